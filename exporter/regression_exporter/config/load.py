@@ -1,0 +1,52 @@
+"""Validation, with messages that name the key and the fix."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from ..errors import ConfigError
+from .document import read_document
+from .schema import Config
+
+_Parsed = TypeVar("_Parsed", bound=BaseModel)
+_MOST_PROBLEMS = 10
+_WORDING = {
+    "missing": "is required; add it",
+    "model_type": "must be a mapping of keys to values",
+    "dict_type": "must be a mapping of keys to values",
+    "tuple_type": "must be a list, such as [a, b], or lines that start with a dash",
+    "string_type": "must be a single value",
+    "float_parsing": "must be a number, with a point for decimals",
+}
+
+
+def load_config(path: Path) -> Config:
+    return validate(Config, read_document(path), path)
+
+
+def validate(section: type[_Parsed], data: Any, path: Path | None = None) -> _Parsed:
+    """`path` is the file that the data came from, where its relative paths start."""
+    directory = path.absolute().parent if path else Path.cwd()
+    try:
+        return section.model_validate(data, context={"directory": directory})
+    except ValidationError as error:
+        found = error.errors()
+    # A list whose every item is bad is also reported as too short.
+    causes = [problem for problem in found if problem["type"] != "too_short"] or found
+    prefix = f"{path}: " if path else ""
+    raise ConfigError("\n".join(prefix + _describe(problem, data) for problem in causes[:_MOST_PROBLEMS]))
+
+
+def _describe(problem: ErrorDetails, data: Any) -> str:
+    message = _WORDING.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+    place = ""
+    for step in problem["loc"]:
+        if isinstance(step, int):
+            data = data[step] if isinstance(data, list) else None
+            place += f"[{data.get('name', step) if isinstance(data, dict) else step}]"
+        else:
+            data = data.get(step) if isinstance(data, dict) else None
+            place += f".{step}"
+    return f"{place.removeprefix('.')}: {message}" if place else message

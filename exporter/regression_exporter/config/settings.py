@@ -1,0 +1,168 @@
+"""What to measure, wherever the rows come from: the keys that the config and the Python API share."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
+
+from .. import limits
+from .rules import NUMERIC_ONLY_TESTS, Drift, Thresholds
+from .section import Section, suggestion
+from .values import Function, Name, Names, Share, Zone
+
+Role = Literal["target", "prediction", "feature"]
+_Probability = Annotated[Share, Field(gt=0, lt=1)]
+
+
+def _timestamp_format(value: str) -> str:
+    named = ["auto", "epoch_s", "epoch_ms", "epoch_us"]
+    if value not in named and "%" not in value:
+        raise ValueError(f"{value!r} is no strptime pattern such as %d/%m/%Y; {suggestion(value, named)}")
+    return value
+
+
+class Features(Section):
+    numeric: Names = ()
+    """Columns of numbers. `column.key` reads from a JSON column."""
+    categorical: Names = ()
+    """Columns of categories."""
+
+    @property
+    def all(self) -> tuple[str, ...]:
+        return self.numeric + self.categorical
+
+
+class PredictionInterval(Section):
+    lower: Name
+    upper: Name
+    coverage: _Probability
+    """The share of actuals that the interval promises to hold, such as 90%."""
+
+
+class Settings(Section):
+    name: Name = "model"
+    """The value of the `model` label."""
+    timestamp: Name | None = None
+    """The column that says when the prediction was made."""
+    timezone: Zone = Field(default="UTC", validate_default=True)
+    """The zone of timestamps that carry no offset."""
+    timestamp_format: Annotated[str, AfterValidator(_timestamp_format)] = "auto"
+    """auto (native, ISO text or epoch numbers), epoch_s, epoch_ms, epoch_us, or a strptime pattern."""
+    prediction: Name | None = None
+    """The column of predictions."""
+    actual: Name | None = None
+    """The column of true values."""
+    id: Names = ()
+    """The columns that identify a prediction. A repeated id counts once per version: the latest wins."""
+    version: Name | None = None
+    """The column of model versions. Each is evaluated apart."""
+    champion: Name | None = None
+    """The version that the others are compared with. Default: the one with most scored rows."""
+    features: Features = Features()
+    segments: Annotated[Names, Field(max_length=limits.SEGMENT_COLUMNS)] = ()
+    """Columns whose values each get errors of their own."""
+    baseline: Name | None = None
+    """A column of simple predictions to measure skill against. Default: the reference's median."""
+    prediction_interval: PredictionInterval | None = None
+    """The columns of a predicted interval."""
+    quantiles: dict[_Probability, Name] = Field(default_factory=dict, max_length=20)
+    """Columns of predicted quantiles, such as {0.1: p10, 0.9: p90}."""
+    estimate: bool = False
+    """Estimate the MAE of rows that have no label yet."""
+    custom_metrics: dict[Name, Function] = Field(default_factory=dict, max_length=50)
+    """Functions of (actual, prediction) arrays that return a number."""
+    min_rows: PositiveInt = 30
+    """The fewest valid values behind a verdict."""
+    min_cell_rows: PositiveInt = 5
+    """The fewest rows behind a plotted point, a named category or a named segment."""
+    min_label_coverage: Share | None = None
+    """Default: 0.8 times the reference's coverage, or 0.8 with no reference."""
+    drift: Drift = Drift()
+    thresholds: Thresholds = Thresholds()
+    detail: Literal["full", "summary"] = "full"
+    """summary leaves out the series for plots and error bias."""
+    plot_features: Annotated[Names, Field(max_length=limits.PLOT_FEATURES)] = ()
+    """The features that get plots in Grafana. Default: the first 20."""
+
+    @property
+    def target(self) -> str | None:
+        """The name under which the true values are held and published."""
+        return self.actual
+
+    @property
+    def scores(self) -> bool:
+        """Whether there are errors to measure."""
+        return self.prediction is not None and self.target is not None
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        """The monitored columns."""
+        roles: dict[str | None, Role] = {self.target: "target", self.prediction: "prediction"}
+        roles |= dict.fromkeys(self.features.all, "feature")
+        return {name: role for name, role in roles.items() if name is not None}
+
+    @property
+    def plotted_features(self) -> tuple[str, ...]:
+        return self.plot_features or self.features.all[: limits.PLOT_FEATURES]
+
+    @property
+    def number_columns(self) -> tuple[str, ...]:
+        """Every column that is read as numbers."""
+        interval = self.prediction_interval
+        bounds = (interval.lower, interval.upper) if interval else ()
+        extras = (self.baseline, *bounds, *self.quantiles.values())
+        return _named(self.prediction, self.target, *self.features.numeric, *extras)
+
+    @property
+    def category_columns(self) -> tuple[str, ...]:
+        """Every column that is read as categories."""
+        return _named(*self.features.categorical, *self.segments, self.version)
+
+    @model_validator(mode="after")
+    def _columns_make_sense(self) -> Self:
+        if self.prediction is None and self.target is None:
+            raise ValueError("nothing to monitor; name the `prediction` column, the `actual` column or both")
+        if len(self.features.all) > limits.FEATURES:
+            raise ValueError(f"more than {limits.FEATURES} features; list fewer, or split them over models")
+        for name, uses in Counter((self.prediction, self.target, *self.features.all)).items():
+            if name is not None and uses > 1:
+                raise ValueError(f"column {name!r} is more than one of prediction, actual and features")
+        _among("drift.columns", tuple(self.drift.columns), tuple(self.roles))
+        _among("plot_features", self.plot_features, self.features.all)
+        for name, choice in self.drift.columns.items():
+            if name in self.features.categorical and choice.test in NUMERIC_ONLY_TESTS:
+                raise ValueError(
+                    f"drift.columns.{name}: {choice.test} needs numbers, but the column is categorical; "
+                    "use chisquare, jensenshannon or psi"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _options_have_their_columns(self) -> Self:
+        for key in ("baseline", "prediction_interval", "quantiles", "estimate", "custom_metrics"):
+            if getattr(self, key) and not self.scores:
+                raise ValueError(f"`{key}` needs both predictions and true values; name both, or remove it")
+        if not self.scores and any(getattr(self.thresholds, key) for key in self.thresholds.model_fields_set):
+            raise ValueError("`thresholds` needs both predictions and true values; name both, or remove it")
+        if self.champion and not self.version:
+            raise ValueError("`champion` needs `version`, the column that holds the versions")
+        return self
+
+    def check_without_reference(self) -> None:
+        """Refuse the options that would silently do nothing."""
+        for metric in sorted(self.thresholds.model_fields_set):
+            if (limit := getattr(self.thresholds, metric)) and limit.relative is not None:
+                raise ValueError(f"thresholds.{metric} is relative; add a `reference`, or write a number")
+        if self.estimate:
+            raise ValueError("`estimate` learns from the reference; add a `reference`")
+
+
+def _named(*names: str | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for name in names if name is not None))
+
+
+def _among(key: str, names: tuple[str, ...], choices: tuple[str, ...]) -> None:
+    for name in names:
+        if name not in choices:
+            fix = suggestion(name, list(choices)) if choices else "list it under `features`"
+            raise ValueError(f"{key} names {name!r}, which is not monitored; {fix}")

@@ -1,0 +1,16 @@
+"""Every bound on input. Past one, the answer is a refusal that names it; docs/operations.md lists them."""
+
+CONFIG_BYTES = 4 * 2**20
+CONFIG_DEPTH = 20
+CONFIG_VALUES = 500_000  # after aliases are expanded
+MODELS = 2_000
+WINDOWS = 10
+FEATURES = 1_000
+SEGMENT_COLUMNS = 10
+VERSIONS = 30
+NAME_LENGTH = 200
+PLOT_FEATURES = 20
+SEGMENTS = 50  # named values of one segment column; the rest are pooled
+SERIES_PER_MODEL = 500_000
+BACKFILL_POINTS = 100_000  # instants in one backfill or replay
+REFERENCE_FILE_BYTES = 4 * 2**30
