@@ -1,0 +1,146 @@
+"""One column's valid values, sorted or counted once for every statistic that needs them."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..config import Settings
+from ..rows import MISSING, Categories, Floats, Integers, Mask, Rows
+from .arrays import Moments, quantiles, ratio
+
+_MOST_DISCRETE_VALUES = 5
+_MOST_VALUE_CELLS = 20
+_COMMONEST = 5
+_DECILES = np.linspace(0.1, 0.9, 9)
+
+Table = NDArray[np.float64]
+"""Counts: a row for the reference, a row for the window, a column per cell."""
+
+
+class NumberColumn:
+    def __init__(self, values: Floats) -> None:
+        self._values = values
+        ordered = np.sort(values)  # NaN sorts last, after infinity
+        self.ordered: Floats = ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
+        self.size = len(self.ordered)
+        self.missing_ratio = ratio(len(values) - self.size, len(values))
+
+    def in_row_order(self) -> Floats:
+        return self._values[np.isfinite(self._values)]
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(self.ordered[1:] != self.ordered[:-1])) + (self.size > 0)
+
+    @property
+    def continuous(self) -> bool:
+        return self.distinct > _MOST_DISCRETE_VALUES
+
+    @cached_property
+    def moments(self) -> Moments:
+        return Moments.of(self.ordered)
+
+    @property
+    def scale(self) -> float:
+        """What a Wasserstein distance is divided by."""
+        return math.sqrt(self.moments.squares / self.size) or 0.001
+
+    def unseen_ratio(self, window: "NumberColumn") -> float:
+        low = window.ordered.searchsorted(self.ordered[0], "left")
+        high = window.ordered.searchsorted(self.ordered[-1], "right")
+        return float(window.size - (high - low)) / window.size
+
+    @property
+    def expected_unseen_ratio(self) -> float:
+        return 0.0
+
+    def value_table(self, window: "NumberColumn") -> Table:
+        """A cell per value of either side."""
+        return self._table(window, np.union1d(self._distinct_values(), window._distinct_values())[:-1])
+
+    def table(self, window: "NumberColumn") -> Table:
+        """A cell per value, or per decile of the reference where it has many values."""
+        if self.distinct <= _MOST_VALUE_CELLS:
+            return self.value_table(window)
+        return self._table(window, np.unique(quantiles(self.ordered, _DECILES)))
+
+    def indicators(self) -> list[Mask]:
+        """The 0/1 series, in row order, whose dependence stands for the column's."""
+        values = self.in_row_order()
+        if self.continuous:
+            return [values <= quartile for quartile in quantiles(self.ordered, (0.25, 0.5, 0.75))]
+        return [values == value for value in self._distinct_values()]
+
+    def _distinct_values(self) -> Floats:
+        last: Mask = np.append(self.ordered[1:] != self.ordered[:-1], True)
+        return self.ordered[last]
+
+    def _table(self, window: "NumberColumn", upper_edges: Floats) -> Table:
+        counts = [
+            np.diff(side.ordered.searchsorted(upper_edges, "right"), prepend=0, append=side.size)
+            for side in (self, window)
+        ]
+        return _occupied(*counts)
+
+
+class CategoryColumn:
+    continuous = False
+
+    def __init__(self, values: Categories) -> None:
+        self._values = values
+        self.counts = values.counts()
+        self.size = int(self.counts.sum())
+        self.distinct = int(np.count_nonzero(self.counts))
+        self.missing_ratio = ratio(len(values.codes) - self.size, len(values.codes))
+
+    def in_row_order(self) -> NDArray[Any]:
+        codes = self._values.codes
+        values: NDArray[Any] = np.array(self._values.levels, object)[codes[codes != MISSING]]
+        return values
+
+    def unseen_ratio(self, window: "CategoryColumn") -> float:
+        own, other = self.table(window)
+        return float(other[own == 0].sum()) / window.size
+
+    @property
+    def expected_unseen_ratio(self) -> float:
+        """Good and Turing's estimate: new levels turn up about as often as levels were seen just once."""
+        return int(np.count_nonzero(self.counts == 1)) / self.size
+
+    def table(self, window: "CategoryColumn") -> Table:
+        """A cell per level of either side: the reference's in sorted order, then the new ones."""
+        if window._values.levels == self._values.levels:
+            return _occupied(self.counts, window.counts)
+        codes = np.array([self._codes.get(level, MISSING) for level in window._values.levels])
+        known = codes != MISSING
+        new = window.counts[~known]
+        matched = np.zeros_like(self.counts)
+        matched[codes[known]] = window.counts[known]
+        return _occupied(np.append(self.counts, np.zeros_like(new)), np.append(matched, new))
+
+    value_table = table
+
+    def indicators(self) -> list[Mask]:
+        codes = self._values.codes[self._values.codes != MISSING]
+        return [codes == code for code in np.argsort(-self.counts, kind="stable")[:_COMMONEST]]
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {level: code for code, level in enumerate(self._values.levels)}
+
+
+Column = NumberColumn | CategoryColumn
+
+
+def column_of(rows: Rows, name: str, settings: Settings) -> Column:
+    if name in settings.features.categorical:
+        return CategoryColumn(rows.categories[name])
+    return NumberColumn(rows.numbers[name])
+
+
+def _occupied(reference: Integers, window: Integers) -> Table:
+    table = np.array([reference, window], np.float64)
+    return table[:, table.any(axis=0)]

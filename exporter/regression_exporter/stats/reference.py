@@ -1,0 +1,63 @@
+"""The reference, prepared once and reused until it changes."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..config import Settings
+from ..rows import Floats
+from .arrays import NAN, quantiles
+from .columns import NumberColumn, column_of
+from .dataset import Observations
+from .dependence import dependence_factor, run_length
+from .evidence import ReferenceColumn
+from .parallel import each
+from .scored import Scored
+from .summary import summarize
+
+_Value = TypeVar("_Value")
+_MOST_REMEMBERED = 2_000
+
+
+class PreparedReference:
+    def __init__(self, settings: Settings, data: Observations) -> None:
+        self.settings = settings
+        self.data = data
+        self._remembered: dict[Hashable, Any] = {}
+        with np.errstate(all="ignore"):
+            self.scored = Scored(data.matured.rows, settings)
+            self.columns = each(self._column, settings.roles, len(data.fresh.rows))
+            self.summary = summarize(settings, data, self.scored, self.metric_tau, self.median)
+
+    def remember(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """For whatever depends on the reference and `key` alone."""
+        remembered = self._remembered
+        if key not in remembered:
+            if len(remembered) >= _MOST_REMEMBERED:
+                remembered = self._remembered = {}
+            remembered[key] = compute()
+        value: _Value = remembered[key]
+        return value
+
+    def tau(self, key: Hashable, series: Callable[[], Floats], size: int, window_rows: int) -> float:
+        """The dependence factor of a series of `size` of the reference's rows, which `key` stands for."""
+        if self.data.matured.rows.time is None:
+            return 1.0
+        length = run_length(window_rows, size)
+        return self.remember((key, length), lambda: dependence_factor(series(), length))
+
+    def metric_tau(self, metric: str, window_rows: int) -> float:
+        size = self.remember(metric, lambda: len(self.scored.term(metric)))
+        return self.tau(metric, lambda: self.scored.term(metric), size, window_rows)
+
+    @cached_property
+    def median(self) -> float:
+        """Of the true values."""
+        target = self.columns[self.settings.target].column if self.settings.target else None
+        return float(quantiles(target.ordered, (0.5,))[0]) if isinstance(target, NumberColumn) else NAN
+
+    def _column(self, name: str) -> ReferenceColumn:
+        rows = self.data.rows_for(name, self.settings)
+        return ReferenceColumn(column_of(rows, name, self.settings), in_time_order=rows.time is not None)

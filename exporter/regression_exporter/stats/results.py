@@ -1,0 +1,87 @@
+"""What is known about one version of a model in one window. An undefined number is NaN."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ..config import Settings
+from ..config.rules import QualityMetric
+from ..rows import Floats
+from .arrays import NAN, ratio
+from .drift import ColumnDrift
+from .plots import Layout, Plots
+from .segments import Segment
+from .summary import Summary
+from .verdicts import Reason, Verdict
+
+Check = Literal["quality", "drift"]
+
+
+class Drawing(NamedTuple):
+    layout: Layout
+    current: Plots
+    reference: Plots | None
+    error_planes: dict[tuple[str, str], Floats]
+
+
+class Cause(NamedTuple):
+    """A slice of the rows that carries more error than it did in the reference."""
+
+    description: str
+    """Such as "city = Lyon with distance_km over 12"."""
+    share_of_rise: float
+    rows: int
+    mae: float
+    reference_mae: float
+
+
+class Estimate(NamedTuple):
+    """The MAE that the features and predictions of the fresh window suggest, with a 95% interval."""
+
+    mae: float = NAN
+    lower: float = NAN
+    upper: float = NAN
+    matured_mae: float = NAN
+    """The same estimate for the rows that the real MAE is measured on: its track record."""
+
+
+class Challenge(NamedTuple):
+    """This version's MAE minus the champion's, with a 95% interval."""
+
+    champion: str
+    paired: bool
+    rows: int
+    difference: float = NAN
+    lower: float = NAN
+    upper: float = NAN
+    verdict: Literal["better", "worse", "undecided"] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class WindowResult:
+    settings: Settings
+    version: str
+    window: str
+    current: Summary
+    reference: Summary | None
+    drift: dict[str, ColumnDrift]
+    """Empty with no reference, and for the version that is itself the reference."""
+    quality: dict[QualityMetric, Verdict]
+    interval: Verdict | None
+    unavailable: dict[Check, Reason | None]
+    """For each verdict that is due: why it cannot be given, or None when it was."""
+    segments: dict[str, dict[str, Segment]]
+    drawing: Drawing | None
+    """None with `detail: summary`."""
+    causes: tuple[Cause, ...] = ()
+    """Largest first."""
+    estimate: Estimate | None = None
+    challenge: Challenge | None = None
+
+    @property
+    def drift_share(self) -> float:
+        verdicts = [column.detected for column in self.drift.values() if column.detected is not None]
+        return ratio(sum(verdicts), len(verdicts))
+
+    @property
+    def sampled_ratio(self) -> float:
+        return min(dataset.sampled_ratio for dataset in self.current.data)

@@ -1,0 +1,109 @@
+"""Everything that is measured on one side alone: on a window, or on its reference."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..config import Settings
+from ..rows import MISSING, Rows
+from . import custom, forecasts, quality
+from .arrays import NAN, ratio
+from .bias import Bias, categorical_bias, numeric_bias
+from .correlation import Correlator
+from .dataset import Observations
+from .forecasts import IntervalQuality, QuantileQuality, Skill
+from .parallel import each
+from .quality import Normality
+from .scored import GROUPS, Group, Scored
+from .sums import Counts, Errors, SegmentTable
+
+Dependence = Callable[[str, int], float]
+"""tau of a metric's per-row term, in a window of so many rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    data: Observations
+    rows: int
+    """In the fresh window. `counts` and all that needs labels are of the matured one."""
+    counts: Counts
+    errors: Errors
+    segment_tables: dict[str, SegmentTable]
+    median_absolute_error: float
+    standard_errors: dict[str, float]
+    normality: Normality
+    groups: dict[Group, Errors]
+    """Empty below `min_rows`."""
+    bias: dict[str, Bias]
+    correlations: dict[str, dict[str, float]]
+    """By `target` or `prediction`, then by feature."""
+    missing_ratios: dict[str, float]
+    skill: Skill
+    interval: IntervalQuality | None
+    quantiles: dict[float, QuantileQuality]
+    custom: dict[str, float]
+
+
+def summarize(
+    settings: Settings, data: Observations, scored: Scored, tau: Dependence, reference_median: float
+) -> Summary:
+    size, min_rows = len(data.fresh.rows), settings.min_rows
+    totals = quality.totals(data.matured, scored, settings)
+    correlators = {
+        role: (rows := data.rows_for(name, settings), Correlator(rows.numbers[name], min_rows))
+        for name, role in settings.roles.items()
+        if role != "feature"
+    }
+
+    def correlations(role: str) -> dict[str, float]:
+        rows, correlate = correlators[role]  # type: ignore[index]
+        return each(lambda name: correlate(rows.numbers[name]), settings.features.numeric, size)
+
+    return Summary(
+        data=data,
+        rows=data.fresh.size,
+        counts=totals.counts,
+        errors=totals.errors,
+        segment_tables=totals.segments,
+        median_absolute_error=quality.median_absolute_error(scored),
+        standard_errors={
+            metric: term.stddev * math.sqrt(tau(metric, term.size) / term.size)
+            if term.size >= min_rows
+            else NAN
+            for metric, term in totals.errors.terms.items()
+        },
+        normality=quality.normality(scored, min_rows),
+        groups=quality.group_errors(scored, min_rows),
+        bias=each(lambda name: _bias(name, scored, settings), settings.features.all, len(scored)),
+        correlations={role: correlations(role) for role in correlators},
+        missing_ratios={
+            name: _missing_ratio(data.rows_for(name, settings), name, settings) for name in settings.roles
+        },
+        skill=forecasts.skill(scored, settings, reference_median),
+        interval=forecasts.interval_quality(data.matured.rows, settings),
+        quantiles=forecasts.quantile_quality(data.matured.rows, settings),
+        custom={
+            name: custom.call(function, (scored.actual.copy(), scored.prediction.copy()), float, "a number")
+            if len(scored)
+            else NAN
+            for name, function in settings.custom_metrics.items()
+        },
+    )
+
+
+def _bias(name: str, scored: Scored, settings: Settings) -> Bias:
+    if name in settings.features.categorical:
+        categories = scored.rows.categories[name].take(scored.selection)
+        enough = np.count_nonzero(categories.codes != MISSING) >= settings.min_rows
+        return categorical_bias(categories, scored, settings.min_cell_rows) if enough else Bias()
+    numbers = scored.rows.numbers[name][scored.selection]
+    enough = np.count_nonzero(np.isfinite(numbers)) >= settings.min_rows
+    return numeric_bias(numbers, scored) if enough else Bias(means=dict.fromkeys(GROUPS, NAN))
+
+
+def _missing_ratio(rows: Rows, name: str, settings: Settings) -> float:
+    categorical = name in settings.features.categorical
+    valid = rows.categories[name].codes != MISSING if categorical else np.isfinite(rows.numbers[name])
+    return ratio(len(rows) - int(np.count_nonzero(valid)), len(rows))

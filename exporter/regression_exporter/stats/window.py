@@ -1,0 +1,86 @@
+"""The one evaluation: a window's rows and its reference in, results out."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..config import Settings
+from . import plots, verdicts
+from .arrays import NAN
+from .dataset import Observations
+from .drift import measure_drift
+from .reference import PreparedReference
+from .results import Check, Drawing, WindowResult
+from .scored import Scored
+from .segments import measure_segments
+from .summary import summarize
+from .verdicts import Reason
+
+
+def evaluate_window(
+    settings: Settings,
+    window: str,
+    versions: Mapping[str, Observations],
+    references: Mapping[str, PreparedReference],
+    reference_version: str | None = None,
+) -> list[WindowResult]:
+    """`references` has each version's, or is empty. `reference_version` gets no verdict against itself."""
+    with np.errstate(all="ignore"):  # an overflow gives an undefined value, which says as much
+        return [
+            _evaluate(settings, window, version, data, references.get(version), version != reference_version)
+            for version, data in sorted(versions.items())
+        ]
+
+
+def _evaluate(
+    settings: Settings,
+    window: str,
+    version: str,
+    data: Observations,
+    reference: PreparedReference | None,
+    judged: bool,
+) -> WindowResult:
+    scored = Scored(data.matured.rows, settings)
+    tau = reference.metric_tau if reference else lambda metric, rows: 1.0
+    current = summarize(settings, data, scored, tau, reference.median if reference else NAN)
+
+    standard = reference if judged else None
+    mature = verdicts.labels_mature(settings, current, reference)
+    quality = verdicts.quality_verdicts(settings, current, standard, mature=mature)
+    drift = measure_drift(settings, data, standard.columns, labels_mature=mature) if standard else {}
+    unavailable: dict[Check, Reason | None] = {}
+    if quality:
+        unavailable["quality"] = verdicts.quality_unavailable(
+            settings, quality, current, standard, mature=mature
+        )
+    if standard and any(column.test for column in drift.values()):
+        unavailable["drift"] = verdicts.drift_unavailable(settings, drift, standard)
+
+    return WindowResult(
+        settings=settings,
+        version=version,
+        window=window,
+        current=current,
+        reference=reference.summary if reference else None,
+        drift=drift,
+        quality=quality,
+        interval=verdicts.interval_verdict(settings, current, reference, mature=mature),
+        unavailable=unavailable,
+        segments=measure_segments(settings, current, reference, judged=judged, mature=mature),
+        drawing=_drawing(settings, data, scored, reference) if settings.detail == "full" else None,
+    )
+
+
+def _drawing(
+    settings: Settings, data: Observations, scored: Scored, reference: PreparedReference | None
+) -> Drawing:
+    sample = plots.PlotSample(settings, data, scored)
+    if reference is None:
+        layout, before = plots.lay_out(settings, [sample]), None
+    else:
+        usual = reference.remember(
+            "plot sample", lambda: plots.PlotSample(settings, reference.data, reference.scored)
+        )
+        layout = plots.lay_out(settings, [sample, usual])
+        before = plots.draw(usual, layout)
+    return Drawing(layout, plots.draw(sample, layout), before, plots.error_planes(sample, layout))
