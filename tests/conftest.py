@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.database_servers import MariaDB, Postgres
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """Shared: a test makes a database of its own in it, and never stops it."""
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with MariaDB() as server:
+        yield server
