@@ -1,0 +1,73 @@
+"""One try at evaluating a model, and what it means for the model's health."""
+
+import logging
+import time
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from .. import limits
+from ..errors import EvaluationError, ExporterError
+from ..evaluation import Evaluation
+from ..metrics.health import Health
+from ..metrics.series import Series, result_series
+from ..monitor import Monitor
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    seconds: float
+    rows_read: int
+    evaluation: Evaluation | None = None
+    series: Series = field(default_factory=dict)
+    error: str | None = None
+
+    def lifetime(self, interval: float) -> float:
+        """For how many seconds the results may be shown."""
+        return max(3 * interval, interval + 2 * self.seconds)
+
+    def health(self, before: Health, interval: float) -> Health:
+        health = replace(
+            before,
+            up=self.error is None,
+            refresh_duration=self.seconds,
+            refreshes=before.refreshes + 1,
+            failures=before.failures + (self.error is not None),
+            rows_read=before.rows_read + self.rows_read,
+        )
+        if self.error is not None:
+            return health
+        now = time.time()
+        return replace(health, last_success=now, valid_until=now + self.lifetime(interval))
+
+
+def attempt(monitor: Monitor, at: datetime) -> Attempt:
+    """Never raises, so that one model's failure stays its own."""
+    started, rows_before = time.monotonic(), monitor.rows_read
+
+    def ended() -> Attempt:
+        return Attempt(time.monotonic() - started, monitor.rows_read - rows_before)
+
+    try:
+        evaluation = monitor.evaluate(at)
+        series = _within_limit(result_series(evaluation))
+    except ExporterError as error:
+        return replace(ended(), error=str(error))
+    except BaseException as error:  # a custom function may even call exit()
+        if isinstance(error, KeyboardInterrupt):
+            raise
+        log.debug("unexpected failure", exc_info=True)
+        # Nothing has taken the secrets out of this error's own text.
+        problem = f"unexpected {type(error).__name__}; `run --log.level debug` shows where it came from"
+        return replace(ended(), error=problem)
+    return replace(ended(), evaluation=evaluation, series=series)
+
+
+def _within_limit(series: Series) -> Series:
+    if (count := sum(map(len, series.values()))) > limits.SERIES_PER_MODEL:
+        raise EvaluationError(
+            f"{count:,} series are over the limit of {limits.SERIES_PER_MODEL:,} for one model; "
+            "set `detail: summary`, or list fewer windows, features or segments"
+        )
+    return series

@@ -1,0 +1,1 @@
+"""A simulated delivery service, to try the exporter without a database of your own."""

@@ -1,0 +1,117 @@
+"""Orders of a food delivery service and two models' predictions, as a function of time alone."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from importlib.resources import files
+from json import dumps
+from string import Template
+
+import numpy as np
+import pandas as pd
+
+from ..rows import Floats, Period
+
+TABLE = "orders"
+LABELS = ("delivery_minutes", "prep_minutes", "delivered_at")
+"""The columns that are NULL until an order is delivered."""
+DRIFTING_FEATURE = "distance_km"
+DEGRADED_CITY = "Lyon"
+
+_DAY = timedelta(days=1)
+_ORDERS_PER_DAY = 2_400
+_IDS_PER_DAY = 10_000
+_CITIES = {"Paris": 0.36, "Lyon": 0.24, "Marseille": 0.18, "Toulouse": 0.12, "Lille": 0.1}
+_VEHICLES = {"bike": 0.5, "scooter": 0.35, "car": 0.15}
+_MINUTES_PER_KM = np.array([3.6, 2.7, 3.0])
+_CUISINES = {"pizza": 0.35, "burgers": 0.3, "sushi": 0.2, "salads": 0.15}
+_COOKING_MINUTES = np.array([11.0, 8.0, 13.0, 5.0])
+
+
+@dataclass(frozen=True)
+class Simulation:
+    present: datetime
+    """The story's events lie shortly before this. Orders go on after it for ever."""
+
+    @property
+    def start(self) -> datetime:
+        midnight = self.present.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        return midnight - 42 * _DAY
+
+    @property
+    def reference(self) -> Period:
+        return Period(self.start, self.start + 28 * _DAY)
+
+    @property
+    def drift_start(self) -> datetime:
+        return self.present - 4 * _DAY
+
+    @property
+    def degradation_start(self) -> datetime:
+        return self.present - 1.5 * _DAY
+
+    def config(self, database: str) -> str:
+        """The YAML config that monitors the two models."""
+        template = Template(files(__package__).joinpath("config.yml").read_text(encoding="utf-8"))
+        start, end = (edge.date() for edge in self.reference)
+        return template.substitute(database=dumps(database), table=TABLE, start=start, end=end)
+
+    def orders(self, until: datetime, since: datetime | None = None) -> pd.DataFrame:
+        """The orders placed from `since` and before `until`, with the labels known by `until`."""
+        since = max(since or self.start, self.start)
+        first = (since - self.start) // _DAY
+        last = max(first, (until - self.start) // _DAY)
+        orders = pd.concat([self._day(day) for day in range(first, last + 1)], ignore_index=True)
+        orders.loc[~(orders["delivered_at"] < until), list(LABELS)] = None
+        return orders[orders["created_at"].between(since, until, inclusive="left")].reset_index(drop=True)
+
+    def _day(self, day: int) -> pd.DataFrame:
+        random = np.random.default_rng([7, day])
+        busyness, traffic = random.normal(1, 0.04), random.normal(1, 0.015)
+        rows = round(_ORDERS_PER_DAY * busyness)
+        minutes = np.arange(24 * 60)
+        demand = _demand(minutes / 60)
+        second = np.sort(60 * random.choice(minutes, rows, p=demand / demand.sum()) + random.choice(60, rows))
+        created = pd.Timestamp(self.start + day * _DAY) + pd.to_timedelta(second, unit="s")
+
+        city, vehicle, cuisine = (
+            random.choice(len(shares), rows, p=list(shares.values()))
+            for shares in (_CITIES, _VEHICLES, _CUISINES)
+        )
+        wider_area = np.where(created >= self.drift_start, 1.3, 1)
+        distance = (0.3 + random.gamma(4, 0.6, rows) * wider_area).round(2)
+        items = 1 + random.poisson(2.2, rows)
+        load = (0.3 * busyness * _demand(second / 3600) * random.lognormal(0, 0.2, rows)).round(2)
+        experience = random.gamma(2, 9, rows).round(1)
+
+        prep = _COOKING_MINUTES[cuisine] + 0.9 * items + 3 * load
+        ride = 4 + distance * _MINUTES_PER_KM[vehicle] * (1 + 0.2 * load) + 3 * np.exp(-experience / 10)
+        road_works = (created >= self.degradation_start) & (city == list(_CITIES).index(DEGRADED_CITY))
+        prep_took = prep * random.lognormal(-0.02, 0.2, rows)
+        ride_took = ride * traffic * np.where(road_works, 1.7, 1) + random.gamma(3, 1.5, rows) - 4.5
+        took = prep_took + np.maximum(ride_took, 2)
+        delivered = created + pd.to_timedelta((60 * took).round(), unit="s")
+        cancelled = random.random(rows) < 0.02
+
+        return pd.DataFrame(
+            {
+                "order_id": (day + 1) * _IDS_PER_DAY + np.arange(rows),
+                "created_at": created.as_unit("us"),
+                "city": np.array(list(_CITIES))[city],
+                "vehicle": np.array(list(_VEHICLES))[vehicle],
+                "cuisine": np.array(list(_CUISINES))[cuisine],
+                "distance_km": distance,
+                "items": items,
+                "courier_load": load,
+                "courier_months": np.where(random.random(rows) < 0.03, np.nan, experience),
+                "eta_minutes": (prep + ride + random.normal(0, 0.8, rows)).round(1),
+                "prep_eta_minutes": (prep + random.normal(0, 0.4, rows)).round(1),
+                "delivery_minutes": took.round(1),
+                "prep_minutes": prep_took.round(1),
+                "delivered_at": delivered.as_unit("us").where(~cancelled),
+            }
+        )
+
+
+def _demand(hour: Floats) -> Floats:
+    """Relative to the night: a peak at lunch and a higher one at dinner."""
+    return 1 + 2 * np.exp(-(((hour - 12) / 2) ** 2)) + 2.6 * np.exp(-(((hour - 19) / 2.5) ** 2))
