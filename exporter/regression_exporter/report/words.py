@@ -1,0 +1,94 @@
+"""Numbers, times and names as a reader expects to see them."""
+
+import math
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from ..rows import Period
+
+UNDEFINED = "\N{EN DASH}"
+MINUS = "\N{MINUS SIGN}"
+METRICS = {
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "mape": "MAPE",
+    "wape": "WAPE",
+    "r2": "R²",
+    "mean_error": "Mean error",
+}
+
+
+def number(value: float) -> str:
+    """Three significant digits, or all the whole ones."""
+    if not math.isfinite(value):
+        return UNDEFINED
+    size = abs(value)
+    if not size:
+        return "0"
+    if not 1e-4 <= size < 1e12:
+        return f"{value:.2e}".replace("-", MINUS)
+    return f"{value:,.{max(2 - math.floor(math.log10(size)), 0)}f}".replace("-", MINUS)
+
+
+def signed(value: float) -> str:
+    return ("+" if 0 < value < math.inf else "") + number(value)
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}" if math.isfinite(value) else UNDEFINED
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """Never rounds some down to none, nor nearly all up to all."""
+    if not math.isfinite(share):
+        return UNDEFINED
+    step = 10.0**-decimals
+    if 0 < share * 100 < step:
+        return f"<{step:g}%"
+    if 100 - step < share * 100 < 100:
+        return f">{100 - step:g}%"
+    if abs(share) >= 10:
+        return f"{number(share * 100)}%"
+    return f"{share * 100:.{decimals if share % 1 else 0}f}%".replace("-", MINUS)
+
+
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else number(value)
+
+
+def metric(name: str, value: float) -> str:
+    return percent(value) if name in ("mape", "wape", "nrmse") else number(value)
+
+
+def change(value: float, reference: float) -> str:
+    """How a size compares with the reference's; empty where that is undefined."""
+    if not (reference > 0 and math.isfinite(factor := value / reference)):
+        return ""
+    if factor >= 2:
+        return f"{factor:,.1f}\N{MULTIPLICATION SIGN}"
+    return f"{round(factor - 1, 2) + 0.0:+.0%}".replace("-", MINUS)
+
+
+def counted(amount: float, noun: str) -> str:
+    return f"{count(amount)} {noun}{'' if amount == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    shown = [*names] if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def instant(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def period(span: Period) -> str:
+    return f"{instant(span.start).removesuffix(' UTC')} to {instant(span.end)}"
+
+
+def duration(length: timedelta) -> str:
+    seconds = max(length.total_seconds(), 0)
+    units = (("d", 86_400), ("h", 3_600), ("min", 60))
+    return next(
+        (f"{seconds / size:.0f} {unit}" for unit, size in units if seconds >= 2 * size), f"{seconds:.0f} s"
+    )
