@@ -1,6 +1,7 @@
 """The one evaluation: a window's rows and its reference in, results out."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +10,12 @@ from . import plots, verdicts
 from .arrays import NAN
 from .dataset import Observations
 from .drift import measure_drift
+from .insights.causes import find_causes
+from .insights.challenge import Contender, challenges
+from .insights.error_model import ErrorModel
+from .insights.estimator import Estimator
 from .reference import PreparedReference
-from .results import Check, Drawing, WindowResult
+from .results import Check, Drawing, Estimate, WindowResult
 from .scored import Scored
 from .segments import measure_segments
 from .summary import summarize
@@ -23,29 +28,43 @@ def evaluate_window(
     versions: Mapping[str, Observations],
     references: Mapping[str, PreparedReference],
     reference_version: str | None = None,
+    estimator: Estimator | None = None,
 ) -> list[WindowResult]:
-    """`references` has each version's, or is empty. `reference_version` gets no verdict against itself."""
+    """`references` has each version's, or is empty. `reference_version` gets no verdict against itself.
+
+    `estimator` keeps its fits from one call to the next. Without one, they are made anew and waited for.
+    """
+    results, contenders = [], {}
     with np.errstate(all="ignore"):  # an overflow gives an undefined value, which says as much
-        return [
-            _evaluate(settings, window, version, data, references.get(version), version != reference_version)
-            for version, data in sorted(versions.items())
-        ]
+        models = (estimator or Estimator(settings)).models(window, references)
+        for version, data in sorted(versions.items()):
+            reference = references.get(version)
+            own = contenders[version] = _measure(settings, data, reference)
+            judged = version != reference_version
+            results.append(_evaluate(settings, window, version, own, reference, models.get(version), judged))
+        outcomes = challenges(settings, contenders, reference_version)
+    return [replace(result, challenge=outcomes.get(result.version)) for result in results]
+
+
+def _measure(settings: Settings, data: Observations, reference: PreparedReference | None) -> Contender:
+    scored = Scored(data.matured.rows, settings)
+    tau = reference.metric_tau if reference else lambda metric, rows: 1.0
+    current = summarize(settings, data, scored, tau, reference.median if reference else NAN)
+    return Contender(scored, current, verdicts.labels_mature(settings, current, reference))
 
 
 def _evaluate(
     settings: Settings,
     window: str,
     version: str,
-    data: Observations,
+    own: Contender,
     reference: PreparedReference | None,
+    model: ErrorModel | None,
     judged: bool,
 ) -> WindowResult:
-    scored = Scored(data.matured.rows, settings)
-    tau = reference.metric_tau if reference else lambda metric, rows: 1.0
-    current = summarize(settings, data, scored, tau, reference.median if reference else NAN)
-
+    scored, current, mature = own
+    data = current.data
     standard = reference if judged else None
-    mature = verdicts.labels_mature(settings, current, reference)
     quality = verdicts.quality_verdicts(settings, current, standard, mature=mature)
     drift = measure_drift(settings, data, standard.columns, labels_mature=mature) if standard else {}
     unavailable: dict[Check, Reason | None] = {}
@@ -68,6 +87,8 @@ def _evaluate(
         unavailable=unavailable,
         segments=measure_segments(settings, current, reference, judged=judged, mature=mature),
         drawing=_drawing(settings, data, scored, reference) if settings.detail == "full" else None,
+        causes=find_causes(settings, current, scored, standard) if standard else (),
+        estimate=model.estimate(data.fresh, scored) if model else Estimate() if settings.estimate else None,
     )
 
 

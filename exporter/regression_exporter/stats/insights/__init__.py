@@ -1,0 +1,1 @@
+"""What the person on call asks next: why the error rose, how bad it is now, which version is better."""
