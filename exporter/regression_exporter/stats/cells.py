@@ -18,16 +18,20 @@ def split_into_cells(
     done: list[Integers] = []
     queue: list[tuple[float, int, Integers, Floats, float]] = []
     serial = count()
+    plane = np.stack([x, y])
 
     def add(members: Integers) -> None:
-        spans = [(float(np.ptp(values)), values) for values in (x[members], y[members])]
-        span, values = max(spans, key=lambda pair: pair[0])
+        points = plane.take(members, axis=1)
+        low = points.min(axis=1)
+        spans = points.max(axis=1) - low
+        axis = spans.argmax()
+        span = float(spans[axis])
         if len(members) < 2 * fewest_rows or not span:
             done.append(members)
         else:
             # Weighted a little by rows, or a few wild values would take every cell.
             priority = span * len(members) ** 0.25
-            heapq.heappush(queue, (-priority, next(serial), members, values, values.min() + span / 2))
+            heapq.heappush(queue, (-priority, next(serial), members, points[axis], low[axis] + span / 2))
 
     for members in starts:
         if len(members) >= fewest_rows:

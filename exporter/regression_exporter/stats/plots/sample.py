@@ -1,0 +1,46 @@
+"""The rows behind the plots: few enough that drawing costs the same for any size of window."""
+
+import numpy as np
+
+from ...config import Settings
+from ...rows import Floats, Rows
+from ..arrays import NAN, spread_sample
+from ..dataset import Observations
+from ..scored import Scored, column_or_null
+from ..sums import relative_errors
+from .binned import some_columns
+from .scatter import Cells
+
+SAMPLE_ROWS = 20_000
+
+
+class PlotSample:
+    """Of one side: a window, or its reference. `scored` still holds every scored row."""
+
+    def __init__(self, settings: Settings, data: Observations, scored: Scored) -> None:
+        self.settings = settings
+        self.scored = scored
+        self.outputs = {role: name for name, role in settings.roles.items() if role != "feature"}
+        self.columns = (*self.outputs.values(), *settings.plotted_features)
+        self.fresh = self._sample(data.fresh.rows)
+        self.matured = self.fresh if data.matured is data.fresh else self._sample(data.matured.rows)
+        actual = column_or_null(self.matured, settings.target)
+        error = column_or_null(self.matured, settings.prediction) - actual
+        self.error = np.where(np.isfinite(error), error, NAN)
+        self.ordered = {
+            name: _finite_in_order(self.rows_for(name).numbers[name])
+            for name in self.columns
+            if name not in settings.features.categorical
+        }
+        self.ordered_ape = _finite_in_order(relative_errors(np.abs(self.error), actual))
+        self.cells = Cells(scored, settings)
+
+    def rows_for(self, name: str) -> Rows:
+        return self.matured if name == self.settings.target else self.fresh
+
+    def _sample(self, rows: Rows) -> Rows:
+        return some_columns(rows, self.columns).take(spread_sample(len(rows), SAMPLE_ROWS))
+
+
+def _finite_in_order(values: Floats) -> Floats:
+    return np.sort(values[np.isfinite(values)])
