@@ -1,6 +1,6 @@
 """Small helpers for Arrow arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 NUMBER_PATTERN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_BATCH_VALUES = 200_000
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -40,21 +41,53 @@ def to_numpy(values: pa.Array, dtype: type[_Scalar], missing: float = 0) -> NDAr
     )
 
 
-def from_numpy(values: NDArray[Any]) -> pa.Array:
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+def tables_of(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    """At least one."""
+    with reader:
+        batch = None
+        for batch in reader:
+            yield pa.Table.from_batches([batch])
+        if batch is None:
+            yield pa.Table.from_batches([], reader.schema)
 
 
-def from_values(values: Sequence[Any]) -> pa.Array:
-    """A column from a driver, where one column may hold values of several types: then all become text."""
+def tables_of_rows(names: list[str], fetch: Callable[[int], Sequence[Any]]) -> Iterator[pa.Table]:
+    """From a driver's `fetchmany`. At least one."""
+    size = max(_BATCH_VALUES // len(names), 100)
+    while True:
+        rows = fetch(size)
+        columns = list(zip(*rows, strict=True)) or [()] * len(names)
+        yield pa.Table.from_arrays([_array(column) for column in columns], names)
+        if len(rows) < size:
+            return
+
+
+def _array(values: Sequence[Any]) -> pa.Array:
+    """Where one column holds values of several types, all become text."""
     try:
         return pa.array(values)
     except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError, UnicodeError):
-        return pa.array([None if value is None else _text(value) for value in values], pa.string())
+        return pa.array([None if value is None else level_name(value) for value in values], pa.string())
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    data = value if isinstance(value, bytes) else str(value).encode(errors="backslashreplace")
-    return data.decode(errors="backslashreplace")
+def concat_tables(tables: list[pa.Table]) -> pa.Table:
+    """Of batches whose types were inferred apart."""
+    try:
+        return pa.concat_tables(tables, promote_options="permissive")
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        columns = zip(*(table.columns for table in tables), strict=True)
+        values = [[value for part in parts for value in part.to_pylist()] for parts in columns]
+        return pa.Table.from_arrays([_array(column) for column in values], tables[0].column_names)
+
+
+def level_name(value: Any) -> str:
+    """How a value is written in a label."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    if hasattr(value, "as_integer_ratio") and abs(float(value)) < 1e38:
+        return str(int(value)) if value == int(value) else repr(float(value))
+    return str(value)

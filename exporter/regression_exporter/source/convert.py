@@ -1,6 +1,7 @@
 """The one conversion of an Arrow table to rows, whether it came from a database, a file or a frame."""
 
-from typing import Any
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from ..config import Settings
 from ..config.section import suggestion
 from ..errors import EvaluationError
 from ..rows import MISSING, Categories, Floats, Rows
-from .arrow import NUMBER_PATTERN, is_text, plain, to_numpy
+from .arrow import NUMBER_PATTERN, is_text, level_name, plain, to_numpy
 from .timestamps import to_instants
 
 
@@ -32,6 +33,32 @@ def to_rows(table: pa.Table, settings: Settings) -> Rows:
         {name: to_categories(column(name), name) for name in settings.category_columns},
         to_instants(column(timestamp), timestamp, settings) if timestamp and timestamp in names else None,
         _ids({name: column(name) for name in settings.id}) if has_ids else None,
+    )
+
+
+def concat_rows(parts: list[Rows]) -> Rows:
+    """Of parts that were converted apart, so that some ids may be numbers and others text."""
+    parts = [part for part in parts if len(part)] or parts[:1]
+    if len({part.ids.type for part in parts if part.ids is not None}) > 1:
+        parts = [replace(part, ids=pc.cast(part.ids, pa.large_string())) for part in parts]
+    return Rows.concat(parts)
+
+
+def without_unused_levels(rows: Rows) -> Rows:
+    """Otherwise the levels of rows that are long gone would pile up."""
+    categories = {
+        name: column.recoded(tuple(compress(column.levels, column.counts())))
+        for name, column in rows.categories.items()
+    }
+    return replace(rows, categories=categories)
+
+
+def no_rows(settings: Settings) -> Rows:
+    return Rows(
+        {name: np.empty(0) for name in settings.number_columns},
+        {name: Categories(np.empty(0, np.int8), ()) for name in settings.category_columns},
+        np.empty(0, np.int64),
+        pa.nulls(0, pa.int64()) if settings.id else None,
     )
 
 
@@ -74,19 +101,6 @@ def to_categories(values: pa.Array, name: str) -> Categories:
     if pa.types.is_floating(values.type):
         codes = np.where(np.isnan(to_numpy(values.cast(pa.float64()), np.float64)), MISSING, codes)
     return Categories.of(codes, [level_name(value) for value in distinct.to_pylist()])
-
-
-def level_name(value: Any) -> str:
-    """How a value is written in a label."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if isinstance(value, str):
-        return value.encode(errors="backslashreplace").decode()
-    if hasattr(value, "as_integer_ratio") and abs(float(value)) < 1e38:
-        return str(int(value)) if value == int(value) else repr(float(value))
-    return str(value)
 
 
 def _ids(columns: dict[str, pa.Array]) -> pa.Array:

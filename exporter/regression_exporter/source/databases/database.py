@@ -1,0 +1,71 @@
+"""A database URL, as people paste it."""
+
+import pkgutil
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from ...errors import EvaluationError
+from .driver import Driver
+from .snapshot import Snapshot
+
+_DRIVERS = {
+    "postgresql": "postgres:Postgres",
+    "postgres": "postgres:Postgres",
+    "mysql": "mysql:MySQL",
+    "mariadb": "mysql:MySQL",
+    "sqlite": "sqlite:SQLite",
+    "duckdb": "duckdb:DuckDB",
+}
+_EXTRAS = {"pymysql": "mysql", "duckdb": "duckdb", "trino": "trino"}
+_PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)([^/]*?)@(?=[^@/?]*(?:[/?]|$))")
+
+
+class Database:
+    """Holds no connection between snapshots. Relative paths start at `directory`."""
+
+    def __init__(self, url: str, directory: Path = Path(), timeout: timedelta = timedelta(minutes=1)) -> None:
+        self._url, self._directory, self._timeout = url, directory, timeout
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        """It connects at its first query."""
+        url = parse_url(self._url)
+        driver = _driver_class(url)(url, self._directory, self._timeout.total_seconds())
+        snapshot = Snapshot(driver)
+        try:
+            yield snapshot
+        finally:
+            snapshot.close()
+
+
+def parse_url(text: str) -> sa.URL:
+    # SQLAlchemy would take what follows a bare @ in a password for the host, and errors would show it.
+    text = _PASSWORD.sub(lambda match: f"{match[1]}{match[2].replace('@', '%40')}@", text.strip())
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        url = None
+    if url is None or "@" in (url.host or ""):
+        raise EvaluationError(
+            "`database` is not a URL; write it like postgresql://user:${PASSWORD}@host:5432/name "
+            "or sqlite:///file.db"
+        )
+    return url
+
+
+def _driver_class(url: sa.URL) -> type[Driver]:
+    name = _DRIVERS.get(url.get_backend_name().lower(), "generic:Generic")
+    try:
+        driver: type[Driver] = pkgutil.resolve_name(f"{__package__}.{name}")
+    except ModuleNotFoundError as error:
+        if (extra := _EXTRAS.get(error.name or "")) is None:
+            raise
+        raise EvaluationError(
+            f"{url.get_backend_name()} needs a driver; run pip install 'regression-exporter[{extra}]'"
+        ) from None
+    return driver

@@ -1,0 +1,163 @@
+"""What a family of databases must supply, and the standard SQL that it may override."""
+
+import csv
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ...errors import EvaluationError
+
+APPLICATION = "regression-exporter"
+Expression = sa.ColumnElement[Any]
+Query = sa.Select[*tuple[Any, ...]] | sa.CompoundSelect[*tuple[Any, ...]]
+Kind = Literal[
+    "integer", "float", "decimal", "boolean", "text", "json", "date", "timestamp", "instant", "other", "any"
+]
+"""A `timestamp` has no zone and an `instant` has one. With `any`, only the values tell."""
+
+
+class TableName(NamedTuple):
+    parts: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """`schema.table`. A part that holds a dot is written in double quotes."""
+        return cls(tuple(next(csv.reader([text.replace("`", '"').replace("\n", " ")], delimiter="."))))
+
+
+class Stamp(NamedTuple):
+    """System columns that change whenever a row does, for as long as `definition` stays the same."""
+
+    columns: tuple[str, ...]
+    definition: Hashable
+
+
+class Driver(ABC):
+    """One connection in one read-only transaction, and the SQL that is particular to its family."""
+
+    dialect: sa.Dialect
+    quote: ClassVar[bool | None] = True
+    """None leaves it to the dialect."""
+    server_timeout: ClassVar[bool] = False
+    """Whether the server itself ends a query that runs too long."""
+    hash_join_needs_full: ClassVar[bool] = False
+
+    def __init__(self, url: sa.URL, directory: Path, timeout: float) -> None:
+        self.url, self.directory, self.timeout = url, directory, timeout
+
+    # These talk to the database. A `Snapshot` calls them, on a thread of its own.
+
+    @abstractmethod
+    def connect(self) -> None: ...
+
+    @abstractmethod
+    def batches(self, query: Query) -> Iterator[pa.Table]:
+        """At least one, even if empty. A column's type may differ between them."""
+
+    @abstractmethod
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+        """Of a table, or else of a query. Reads no row."""
+
+    @abstractmethod
+    def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
+        """The columns of each index, in order. None for a view, or where indexes play no part."""
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Stop the running query, from another thread."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Also after a failure, even of `connect`."""
+
+    def stamp(self, table: TableName) -> Stamp | None:
+        return None
+
+    # These only build SQL.
+
+    def sql(self, query: Query) -> str:
+        return str(query.compile(dialect=self.dialect, compile_kwargs={"literal_binds": True}))
+
+    def quoted(self, table: TableName) -> str:
+        preparer = self.dialect.identifier_preparer
+        return ".".join(preparer.quote(sa.quoted_name(part, self.quote)) for part in table.parts)
+
+    def readable(self, column: Expression, kind: Kind) -> Expression:
+        """In a type that arrives intact."""
+        if kind == "decimal":
+            return self.as_double(column)
+        return self.as_text(column) if kind in ("json", "other") else column
+
+    def as_double(self, value: Expression) -> Expression:
+        return sa.cast(value, sa.Double)
+
+    def as_text(self, value: Expression) -> Expression:
+        return sa.cast(value, sa.Text)
+
+    def time_literal(self, time: datetime) -> Expression:
+        return sa.literal(time, sa.TIMESTAMP(timezone=time.tzinfo is not None))
+
+    def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
+        """The value at these keys as text; NULL where it is absent or null, or the document is broken."""
+        return sa.type_coerce(column, sa.JSON)[tuple(keys)].as_string()  # type: ignore[no-any-return]
+
+    def seconds(self, timestamp: Expression) -> Expression:
+        """Since 1970, taking a time with no zone as UTC."""
+        return sa.extract("epoch", timestamp)
+
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
+        """The same of text, in ISO 8601 or a strptime pattern. None if the database cannot parse it."""
+        return None
+
+    def digest(self, values: Sequence[Expression]) -> Expression | None:
+        """An aggregate that changes with any value of any row. None if there is no trustworthy one."""
+        return None
+
+
+def every_column(source: sa.FromClause, names: Sequence[str] = ()) -> Query:
+    """A query of no rows. `names` narrows it to the columns that the user is granted."""
+    columns = [sa.column(sa.quoted_name(name, True)) for name in names] or [sa.literal_column("*")]
+    return sa.select(*columns).select_from(source).limit(0)
+
+
+def existing_file(url: sa.URL, directory: Path) -> Path:
+    """Checked first, because opening a mistyped path would create it."""
+    path = (directory / Path((url.database or "").removeprefix("file:")).expanduser()).absolute()
+    if not path.is_file():
+        scheme = url.get_backend_name()
+        raise EvaluationError(
+            f"there is no database file {path}; write {scheme}:///relative/to/the/config "
+            f"or {scheme}:////absolute/path"
+        )
+    return path
+
+
+def grouped(pairs: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
+    """From (index, column) pairs, the columns of each index."""
+    indexes: dict[str, tuple[str, ...]] = {}
+    for index, column in pairs:
+        indexes[index] = (*indexes.get(index, ()), column)
+    return list(indexes.values())
+
+
+def json_path(keys: Sequence[str]) -> str:
+    return "$" + "".join(f'."{key}"' for key in keys)
+
+
+def kind_of(type: pa.DataType) -> Kind:
+    if pa.types.is_timestamp(type):
+        return "instant" if type.tz else "timestamp"
+    tests: Mapping[Kind, bool] = {
+        "integer": pa.types.is_integer(type),
+        "float": pa.types.is_floating(type),
+        "decimal": pa.types.is_decimal(type),
+        "boolean": pa.types.is_boolean(type),
+        "date": pa.types.is_date(type),
+        "text": pa.types.is_string(type) or pa.types.is_large_string(type),
+    }
+    return next((kind for kind, fits in tests.items() if fits), "other")

@@ -1,0 +1,86 @@
+"""DuckDB: a file, or no file at all with a `query` over Parquet."""
+
+from collections.abc import Iterator, Sequence
+
+import duckdb
+import pyarrow as pa
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql.base import PGDialect
+
+from ...errors import EvaluationError
+from ..arrow import tables_of
+from .driver import (
+    Driver,
+    Expression,
+    Kind,
+    Query,
+    TableName,
+    every_column,
+    existing_file,
+    json_path,
+    kind_of,
+)
+
+_BATCH_ROWS = 65_536
+_DEFAULTS = {"memory_limit": "512MB", "autoinstall_known_extensions": "false"}
+
+
+class DuckDB(Driver):
+    dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
+    dialect._backslash_escapes = False
+    _connection: duckdb.DuckDBPyConnection
+
+    def connect(self) -> None:
+        in_memory = self.url.database in (None, "", ":memory:")
+        path = ":memory:" if in_memory else existing_file(self.url, self.directory)
+        options = {name: values[-1] for name, values in self.url.normalized_query.items()}
+        self._connection = duckdb.connect(path, read_only=not in_memory, config={**_DEFAULTS, **options})
+        self._connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        directory = str(self.directory.absolute()).replace("'", "''")
+        self._connection.execute(f"SET file_search_path = '{directory}'; BEGIN TRANSACTION READ ONLY")
+
+    def _relation(self, query: Query) -> duckdb.DuckDBPyRelation:
+        statements = self._connection.extract_statements(self.sql(query))
+        if len(statements) != 1:
+            raise EvaluationError("a `query` must be a single SELECT that writes nothing")
+        return self._connection.sql(statements[0])
+
+    def batches(self, query: Query) -> Iterator[pa.Table]:
+        yield from tables_of(self._relation(query).to_arrow_reader(_BATCH_ROWS))
+
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+        relation = self._relation(every_column(source))
+        declared = [str(type) for type in relation.types]
+        special: dict[str, Kind] = {"JSON": "json", "UUID": "other"}
+        return {
+            field.name: "json" if pa.types.is_struct(field.type) else special.get(type) or kind_of(field.type)
+            for field, type in zip(relation.to_arrow_table().schema, declared, strict=True)
+        }
+
+    def indexes(self, table: TableName) -> None:
+        """It skips blocks of rows by their least and greatest values, with no index."""
+
+    def interrupt(self) -> None:
+        self._connection.interrupt()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def as_double(self, value: Expression) -> Expression:
+        # The direct cast of a wide decimal does not give the nearest float.
+        return super().as_double(self.as_text(value))
+
+    def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
+        document = sa.cast(column, sa.JSON) if kind == "json" else column
+        return sa.case((sa.func.json_valid(document), sa.func.json_extract_string(document, json_path(keys))))
+
+    def seconds(self, timestamp: Expression) -> Expression:
+        return sa.func.epoch(timestamp)
+
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+        if pattern is None:
+            return self.seconds(getattr(sa.func, "try")(sa.cast(text, sa.TIMESTAMP(timezone=True))))
+        return self.seconds(sa.func.try_strptime(text, pattern))
+
+    def digest(self, values: Sequence[Expression]) -> Expression:
+        return self.as_text(sa.func.sum(sa.func.hash(sa.func.hash(*values))))

@@ -1,0 +1,179 @@
+"""PostgreSQL, through ADBC: rows arrive as Arrow, by binary COPY."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import adbc_driver_postgresql
+import pyarrow as pa
+import sqlalchemy as sa
+from adbc_driver_manager import AdbcConnection, AdbcStatement
+from sqlalchemy.dialects.postgresql.base import PGDialect
+
+from ..arrow import tables_of
+from .driver import APPLICATION, Driver, Expression, Kind, Query, Stamp, TableName, every_column, kind_of
+from .patterns import translate
+
+_BATCH_BYTES = 4 * 2**20
+_DIRECTIVES = {
+    "%Y": "YYYY", "%y": "YY", "%m": "MM", "%b": "Mon", "%B": "Month", "%d": "DD", "%j": "DDD", "%a": "Dy",
+    "%H": "HH24", "%I": "HH12", "%p": "AM", "%M": "MI", "%S": "SS", "%f": "US", "%z": "TZH:TZM",
+}  # fmt: skip
+
+_GRANTED = """
+SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass(:name) AND attnum > 0
+AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT') ORDER BY attnum
+"""
+_INDEXES = """
+SELECT ARRAY(
+    SELECT coalesce(attname::text, '') FROM unnest(indkey) WITH ORDINALITY AS part (number, place)
+    LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = number ORDER BY place
+) FROM pg_class LEFT JOIN pg_index ON indrelid = oid AND indisvalid AND indpred IS NULL
+WHERE oid = to_regclass(:name) AND relkind IN ('r', 'p', 'm')
+"""
+# A row's place and writer identify its values only in ordinary storage, and only until a column or an enum
+# is redefined, which changes values without writing rows.
+_DEFINITION = """
+SELECT concat(
+    oid, (SELECT array_agg(xmin::text ORDER BY attnum) FROM pg_attribute WHERE attrelid = t.oid),
+    (SELECT sum(xmin::text::bigint) FROM pg_enum)
+) FROM pg_class t WHERE oid = to_regclass(:name) AND has_table_privilege(oid, 'SELECT')
+AND (relkind = 'p' OR relkind = 'r' AND NOT relhassubclass) AND NOT EXISTS (
+    SELECT FROM pg_class part LEFT JOIN pg_am ON pg_am.oid = part.relam
+    WHERE part.oid IN (SELECT t.oid UNION SELECT relid FROM pg_partition_tree(t.oid))
+    AND part.relkind <> 'p' AND amname IS DISTINCT FROM 'heap'
+)
+"""
+
+
+class Postgres(Driver):
+    dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
+    dialect._backslash_escapes = False
+    server_timeout = True
+    hash_join_needs_full = True
+    _resources: ExitStack | None = None
+    _statement: AdbcStatement | None = None
+
+    def connect(self) -> None:
+        self._resources = ExitStack()
+        database = self._resources.enter_context(adbc_driver_postgresql.connect(self._libpq_url()))
+        connection = self._resources.enter_context(AdbcConnection(database))
+        self._statement = statement = self._resources.enter_context(AdbcStatement(connection))
+        statement.set_options(**{"adbc.postgresql.batch_size_hint_bytes": str(_BATCH_BYTES)})
+        self._execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        self._resources.callback(self._execute, "ROLLBACK")
+        milliseconds = min(math.ceil(self.timeout * 1000), 2**30)
+        settings = {
+            "statement_timeout": milliseconds,
+            "idle_in_transaction_session_timeout": milliseconds + 60_000,
+            "timezone": "UTC",
+            "standard_conforming_strings": "on",
+            "jit": "off",
+        }
+        # Set for the transaction alone, so that nothing outlives it in a connection pool.
+        self._values(sa.select(*(sa.func.set_config(name, str(to), True) for name, to in settings.items())))
+
+    def _libpq_url(self) -> str:
+        """With every part as an option, since libpq's errors quote a URL that it cannot parse."""
+        patience = max(2, min(math.ceil(self.timeout), 3600))
+        options: dict[str, Any] = {
+            "application_name": APPLICATION,
+            "connect_timeout": patience,
+            "keepalives_idle": patience,
+            "keepalives_interval": 5,
+            "keepalives_count": 3,
+            **self.url.translate_connect_args(username="user", database="dbname"),
+            **{name: ",".join(values) for name, values in self.url.normalized_query.items()},
+            "client_encoding": "UTF8",
+        }
+        options.pop("pgbouncer", None)  # hosted poolers put it in their URLs, for other clients
+        return "postgresql://?" + urlencode(options, quote_via=quote)
+
+    def _execute(self, sql: str) -> None:
+        assert self._statement is not None
+        self._statement.set_sql_query(sql)
+        self._statement.execute_update()
+
+    def batches(self, query: Query) -> Iterator[pa.Table]:
+        assert self._statement is not None
+        self._statement.set_sql_query(self.sql(query))
+        stream, _ = self._statement.execute_query()
+        yield from tables_of(pa.RecordBatchReader.from_stream(stream))
+
+    def _values(self, query: Any) -> list[Any]:
+        return [value for batch in self.batches(query) for value in batch.column(0).to_pylist()]
+
+    def _about(self, table: TableName, sql: str) -> list[Any]:
+        return self._values(sa.text(sql).bindparams(name=self.quoted(table)))
+
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+        (empty,) = self.batches(every_column(source, self._about(table, _GRANTED) if table else ()))
+        return {field.name: _kind(field) for field in empty.schema}
+
+    def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
+        found = self._about(table, _INDEXES)
+        return [tuple(columns) for columns in found if columns] if found else None
+
+    def stamp(self, table: TableName) -> Stamp | None:
+        found = self._about(table, _DEFINITION)
+        return Stamp(("tableoid", "ctid", "xmin"), found[0]) if found else None
+
+    def interrupt(self) -> None:
+        if self._statement is not None:
+            self._statement.cancel()
+
+    def close(self) -> None:
+        if self._resources is not None:
+            self._resources.close()
+
+    def readable(self, column: Expression, kind: Kind) -> Expression:
+        # Enums and padded characters arrive as text, but do not compare or hash as text.
+        return self.as_text(column) if kind == "text" else super().readable(column, kind)
+
+    def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
+        if kind != "json":
+            column = sa.case((_is_json(column), sa.cast(column, sa.JSON)))
+        for key in keys[:-1]:
+            column = column.op("->")(sa.literal(key))
+        return column.op("->>", return_type=sa.Text)(sa.literal(keys[-1]))
+
+    def seconds(self, timestamp: Expression) -> Expression:
+        return sa.func.date_part("epoch", timestamp)
+
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+        if pattern is None:
+            time = sa.cast(text, sa.TIMESTAMP(timezone=True))
+            return sa.case((text.regexp_match(r"^\d{4}-\d\d-\d\d"), self.seconds(time)))
+        notation = translate(pattern, _DIRECTIVES, lambda part: f'"{part}"' if part.isalpha() else part)
+        return self.seconds(sa.func.to_timestamp(sa.func.nullif(text, ""), notation))
+
+    def digest(self, values: Sequence[Expression]) -> Expression:
+        # A record's hash is linear in its fields, so sums would miss two swapped values: hash it again.
+        # With a seed of 0, NULL and 0.0 would hash alike.
+        record = sa.func.hash_record_extended(sa.func.row(*values), 1)
+        return self.as_text(sa.func.sum(sa.func.hashfloat8extended(self.as_double(record), 1)))
+
+
+def _kind(field: pa.Field) -> Kind:
+    name = (field.metadata or {}).get(b"ADBC:postgresql:typname")
+    if name == b"numeric" or getattr(field.type, "type_name", None) == "numeric":
+        return "decimal"
+    return "json" if isinstance(field.type, pa.JsonType) else kind_of(field.type)
+
+
+def _is_json(text: Expression) -> Expression:
+    """A cast of broken text would fail the whole query. So reduce values to a mark until one is left."""
+    string, value = "\x01", "\x02"
+    any_value = f"[{string}{value}]"
+    member = f"{string}:{any_value}"
+    steps = [
+        (r'"(?:[^"\\\x01-\x1f]|\\["\\/bfnrt]|\\u(?!0000)[0-9a-fA-F]{4})*"', string),
+        (r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null", value),
+        (r"[ \t\r\n]+", ""),
+        *[(rf"\[(?:{any_value}(?:,{any_value})*)?\]|\{{(?:{member}(?:,{member})*)?\}}", value)] * 8,
+    ]
+    for pattern, mark in steps:
+        text = sa.func.regexp_replace(text, pattern, mark, "g")
+    return text == value

@@ -1,0 +1,154 @@
+"""One consistent, read-only view of a database, which can always be given up on."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from datetime import timedelta
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ...config.times import format_duration
+from ...errors import EvaluationError
+from ..arrow import concat_tables
+from .driver import Driver, Kind, Query, Stamp, TableName
+from .failures import explain
+
+_Value = TypeVar("_Value")
+_GRACE = 1.0  # seconds for a server to report its own timeout, or to take a cancellation
+
+
+class Snapshot:
+    """Every failure is an EvaluationError that holds no secret, and ends the snapshot's use.
+
+    The driver runs on a thread of its own, since a call into it cannot be broken off when the server has gone
+    silent. That also lets it fetch one batch while the caller converts the last.
+    """
+
+    def __init__(self, driver: Driver) -> None:
+        self.driver = driver
+        self.rows_read = 0
+        self.seconds = 0.0
+        self._calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
+        self._thread: Thread | None = None
+        self._latest: Future[Any] | None = None
+        self._cancelled: Future[None] = Future()
+        self._closing = Lock()  # a driver must not be interrupted while or after it closes
+        self._abandoned = False
+
+    def batches(self, query: Query) -> Iterator[pa.Table]:
+        """At least one, even if empty."""
+        self._connect()
+        batches, started = self.driver.batches(query), time.monotonic()
+        coming = self._submit(lambda: next(batches, None))
+        while (batch := self._result(coming, started)) is not None:
+            coming = self._submit(lambda: next(batches, None))
+            self.rows_read += batch.num_rows
+            yield batch
+        self.seconds += time.monotonic() - started
+
+    def fetch(self, query: Query) -> pa.Table:
+        return concat_tables(list(self.batches(query)))
+
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+        return self.call(lambda: self.driver.columns(source, table))
+
+    def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
+        return self.call(lambda: self.driver.indexes(table))
+
+    def stamp(self, table: TableName) -> Stamp | None:
+        return self.call(lambda: self.driver.stamp(table))
+
+    def call(self, function: Callable[[], _Value]) -> _Value:
+        """Run something that uses the driver's connection."""
+        self._connect()
+        started = time.monotonic()
+        value = self._result(self._submit(function), started)
+        self.seconds += time.monotonic() - started
+        return value
+
+    def cancel(self) -> None:
+        """From any thread."""
+        with suppress(Exception):  # twice
+            self._cancelled.set_result(None)
+        self._interrupt()
+
+    def close(self) -> None:
+        if self._thread is None:
+            return
+        if not self._abandoned:
+            self._interrupt()
+        self._calls.put(None)
+        # Ending the transaction takes a moment, and nothing is lost if the server never answers.
+        self._thread.join(0.1 if self._abandoned else 5 * _GRACE)
+
+    def _connect(self) -> None:
+        if self._thread is None:
+            self._thread = Thread(target=self._serve, name="database", daemon=True)
+            self._thread.start()
+            self._result(self._submit(self.driver.connect), time.monotonic(), connecting=True)
+
+    def _serve(self) -> None:
+        while call := self._calls.get():
+            function, future = call
+            try:
+                future.set_result(None if self._cancelled.done() else function())
+            except BaseException as error:
+                future.set_exception(error)
+        with self._closing, suppress(Exception):
+            self.driver.close()
+
+    def _submit(self, function: Callable[[], _Value]) -> Future[_Value]:
+        future: Future[_Value] = Future()
+        self._latest = future
+        self._calls.put((function, future))
+        return future
+
+    def _result(self, future: Future[_Value], started: float, *, connecting: bool = False) -> _Value:
+        driver = self.driver
+        deadline = started + driver.timeout
+        patience = deadline + _GRACE * driver.server_timeout - time.monotonic()
+        either: list[Future[Any]] = [future, self._cancelled]
+        wait(either, max(patience, 0), FIRST_COMPLETED)
+        late = time.monotonic() >= deadline
+        if future.done() and not (future.exception() or self._cancelled.done() or late):
+            return future.result()
+        self.seconds += time.monotonic() - started
+        if not driver.server_timeout:
+            self._interrupt()
+        self._abandoned = not future.done()
+        limit = f"`query_timeout` ({format_duration(timedelta(seconds=driver.timeout))})"
+        if self._cancelled.done():
+            raise EvaluationError("the refresh was cancelled")
+        if late and connecting:
+            raise EvaluationError(
+                f"the database did not answer within {limit}; check that it is up and reachable"
+            )
+        if late:
+            raise EvaluationError(
+                f"a query ran longer than {limit} and was cancelled; look for a lock or a stalled server, "
+                "index the timestamp, or raise the timeout"
+            )
+        raise EvaluationError(explain(future.exception(), driver.url, connecting=connecting))
+
+    def _interrupt(self) -> None:
+        """Insists, because a driver forgets an interruption that comes just before its query starts."""
+        running = self._latest
+        if running is None or running.done():
+            return
+
+        def insist() -> None:
+            for _ in range(20):
+                with self._closing, suppress(Exception):
+                    if not running.done():
+                        self.driver.interrupt()
+                if wait([running], 0.25).done:
+                    return
+
+        thread = Thread(target=insist, name="database-cancel", daemon=True)
+        thread.start()
+        thread.join(_GRACE / 2)

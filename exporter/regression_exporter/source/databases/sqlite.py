@@ -1,0 +1,97 @@
+"""SQLite, through Python's own module. A column may hold values of any type, whatever it declares."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite.base import SQLiteDialect
+
+from ..arrow import tables_of_rows
+from ..timestamps import parse_text
+from .driver import (
+    Driver,
+    Expression,
+    Kind,
+    Query,
+    TableName,
+    every_column,
+    existing_file,
+    grouped,
+    json_path,
+)
+
+_JULIAN_DAY_OF_1970 = 2440587.5
+_DECLARED: dict[str, Kind] = {"BOOL": "boolean", "INT": "integer", "CHAR": "text", "TEXT": "text"}
+_INDEXES = """
+SELECT list.name, coalesce(info.name, '') FROM pragma_index_list(:name) list, pragma_index_info(list.name) info
+WHERE NOT partial UNION ALL SELECT '', name FROM pragma_table_info(:name) WHERE pk = 1 AND type = 'INTEGER'
+"""
+
+
+class SQLite(Driver):
+    dialect = SQLiteDialect(paramstyle="named")
+    _connection: sqlite3.Connection
+
+    def connect(self) -> None:
+        path = existing_file(self.url, self.directory)
+        self._connection = sqlite3.connect(
+            f"{path.as_uri()}?mode=ro", uri=True, timeout=min(self.timeout, 3600), isolation_level=None
+        )
+        self._connection.create_function("parsed_seconds", 2, _parsed_seconds, deterministic=True)
+        self._connection.execute("BEGIN")
+
+    def batches(self, query: Query) -> Iterator[pa.Table]:
+        cursor = self._connection.execute(self.sql(query))
+        yield from tables_of_rows([column[0] for column in cursor.description], cursor.fetchmany)
+
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+        # Only a view tells what the columns of a query were declared as.
+        self._connection.execute(f"CREATE TEMP VIEW described AS {self.sql(every_column(source))}")
+        declared = self._connection.execute(
+            "SELECT name, type FROM pragma_table_info('described')"
+        ).fetchall()
+        self._connection.execute("DROP VIEW temp.described")
+        return {
+            name: next((kind for word, kind in _DECLARED.items() if word in type.upper()), "any")
+            for name, type in declared
+        }
+
+    def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
+        name = {"name": table.parts[-1]}
+        is_view = "SELECT 1 FROM sqlite_master WHERE type = 'view' AND name = :name COLLATE NOCASE"
+        if self._connection.execute(is_view, name).fetchall():
+            return None
+        return grouped(self._connection.execute(_INDEXES, name))
+
+    def interrupt(self) -> None:
+        self._connection.interrupt()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
+        path = json_path(keys)
+        found = sa.func.json_type(column, path)
+        value = sa.case((found.in_(["true", "false"]), found), else_=sa.func.json_extract(column, path))
+        return sa.case((sa.func.json_valid(column), value))
+
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+        in_python = sa.func.parsed_seconds(text, pattern or "auto")
+        if pattern:
+            return in_python
+        # SQLite's own parser is far quicker, but keeps only milliseconds and knows fewer spellings.
+        milliseconds = sa.func.round((sa.func.julianday(text) - _JULIAN_DAY_OF_1970) * 86_400_000)
+        return sa.func.coalesce(milliseconds.op("/")(1000), in_python)
+
+
+@lru_cache(maxsize=1024)
+def _parsed_seconds(text: Any, written: str) -> float | None:
+    with suppress(ValueError):
+        time = parse_text(str(text), written)
+        return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+    return None

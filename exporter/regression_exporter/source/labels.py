@@ -1,0 +1,124 @@
+"""Labels in a table of their own: which one belongs to each prediction."""
+
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ..config import Model
+from ..rows import Floats, Period, Rows, to_micros
+from .arrow import plain, to_numpy
+from .clock import clock_of
+from .convert import to_numbers
+from .databases import Expression, Kind
+from .periods import EARLIEST
+from .table import Table
+from .timestamps import to_instants
+
+_COMPARABLE: tuple[set[Kind], ...] = ({"integer", "decimal", "float"}, {"date", "timestamp", "instant"})
+# Columns that say when each label was the latest. No name in a config can clash with them.
+SINCE, UNTIL, FIRST = TIMELINE = tuple(f"\0{name}" for name in ("since", "until", "first"))
+
+
+class LabelTable:
+    """With `known_at`, only the labels that were recorded before then."""
+
+    def __init__(self, predictions: Table, model: Model, known_at: datetime | None) -> None:
+        assert model.labels is not None
+        labels, self._predictions = model.labels, predictions
+        self.table = table = Table(predictions.snapshot, labels, "labels.")
+        for key, names in (
+            ("key", labels.key),
+            ("actual", [labels.actual]),
+            ("timestamp", [labels.timestamp]),
+        ):
+            for name in filter(None, names):
+                table.require(name, f"labels.{key}")
+        self.kind, self.actual = table.kind(labels.actual), table.value(labels.actual)
+        self.clock = clock_of(table, labels.timestamp, model) if labels.timestamp else None
+        pairs = [self._comparable(id, key) for id, key in zip(model.id, labels.key, strict=True)]
+        self._ids, self._keys = zip(*pairs, strict=True)
+        self.matches = sa.and_(*(key == id for id, key in pairs))
+        self.known: Expression = sa.true()
+        if self.clock and known_at:
+            self.known = self.clock.within(Period(EARLIEST, known_at))
+
+    def _comparable(self, id: str, key: str) -> tuple[Expression, Expression]:
+        """Keys of different types meet as text. MySQL would compare them as floats, and mix up long ones."""
+        sides = ((self._predictions, id), (self.table, key))
+        kinds = {table.kind(name) for table, name in sides}
+        alike = len(kinds) == 1 or "any" in kinds or any(kinds <= family for family in _COMPARABLE)
+        first, second = (
+            table.column(name)
+            if alike or table.kind(name) == "text"
+            else table.driver.as_text(table.column(name))
+            for table, name in sides
+        )
+        return first, second
+
+    @property
+    def values(self) -> list[Expression]:
+        """All that decides which label wins."""
+        return [self.actual, self.table.value(self.clock.name)] if self.clock else [self.actual]
+
+    def latest(self, wanted: Expression) -> tuple[sa.FromClause, Expression]:
+        """The predictions with their labels beside them, and the column of labels."""
+        rank = sa.func.row_number().over(partition_by=self._keys, order_by=self._latest_first())
+        ranked = self._of(wanted, self.known, rank.label("place"))
+        winners = sa.select(ranked).where(ranked.c.place == 1).subquery()
+        return self._joined(winners, wanted), winners.c.actual
+
+    def timeline(self, wanted: Expression) -> tuple[sa.FromClause, Expression, dict[str, Expression]]:
+        """The same with each prediction repeated for every label that it ever had."""
+        assert self.clock is not None
+        recorded, order = self.table.value(self.clock.name), self._latest_first()
+        labels = self._of(
+            wanted,
+            self.clock.position.is_not(None),
+            recorded.label("since"),
+            sa.func.lag(recorded).over(partition_by=self._keys, order_by=order).label("replaced"),
+            sa.func.lead(sa.literal(1)).over(partition_by=self._keys, order_by=order).label("corrects"),
+        )
+        extra = {SINCE: labels.c.since, UNTIL: labels.c.replaced, FIRST: labels.c.corrects}
+        return self._joined(labels, wanted), labels.c.actual, dict(extra)
+
+    def timeline_numbers(self, batch: pa.Table) -> dict[str, Floats]:
+        """Times in microseconds, and infinity for never."""
+        assert self.clock is not None
+        numbers = {FIRST: np.isnan(to_numbers(plain(batch[FIRST]), FIRST)).astype(np.float64)}
+        for name in (SINCE, UNTIL):
+            values, numbers[name] = plain(batch[name]), np.full(batch.num_rows, np.inf)
+            instants = to_instants(values.drop_null(), self.clock.name, self.clock.settings)
+            numbers[name][to_numpy(values.is_valid(), np.bool_)] = instants
+        return numbers
+
+    def _latest_first(self) -> list[Expression]:
+        """A tie goes to the largest label. NULL comes last, which is not every database's default."""
+        order = [self.actual]
+        if self.clock:
+            order[:0] = dict.fromkeys([self.clock.position, self.clock.column])
+        return [term for value in order for term in (sa.case((value.is_(None), 1), else_=0), value.desc())]
+
+    def _of(self, wanted: Expression, condition: Expression, *columns: Expression) -> sa.Subquery:
+        """Only the labels of the wanted predictions are ranked, however large their table is."""
+        ids = sa.select(*self._ids).select_from(self._predictions.source).where(wanted).correlate(None)
+        keys = [key.label(f"key{place}") for place, key in enumerate(self._keys)]
+        key = sa.tuple_(*self._keys) if len(keys) > 1 else self._keys[0]
+        labels = sa.select(*keys, self.actual.label("actual"), *columns).select_from(self.table.source)
+        return labels.where(key.in_(ids), condition).subquery()
+
+    def _joined(self, labels: sa.Subquery, wanted: Expression) -> sa.FromClause:
+        matches = sa.and_(*(labels.c[f"key{place}"] == id for place, id in enumerate(self._ids)))
+        return self._predictions.source.outerjoin(labels, matches)
+
+
+def as_known(rows: Rows, target: str | None, at: datetime) -> Rows:
+    """From rows that were read with their timeline: each prediction once, with the label that it had then."""
+    if target is None or SINCE not in rows.numbers:
+        return rows
+    numbers, now = dict(rows.numbers), to_micros(at)
+    recorded, replaced, first = numbers.pop(SINCE) < now, numbers.pop(UNTIL) < now, numbers.pop(FIRST) == 1
+    numbers[target] = np.where(recorded, numbers[target], np.nan)
+    current = np.flatnonzero((recorded | first) & ~replaced)
+    return Rows(numbers, rows.categories, rows.time, rows.ids).take(current).in_order()

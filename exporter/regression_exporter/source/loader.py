@@ -1,0 +1,62 @@
+"""Getting one evaluation's rows out of the database, in one snapshot and with as little reading as possible."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from ..config import Model
+from ..rows import Period
+from .cache import RowCache
+from .databases import Snapshot
+from .datasets import Datasets, InMemory, in_database
+from .periods import union
+from .relation import ModelRelation
+
+Mode = Literal["cold", "refresh", "history"]
+
+
+class Loader:
+    """In `history` mode, `until` is the last instant. The database is asked nothing that memory can answer."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        model: Model,
+        at: datetime,
+        mode: Mode,
+        *,
+        until: datetime | None = None,
+        as_known: bool = False,
+    ) -> None:
+        self.snapshot, self.model, self.at, self.mode = snapshot, model, at, mode
+        self.known_at = at if as_known and model.labels and model.labels.timestamp else None
+        self.pushed_down = False
+        self._ahead = (until or at) - at
+
+    @cached_property
+    def relation(self) -> ModelRelation:
+        return ModelRelation(self.snapshot, self.model, known_at=self.known_at)
+
+    def load(self, cache: RowCache, periods: list[Period]) -> Datasets:
+        periods = union(periods)
+        if self.mode == "history":
+            fits = cache.covers(periods) or self._slide(cache, periods)
+        elif fits := cache.make_room(self.relation, periods):
+            (cache.reread if self.mode == "cold" else cache.refresh)(self.relation, periods)
+        if not fits or cache.rows is None:
+            cache.clear()
+            return self.push_down(self.relation)
+        return InMemory(cache.rows, self.model, self.known_at)
+
+    def push_down(self, relation: ModelRelation) -> Datasets:
+        self.pushed_down = True
+        return in_database(relation)
+
+    def _slide(self, cache: RowCache, periods: list[Period]) -> bool:
+        """Reads ahead if there is room, so that most instants need no query."""
+        ahead = min(self._ahead, max(end - start for start, end in periods))
+        for wanted in (union(Period(start, end + ahead) for start, end in periods), periods):
+            if cache.make_room(self.relation, wanted):
+                cache.slide(self.relation, wanted)
+                return True
+        return False

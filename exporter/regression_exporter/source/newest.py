@@ -1,0 +1,69 @@
+"""When the newest row, and the newest one with a label, were written."""
+
+from datetime import datetime
+
+import numpy as np
+import sqlalchemy as sa
+
+from ..rows import Period, Rows, from_micros
+from .arrow import plain
+from .databases import Expression
+from .periods import EARLIEST
+from .relation import ModelRelation
+from .timestamps import to_instants
+
+_MOST_ROWS_SEARCHED = 1_000_000
+
+
+def newest_in(rows: Rows | None, labelled_by: str | None = None) -> datetime | None:
+    """The rows must be in order."""
+    if rows is None or rows.time is None:
+        return None
+    times = rows.time[~np.isnan(rows.numbers[labelled_by])] if labelled_by else rows.time
+    return from_micros(times[-1]) if len(times) else None
+
+
+def newest_row(relation: ModelRelation, before: datetime) -> datetime | None:
+    return _newest(relation, Period(EARLIEST, before))
+
+
+def newest_labelled_row(relation: ModelRelation, newest: Period) -> datetime | None:
+    """Looks in the period where labels are expected, then among a bounded number of rows before it."""
+    model, labels, clock = relation.model, relation.labels, relation.clock
+    assert clock is not None
+    if labels:
+        found = sa.exists().select_from(labels.table.source).correlate(relation.table.source)
+        labelled: Expression = found.where(labels.matches, labels.known, labels.actual.is_not(None))
+    else:
+        labelled = relation.table.column(model.actual or "").is_not(None)
+    if time := _newest(relation, newest, labelled):
+        return time
+    # Otherwise a model that never gets labels would have its whole table scanned at every refresh.
+    floor = _first(relation, Period(EARLIEST, newest.start), clock.indexed, skip=_MOST_ROWS_SEARCHED)
+    return _newest(relation, Period(floor or EARLIEST, newest.start), labelled)
+
+
+def _newest(relation: ModelRelation, period: Period, *conditions: Expression) -> datetime | None:
+    clock = relation.clock
+    assert clock is not None
+    time = _first(relation, period, clock.indexed, *conditions)
+    if time and clock.disorder:
+        # Whatever is newer than the last text in the index lies after it in time, so few rows are parsed.
+        return _first(relation, Period(time, period.end), clock.position, *conditions) or time
+    return time
+
+
+def _first(
+    relation: ModelRelation,
+    period: Period,
+    order: Expression,
+    *conditions: Expression,
+    skip: int | None = None,
+) -> datetime | None:
+    table, name = relation.table, relation.model.timestamp
+    query = (
+        sa.select(table.value(name)).select_from(table.source).where(relation.within([period]), *conditions)
+    )
+    found = relation.snapshot.fetch(query.order_by(order.desc()).limit(1).offset(skip))
+    times = to_instants(plain(found.column(0)), name, relation.model)
+    return from_micros(times[0]) if len(times) else None

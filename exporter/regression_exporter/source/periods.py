@@ -1,0 +1,28 @@
+"""Sets of time, as lists of periods that are in order and do not touch."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from ..rows import Period
+
+EARLIEST = datetime(1700, 1, 1, tzinfo=UTC)
+
+
+def union(periods: Iterable[Period]) -> list[Period]:
+    merged: list[Period] = []
+    for start, end in sorted(periods):
+        if merged and start <= merged[-1].end:
+            merged[-1] = Period(merged[-1].start, max(end, merged[-1].end))
+        elif start < end:
+            merged.append(Period(start, end))
+    return merged
+
+
+def without(periods: list[Period], removed: list[Period]) -> list[Period]:
+    left = []
+    for start, end in periods:
+        for gap in removed:
+            left.append(Period(start, min(gap.start, end)))
+            start = max(start, gap.end)
+        left.append(Period(start, end))
+    return union(left)

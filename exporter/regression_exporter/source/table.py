@@ -1,0 +1,84 @@
+"""A table or a query in a snapshot, and its columns by their names in the config."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from ..config.schema import Relation
+from ..config.section import suggestion
+from ..errors import EvaluationError
+from .databases import Expression, Kind, Snapshot, TableName
+from .databases.driver import Stamp
+
+_DOCUMENTS = ("json", "text", "any")
+
+
+class Table:
+    """`key` is where the config names it, such as `labels.`, for errors."""
+
+    def __init__(self, snapshot: Snapshot, relation: Relation, key: str = "") -> None:
+        self.snapshot, self.driver = snapshot, snapshot.driver
+        self.name = TableName.parse(relation.table) if relation.table else None
+        self.title = f"{key}table {relation.table}" if relation.table else f"the {key}query"
+        self._query = relation.query or ""
+        self.kinds = snapshot.columns(self._source(()), self.name)
+        """Every column that the user may read."""
+        self.source = self._source(self.kinds)
+
+    def _source(self, names: Iterable[str]) -> sa.FromClause:
+        columns = [sa.column(sa.quoted_name(name, self.driver.quote)) for name in names]
+        if self.name:
+            # The dialect would escape the percent signs of an already quoted name a second time.
+            quoted = self.driver.quoted(self.name).replace("%%", "%")
+            return sa.table(sa.quoted_name(quoted, False), *columns).alias()
+        # The line breaks end a trailing comment, and no colon starts a parameter.
+        sql = self._query.strip().rstrip("; \t\r\n").replace(":", r"\:")
+        return sa.text(f"\n{sql}\n").columns(*columns).subquery()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.kinds or self._document(name) is not None
+
+    def _document(self, name: str) -> str | None:
+        """The column that `column.key` reads from."""
+        found = [column for column, kind in self.kinds.items() if kind in _DOCUMENTS]
+        return max((column for column in found if name.startswith(f"{column}.")), key=len, default=None)
+
+    def require(self, name: str, key: str) -> None:
+        if name not in self:
+            fix = suggestion(name, list(self.kinds))
+            raise EvaluationError(f"`{key}`: {self.title} has no column {name!r}; {fix}")
+
+    def kind(self, name: str) -> Kind:
+        return self.kinds.get(name, "text")
+
+    def column(self, name: str) -> Expression:
+        """As it is stored."""
+        if name in self.kinds:
+            return self.source.c[name]
+        document = self._document(name)
+        assert document is not None
+        keys = name.removeprefix(f"{document}.").split(".")
+        return self.driver.json_text(self.source.c[document], self.kinds[document], keys)
+
+    def value(self, name: str) -> Expression:
+        """In a type that arrives intact."""
+        return self.driver.readable(self.column(name), self.kind(name))
+
+    def key(self, name: str) -> Expression:
+        """The same, without rounding a long decimal to a float."""
+        return self.driver.as_text(self.column(name)) if self.kind(name) == "decimal" else self.value(name)
+
+    def indexes(self) -> list[tuple[str, ...]] | None:
+        """The columns of each index. None for a query or a view, or where indexes play no part."""
+        return self.snapshot.indexes(self.name) if self.name else None
+
+    @cached_property
+    def stamp(self) -> Stamp | None:
+        return self.snapshot.stamp(self.name) if self.name else None
+
+    def signs_of_change(self, values: Iterable[Expression]) -> list[Expression]:
+        """What to hash in order to notice a change to these values."""
+        if self.stamp is None:
+            return list(values)
+        return [sa.column(name, _selectable=self.source) for name in self.stamp.columns]
