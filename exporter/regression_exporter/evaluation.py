@@ -1,11 +1,15 @@
 """What one evaluation of one model gives. Every output is made from this."""
 
+import html
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from .config import Model, Settings
 from .config.section import suggestion
 from .errors import ConfigError
+from .files import replacing
 from .stats.results import WindowResult
 
 
@@ -32,3 +36,59 @@ class Evaluation:
                 f"no rows of version {version!r} in {window}; {suggestion(version, list(versions))}"
             )
         return versions[version]
+
+    def to_html(
+        self,
+        path: str | Path | None = None,
+        *,
+        window: str | None = None,
+        version: str | None = None,
+        segment: tuple[str, str] | None = None,
+        sections: str | Sequence[str] | None = None,
+        rows: bool = True,
+    ) -> str | None:
+        """The report as a page that works offline: written to `path`, or else returned.
+
+        `segment` is (column, value). `sections` is "short" or a list of names. Without `rows`, the page
+        holds only aggregates.
+        """
+        from .report.html import render_html
+
+        names = [sections] if isinstance(sections, str) else sections
+        result = self.result(window, version)
+        return _delivered(render_html(result, self.at, rows=rows, sections=names, segment=segment), path)
+
+    def to_json(
+        self,
+        path: str | Path | None = None,
+        *,
+        window: str | None = None,
+        version: str | None = None,
+        segment: tuple[str, str] | None = None,
+        rows: bool = True,
+    ) -> str | None:
+        """The profile as JSON: written to `path`, or else returned."""
+        from .report.profile import render_json
+
+        return _delivered(
+            render_json(self.result(window, version), self.at, rows=rows, segment=segment), path
+        )
+
+    def _repr_html_(self) -> str:
+        """For notebooks. The frame keeps the report's styles and scripts apart from the notebook's."""
+        page = html.escape(self.to_html() or "")
+        return (
+            '<iframe title="Model report" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: 800px; border: 0" srcdoc="{page}"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        return f"<Evaluation of {self.settings.name!r} at {self.at}: {len(self.results)} result(s)>"
+
+
+def _delivered(text: str, path: str | Path | None) -> str | None:
+    if path is None:
+        return text
+    with replacing(Path(path)) as file:
+        file.write(text)
+    return None

@@ -1,10 +1,22 @@
-"""The report of one window as one HTML file."""
+"""The report of one window, as one HTML file that works offline."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from importlib.metadata import version
+from urllib.parse import urlencode
 
+import numpy as np
+
+from ..stats.levels import OTHER
 from ..stats.results import WindowResult
+from . import verdict
+from .charts import POINT_FEATURES, chart_data
+from .features import by_drift
 from .page import render_page
+from .scope import scoped
+from .sections import PLOTTED, TITLES, filled_sections
+from .side import sides_of
+from .strict import strict
 
 
 def render_html(
@@ -16,4 +28,39 @@ def render_html(
     segment: tuple[str, str] | None = None,
     served: bool = False,
 ) -> str:
-    return render_page("report.html", result=result)
+    """Without `rows`, the page holds only aggregates of at least `min_cell_rows` rows.
+
+    `served` adds links to the daemon's other pages. Raises ConfigError for an unknown section or segment.
+    """
+    shown = scoped(result, rows=rows, segment=segment)
+    names = filled_sections(shown, sections, rows=rows)
+    sides = sides_of(shown, rows=rows)
+    with np.errstate(all="ignore"):  # whatever overflows is not drawn
+        data = chart_data(shown, sides, names)
+
+    def link(**extra: str) -> str:
+        address = {"model": result.settings.name, "version": result.version, "window": result.window}
+        return "report?" + urlencode(address | {"at": at.isoformat()} | extra)
+
+    return render_page(
+        "report.html",
+        result=shown,
+        settings=shown.settings,
+        current=shown.current,
+        reference=shown.reference,
+        at=at,
+        rows=rows,
+        segment=segment,
+        sampled_ratio=result.sampled_ratio,
+        link=link if served else None,
+        sections={name: TITLES[name] for name in names},
+        plotted=any(name in PLOTTED for name in names),
+        data=data,
+        encoded=strict(data),
+        verdict=verdict,
+        by_drift=by_drift,
+        other=OTHER,
+        point_features=POINT_FEATURES,
+        sample_size=sides["current"].sample_size,
+        program_version=version("regression-exporter"),
+    )

@@ -4,14 +4,27 @@ import base64
 import hashlib
 from functools import cache
 from importlib.resources import files
+from inspect import getmembers, isfunction
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from . import words
+from . import sparklines, words
 
 # One script, in this order: each file uses the ones before it.
-_SCRIPTS = ("data", "tables", "rows", "plot", "quality", "features", "drift", "navigation", "main")
+_SCRIPTS = (
+    "data",
+    "tables",
+    "rows",
+    "plot",
+    "traces",
+    "time",
+    "scatter",
+    "errors",
+    "features",
+    "drift",
+    "controls",
+)
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -20,7 +33,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {name: value for name, value in vars(words).items() if callable(value)}
+_TEMPLATES.filters |= dict(getmembers(words, isfunction) + getmembers(sparklines, isfunction))
 
 
 @cache
@@ -32,7 +45,7 @@ def _asset(name: str) -> str:
 def _scripts() -> dict[str, str]:
     return {
         "plotly": (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
-        "own": "\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
+        "own": '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
     }
 
 

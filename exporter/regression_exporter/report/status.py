@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from ..stats.arrays import NAN
 from ..stats.results import WindowResult
 from .page import render_page
-from .verdict import Finding, State, headline
+from .verdict import Finding, headline
 
 
 class Refresh(NamedTuple):
@@ -75,14 +76,7 @@ class ModelStatus:
         if self.expired(now):
             return Finding("unknown", "Results have expired")
         verdicts = (status.verdict for status in self.windows if status.window == self.alert_window)
-        return min(verdicts, key=_urgency, default=Finding("unknown", "No verdict"))
-
-
-_WORST_FIRST: tuple[State, ...] = ("bad", "warning", "unknown", "good")
-
-
-def _urgency(verdict: Finding) -> int:
-    return _WORST_FIRST.index(verdict.state)
+        return min(verdicts, key=attrgetter("urgency"), default=Finding("unknown", "No verdict"))
 
 
 def render_status(models: Sequence[ModelStatus], now: datetime, *, notice: str | None = None) -> str:
@@ -90,5 +84,5 @@ def render_status(models: Sequence[ModelStatus], now: datetime, *, notice: str |
 
     Links are relative (`report?model=...`, `metrics`), so the page works under a proxy's prefix.
     """
-    ordered = sorted(models, key=lambda model: (_urgency(model.verdict(now)), model.name))
+    ordered = sorted(models, key=lambda model: (model.verdict(now).urgency, model.name))
     return render_page("status.html", models=ordered, now=now, notice=notice)

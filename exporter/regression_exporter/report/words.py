@@ -15,6 +15,7 @@ METRICS = {
     "wape": "WAPE",
     "r2": "R²",
     "mean_error": "Mean error",
+    "nrmse": "NRMSE",
 }
 
 
@@ -32,6 +33,15 @@ def number(value: float) -> str:
 
 def signed(value: float) -> str:
     return ("+" if 0 < value < math.inf else "") + number(value)
+
+
+def beside(value: float, largest: float) -> str:
+    """Signed, with the decimals that suit the largest of its column."""
+    if not math.isfinite(value) or not 1e-4 <= largest < 1e12:
+        return signed(value)
+    decimals = max(2 - math.floor(math.log10(largest)), 0)
+    rounded = round(value, decimals)
+    return f"{rounded:+,.{decimals}f}".replace("-", MINUS) if rounded else f"{0:.{decimals}f}"
 
 
 def count(value: float) -> str:
@@ -84,6 +94,12 @@ def instant(at: datetime) -> str:
 
 def period(span: Period) -> str:
     return f"{instant(span.start).removesuffix(' UTC')} to {instant(span.end)}"
+
+
+def days(span: Period) -> str:
+    """Shorter, where the period is of whole days."""
+    start, end = (instant(edge).removesuffix(" 00:00 UTC") for edge in span)
+    return period(span) if "UTC" in start + end else f"{start} to {end}"
 
 
 def duration(length: timedelta) -> str:

@@ -1,0 +1,72 @@
+"""`report`: the full report of one window."""
+
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from ..errors import ConfigError
+from .options import At, ConfigFile, chosen_models
+
+
+def _text(name: str, metavar: str, help: str) -> object:
+    return typer.Option(name, metavar=metavar, help=help)
+
+
+def command(
+    config_file: ConfigFile,
+    model: Annotated[str | None, _text("--model", "NAME", "Needed if the config has several.")] = None,
+    window: Annotated[
+        str | None, _text("--window", "WINDOW", "Default: the one that alerts look at.")
+    ] = None,
+    version: Annotated[str | None, _text("--version", "VERSION", "Default: the one with most rows.")] = None,
+    at: At = None,
+    segment: Annotated[
+        str | None, _text("--segment", "COLUMN=VALUE", "Only these rows, on both sides.")
+    ] = None,
+    sections: Annotated[
+        str | None,
+        _text(
+            "--sections",
+            "NAME,...",
+            "`short`, or any of time, causes, segments, metrics, comparisons, scatter, errors, features, "
+            "target-drift, feature-drift, rows.",
+        ),
+    ] = None,
+    rows: Annotated[bool, typer.Option(help="Show single rows and their ids, or only aggregates.")] = True,
+    format: Annotated[
+        Literal["html", "json"] | None, typer.Option(help="Default: json for a FILE named *.json, else html.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+    ] = None,
+) -> None:
+    """Write the full report of one window: a page that works offline, or a JSON profile."""
+    from ..monitor import Monitor
+    from ..report.sections import named_sections
+    from ..report.segment import parse_segment
+
+    chosen, *others = chosen_models(config_file, model)
+    if others:
+        names = ", ".join(one.name for one in (chosen, *others[:19]))
+        raise ConfigError(f"{config_file} has several models; choose one with --model: {names}")
+    format = format or ("json" if output and output.suffix == ".json" else "html")
+    if format == "json" and sections:
+        raise ConfigError("--sections chooses parts of the page; leave it out with --format json")
+    if format == "html" and output is None and sys.stdout.isatty():
+        raise ConfigError("the page is megabytes of HTML; write it to a file with -o report.html")
+    names_of_sections = named_sections(sections.split(",") if sections else None)
+    pair = parse_segment(segment) if segment else None
+
+    with Monitor(chosen) as monitor:
+        evaluation = monitor.evaluate(at or datetime.now(UTC))
+    if format == "json":
+        text = evaluation.to_json(output, window=window, version=version, segment=pair, rows=rows)
+    else:
+        text = evaluation.to_html(
+            output, window=window, version=version, segment=pair, rows=rows, sections=names_of_sections
+        )
+    if text is not None:
+        sys.stdout.buffer.write(text.encode())

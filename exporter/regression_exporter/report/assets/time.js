@@ -1,0 +1,33 @@
+// Errors and values over time, for the window or its reference.
+
+function inTime(traces, y) {
+  return { traces, x: timeAxis(choices.period), y, hovermode: "x unified" };
+}
+
+function timeline(key, name, tone) {
+  const line = data.time[choices.period][key];
+  return curve(name, moments(line.x, choices.period), line.mean, tone);
+}
+
+const pooledInTime = () => data.time[choices.period].error.rows.some((rows) => rows > 1);
+const lineName = () => (pooledInTime() ? "Mean" : "Rows");
+
+charts.absoluteInTime = () => {
+  const line = timeline("absolute", pooledInTime() ? "MAE" : "Rows", "current");
+  const level = (name, value, tone) => (value === null ? [] : [guide(name, [line.x[0], line.x.at(-1)], [value, value], tone)]);
+  const area = { ...line, fill: "tozeroy", fillcolor: colour("current", 0.08) };
+  return inTime([area, ...level("Reference MAE", data.referenceMae, "reference"), ...level("Limit", data.limit, "bad")], {
+    rangemode: "tozero",
+  });
+};
+
+charts.valuesInTime = () => inTime([timeline("prediction", "Predicted", "current"), timeline("target", "Actual", "target")]);
+
+charts.errorInTime = () => {
+  const [points, { mean, stddev }] = [data.points[choices.period], data.time[choices.period].error];
+  const line = timeline("error", lineName(), "current");
+  const rows = data.singleRows && pooledInTime() ? [dots(moments(points.position, choices.period), errorsOf(points), "reference", 0.3)] : [];
+  return inTime([...rows, line, band("± 1 sd", line.x, mean, stddev, "current")], { zeroline: true });
+};
+
+charts.relativeInTime = () => inTime([timeline("relative", lineName(), "current")], { ...SHARE_AXIS, tickformat: ",~%" });

@@ -1,0 +1,104 @@
+// The marks and axes that several charts share.
+
+const GROUPS = ["under", "majority", "over"];
+const titled = (word) => word[0].toUpperCase() + word.slice(1);
+/** The reference first, so that the window is drawn over it. */
+const backToFront = (sides) => ["reference", "current"].filter((side) => sides[side]);
+const SHARE_AXIS = { tickformat: "~%", hoverformat: ".1%", rangemode: "tozero" };
+
+function curve(name, x, y, tone, own = {}) {
+  const mode = y.filter(Number.isFinite).length < 30 ? "lines+markers" : "lines";
+  return { name, x, y, mode, line: { color: colour(tone), width: 1.8 }, marker: { size: 5 }, ...own };
+}
+
+function dots(x, y, tone, opacity, own = {}) {
+  const marker = { color: colour(tone, opacity), size: 4 };
+  return { x, y, mode: "markers", marker, showlegend: false, hoverinfo: "skip", ...own };
+}
+
+/** A dashed line for the eye to compare with. */
+function guide(name, x, y, tone) {
+  const line = { color: colour(tone), width: 1.2, dash: "4px,3px" };
+  return { name, x, y, mode: "lines", line, hoverinfo: "skip", showlegend: Boolean(name) && y.every(Number.isFinite) };
+}
+
+/** One standard deviation on each side of the mean. */
+function band(name, x, mean, stddev, tone) {
+  const known = [...x.keys()].filter((index) => Number.isFinite(mean[index] + (stddev[index] ?? NaN)));
+  const edge = (sign) => known.map((index) => mean[index] + sign * stddev[index]);
+  const along = known.map((index) => x[index]);
+  return {
+    name,
+    x: [...along, ...along.toReversed()],
+    y: [...edge(1), ...edge(-1).reverse()],
+    mode: "none",
+    fill: "toself",
+    fillcolor: colour(tone, 0.16),
+    hoverinfo: "skip",
+    showlegend: known.length > 1,
+  };
+}
+
+function bars(name, axis, y, tone, opacity = 0.9) {
+  return { type: "bar", name, x: axis.positions, y, marker: { color: colour(tone, opacity) } };
+}
+
+/** Categories stand at numbered positions, so that Plotly never takes one for a number or a date. */
+function binAxis({ names, positions }, title) {
+  return { title, showgrid: false, ...(names && { tickvals: positions, ticktext: names.map((name) => plain(name, 16)) }) };
+}
+
+function distribution(axis, sides, title) {
+  const shares = backToFront(sides).map((side) => sides[side].shares);
+  return {
+    traces: backToFront(sides).map((side, index) => bars(titled(side), axis, shares[index], side, axis.names ? 0.85 : 0.6)),
+    x: binAxis(axis, title),
+    y: SHARE_AXIS,
+    barmode: axis.names ? "group" : "overlay",
+    bargap: axis.names ? 0.3 : 0.06,
+    hovermode: "x unified",
+    showlegend: shares.length > 1,
+  };
+}
+
+/** Plotly would read a number as a local time, and reads text as it stands. */
+const moments = (positions, side) => (data.timed[side] ? positions.map((at) => isoTime(at).slice(0, -1)) : positions);
+
+function timeAxis(side) {
+  return data.timed[side] ? { type: "date", showgrid: false, hoverformat: "%Y-%m-%d %H:%M", nticks: 6 } : { title: "Row", showgrid: false };
+}
+
+/** Predicted against actual, with the same range on both axes and on both sides. */
+function againstActual(traces, own = {}) {
+  const [low, high] = extent(...Object.values(data.points).flatMap((points) => [points.target, points.prediction]));
+  const margin = (high - low) * 0.04 || 1;
+  const range = [low - margin, high + margin];
+  return {
+    traces: [...traces, guide("", range, range, "reference")],
+    x: { title: "Actual", range: [...range] },
+    y: { title: "Predicted", range: [...range] },
+    ...own,
+  };
+}
+
+/** The points that `keep` picks by number, or all. */
+function cloud(points, marker, own = {}, keep = () => true) {
+  const pick = (values) => values.filter((_, row) => keep(row));
+  const errors = errorsOf(points);
+  const text = errors.map((error, row) => `${points.id ? `<b>${plain(points.id[row])}</b><br>` : ""}Error ${formatNumber(error)}`);
+  return {
+    x: pick(points.target),
+    y: pick(points.prediction),
+    text: pick(text),
+    mode: "markers",
+    marker: { size: points.size > 600 ? 4.5 : 6, line: { width: 0 }, ...marker },
+    hovertemplate: "%{text}<br>Predicted %{y}<br>Actual %{x}<extra></extra>",
+    ...own,
+  };
+}
+
+function colourBar(title) {
+  return { title: { text: plain(title, 24), side: "right" }, thickness: 8, outlinewidth: 0, len: 0.9, xpad: 6, nticks: 6 };
+}
+
+const scaleOf = (...colours) => colours.map((own, index) => [index / (colours.length - 1), own]);

@@ -1,0 +1,58 @@
+"""The rows of the window or of its reference, ready for drawing."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..config import Settings
+from ..rows import Floats, Rows, Selection
+from ..stats.arrays import spread_sample
+from ..stats.results import WindowResult
+from ..stats.scored import Scored
+from ..stats.summary import Summary
+
+_SAMPLE_ROWS, _SAMPLE_VALUES = 50_000, 1_500_000
+
+
+class Side:
+    def __init__(self, settings: Settings, summary: Summary, *, rows: bool) -> None:
+        self.settings = settings
+        self.summary = summary
+        self.single_rows = rows
+        self.fewest = 1 if rows else settings.min_cell_rows
+        """Rows behind anything that is drawn."""
+        self.sample_size = min(_SAMPLE_ROWS, _SAMPLE_VALUES // max(len(settings.features.all), 1))
+
+    @cached_property
+    def scored(self) -> Scored:
+        return Scored(self.summary.data.matured.rows, self.settings)
+
+    def rows_for(self, column: str) -> Rows:
+        return self.summary.data.rows_for(column, self.settings)
+
+    def sample_for(self, column: str) -> Rows:
+        return self.labelled if column == self.settings.target else self.fresh
+
+    @cached_property
+    def fresh(self) -> Rows:
+        rows = self.summary.data.fresh.rows
+        return rows.take(spread_sample(len(rows), self.sample_size))
+
+    @cached_property
+    def labelled(self) -> Rows:
+        assert self.settings.target
+        rows = self.summary.data.matured.rows
+        known = np.flatnonzero(np.isfinite(rows.numbers[self.settings.target]))
+        return rows.take(known[spread_sample(len(known), self.sample_size)])
+
+
+def sides_of(result: WindowResult, *, rows: bool) -> dict[str, Side]:
+    summaries = {"current": result.current, "reference": result.reference}
+    return {name: Side(result.settings, summary, rows=rows) for name, summary in summaries.items() if summary}
+
+
+def positions(rows: Rows, selection: Selection = slice(None)) -> Floats:
+    """Where rows lie on a time axis: in milliseconds since 1970, or by number where they have no time."""
+    if rows.time is None:
+        return np.arange(len(rows), dtype=np.float64)[selection]
+    return rows.time[selection] / 1000
