@@ -2,6 +2,7 @@
 
 import logging
 import time
+import traceback
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -57,8 +58,10 @@ def attempt(monitor: Monitor, at: datetime) -> Attempt:
     except BaseException as error:  # a custom function may even call exit()
         if isinstance(error, KeyboardInterrupt):
             raise
-        log.debug("unexpected failure", exc_info=True)
         # Nothing has taken the secrets out of this error's own text.
+        log.debug(
+            "unexpected failure", extra={"traceback": "".join(traceback.format_tb(error.__traceback__))}
+        )
         problem = f"unexpected {type(error).__name__}; `run --log.level debug` shows where it came from"
         return replace(ended(), error=problem)
     return replace(ended(), evaluation=evaluation, series=series)

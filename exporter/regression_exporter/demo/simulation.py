@@ -77,7 +77,7 @@ class Simulation:
             random.choice(len(shares), rows, p=list(shares.values()))
             for shares in (_CITIES, _VEHICLES, _CUISINES)
         )
-        wider_area = np.where(created >= self.drift_start, 1.3, 1)
+        wider_area = np.where(created >= pd.Timestamp(self.drift_start), 1.3, 1)
         distance = (0.3 + random.gamma(4, 0.6, rows) * wider_area).round(2)
         items = 1 + random.poisson(2.2, rows)
         load = (0.3 * busyness * _demand(second / 3600) * random.lognormal(0, 0.2, rows)).round(2)
@@ -85,7 +85,8 @@ class Simulation:
 
         prep = _COOKING_MINUTES[cuisine] + 0.9 * items + 3 * load
         ride = 4 + distance * _MINUTES_PER_KM[vehicle] * (1 + 0.2 * load) + 3 * np.exp(-experience / 10)
-        road_works = (created >= self.degradation_start) & (city == list(_CITIES).index(DEGRADED_CITY))
+        road_works = created >= pd.Timestamp(self.degradation_start)
+        road_works &= city == list(_CITIES).index(DEGRADED_CITY)
         prep_took = prep * random.lognormal(-0.02, 0.2, rows)
         ride_took = ride * traffic * np.where(road_works, 1.7, 1) + random.gamma(3, 1.5, rows) - 4.5
         took = prep_took + np.maximum(ride_took, 2)
@@ -114,4 +115,5 @@ class Simulation:
 
 def _demand(hour: Floats) -> Floats:
     """Relative to the night: a peak at lunch and a higher one at dinner."""
-    return 1 + 2 * np.exp(-(((hour - 12) / 2) ** 2)) + 2.6 * np.exp(-(((hour - 19) / 2.5) ** 2))
+    peaks: Floats = 2 * np.exp(-(((hour - 12) / 2) ** 2)) + 2.6 * np.exp(-(((hour - 19) / 2.5) ** 2))
+    return 1 + peaks

@@ -1,0 +1,57 @@
+"""`run`: the daemon."""
+
+import signal
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import ConfigFile
+
+DEFAULT_ADDRESS = "127.0.0.1:19780"
+Level = StrEnum("Level", ["debug", "info", "warn", "error"])
+Format = StrEnum("Format", ["text", "json"])
+
+ListenAddress = Annotated[
+    str,
+    typer.Option("--web.listen-address", help="Where to serve; :PORT is every address.", metavar="HOST:PORT"),
+]
+WebConfigFile = Annotated[
+    Path | None,
+    typer.Option("--web.config.file", help="TLS and basic auth, in exporter-toolkit format.", metavar="FILE"),
+]
+EnableRows = Annotated[
+    bool, typer.Option("--web.enable-rows/--no-web.enable-rows", help="Let /report show single rows.")
+]
+AllowedHosts = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--web.allowed-host", help="A domain name to serve the pages under. Repeatable.", metavar="NAME"
+    ),
+]
+LogLevel = Annotated[Level, typer.Option("--log.level", help="The least severe messages to log.")]
+LogFormat = Annotated[Format, typer.Option("--log.format", help="logfmt text, or JSON.")]
+
+
+def command(
+    config_file: ConfigFile,
+    listen_address: ListenAddress = DEFAULT_ADDRESS,
+    web_config_file: WebConfigFile = None,
+    enable_rows: EnableRows = False,
+    allowed_hosts: AllowedHosts = None,
+    shard: Annotated[
+        str, typer.Option(help="Take part I, counted from 0, of the models split N ways.", metavar="I/N")
+    ] = "0/1",
+    log_level: LogLevel = Level.info,
+    log_format: LogFormat = Format.text,
+) -> None:
+    """Refresh the models on a schedule, and serve /metrics and the reports. SIGHUP reloads the config."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # during the imports, it would end the process
+    from ..daemon.logs import configure_logs
+    from ..daemon.process import Options, run
+    from ..daemon.shard import Shard
+
+    configure_logs(log_level, log_format)
+    hosts = allowed_hosts or ()
+    run(Options(config_file, listen_address, web_config_file, enable_rows, hosts, Shard.parse(shard)))

@@ -1,0 +1,92 @@
+"""The models of a config, kept fresh and published."""
+
+import time
+from dataclasses import replace
+from importlib.metadata import version
+
+from ..config import Config
+from ..metrics.health import PROCESS, Process
+from ..metrics.series import collect
+from ..monitor import RowBudget
+from ..report.status import ModelStatus
+from .job import Job
+from .page import Block, Page
+from .publication import Publication
+from .schedule import Schedule
+from .shard import Shard
+
+READY_WITHIN = 60.0  # one hanging database must not keep the other models out of service
+STOP_SECONDS = 2.0
+
+
+class Exporter:
+    """One thread at a time configures it. Any thread reads it, without ever waiting for a refresh."""
+
+    def __init__(self, config: Config, shard: Shard) -> None:
+        self.publications: dict[str, Publication] = {}
+        self.reload_error: str | None = None
+        self._shard = shard
+        self._total_rows = config.max_total_rows
+        self.budget = RowBudget(self._total_rows)
+        self._schedule = Schedule()
+        self._page = Page(())
+        self._ready_at = time.monotonic() + READY_WITHIN
+        self.configure(config)
+
+    @property
+    def jobs(self) -> dict[str, Job]:
+        return self._schedule.jobs
+
+    def configure(self, config: Config) -> None:
+        """A model whose config is unchanged keeps the rows that it has read."""
+        models = {model.name: model for model in config.models if self._shard.holds(model.name)}
+        kept = {name: job for name, job in self.jobs.items() if job.model == models.get(name)}
+        if config.max_total_rows != self._total_rows:
+            self._total_rows, self.budget, kept = config.max_total_rows, RowBudget(config.max_total_rows), {}
+        for job in kept.values():
+            job.recheck_reference = True
+        for name in self.jobs.keys() - kept.keys():
+            self.jobs[name].retire()
+            if name not in models:
+                self.publications[name].withdraw()
+
+        self.publications = {
+            **{name: p for name, p in self.publications.items() if name in models or p.showing},
+            **{name: Publication(model) for name, model in models.items() if name not in self.publications},
+        }
+        self._schedule.replace(
+            {
+                name: kept.get(name) or Job(model, self.budget, self.publications[name])
+                for name, model in models.items()
+            }
+        )
+        self._show(Process(version("regression-exporter"), True, time.time(), self._shard), None)
+
+    def reject(self, problem: str) -> None:
+        """A reload failed, and the config in use stays."""
+        self._show(replace(self._process, reload_succeeded=False), problem)
+
+    def _show(self, process: Process, problem: str | None) -> None:
+        self._process, self.reload_error = process, problem
+        self._process_block = Block.of(collect(PROCESS, process))
+
+    def page(self) -> Page:
+        snapshots = (publication.snapshot for publication in self.publications.values())
+        page = Page((self._process_block, *(block for snapshot in snapshots for block in snapshot.blocks())))
+        if page != self._page:
+            self._page = page
+        return self._page
+
+    def statuses(self) -> list[ModelStatus]:
+        return [p.snapshot.current_status() for name, p in self.publications.items() if name in self.jobs]
+
+    def ready(self) -> bool:
+        """Once every model has been tried, and from then on."""
+        if all(status.refreshes for status in self.statuses()):
+            self._ready_at = 0
+        return time.monotonic() >= self._ready_at
+
+    def stop(self) -> None:
+        for job in self.jobs.values():
+            job.retire()
+        self._schedule.stop(STOP_SECONDS)

@@ -1,0 +1,82 @@
+"""Which refreshes run now, so that slow ones cannot hold up the rest and connections stay bounded.
+
+All models share a quick lane. A refresh that outstays it moves to a slow lane of its database, or, if that is
+full, is interrupted to wait its turn there. Slow failures, such as timeouts, have a lane apart from that.
+"""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+WIDTH = 4
+QUICK_SECONDS = 2.0
+PER_DATABASE = 16  # three lanes, and interrupted refreshes that have yet to stop
+_SHORTEST_FIRST = 10  # in a queue, each second that a task usually takes counts as arriving this much later
+_QUICK, _INTERRUPTED = "quick", "interrupted"
+
+
+@dataclass(eq=False)
+class Task:
+    run: Callable[[], None]
+    interrupt: Callable[[], None]
+    database: Hashable
+    usual_seconds: float = 0.0
+    failing: bool = False
+
+    @property
+    def slow_lane(self) -> Hashable:
+        return self.database, self.failing
+
+
+@dataclass
+class _Place:
+    lane: Hashable
+    since: float
+
+
+class Lanes:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._waiting: dict[Task, _Place] = {}
+        self._running: dict[Task, _Place] = {}
+
+    def submit(self, task: Task) -> None:
+        lane = _QUICK if task.usual_seconds < QUICK_SECONDS else task.slow_lane
+        with self._lock:
+            self._waiting[task] = _Place(lane, time.monotonic() + _SHORTEST_FIRST * task.usual_seconds)
+            self._start_waiting()
+
+    def clear_quick_lane(self) -> None:
+        """Call this several times a second."""
+        with self._lock:
+            for task, place in self._running.items():
+                if place.lane != _QUICK or time.monotonic() - place.since < QUICK_SECONDS:
+                    continue
+                if sum(other.lane == task.slow_lane for other in self._running.values()) < WIDTH:
+                    place.lane = task.slow_lane
+                else:
+                    place.lane = _INTERRUPTED
+                    threading.Thread(target=task.interrupt, name="interrupt", daemon=True).start()
+            self._start_waiting()
+
+    def _start_waiting(self) -> None:
+        lanes = Counter(place.lane for place in self._running.values())
+        databases = Counter(task.database for task in self._running)
+        with_room = [(task, place) for task, place in self._waiting.items() if lanes[place.lane] < WIDTH]
+        for task, place in sorted(with_room, key=lambda waiting: waiting[1].since):
+            if lanes[place.lane] < WIDTH and databases[task.database] < PER_DATABASE:
+                lanes[place.lane] += 1
+                databases[task.database] += 1
+                del self._waiting[task]
+                self._running[task] = _Place(place.lane, time.monotonic())
+                threading.Thread(target=self._run, args=[task], name="refresh", daemon=True).start()
+
+    def _run(self, task: Task) -> None:
+        try:
+            task.run()
+        finally:
+            with self._lock:
+                del self._running[task]
+                self._start_waiting()

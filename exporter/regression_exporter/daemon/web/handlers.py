@@ -1,0 +1,154 @@
+"""The endpoints."""
+
+import asyncio
+import gzip
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from tornado.iostream import StreamClosedError
+from tornado.web import Application, RequestHandler
+
+from ...errors import ConfigError, ExporterError
+from ...metrics.exposition import CONTENT_TYPE
+from ...report.page import content_security_policy
+from ...report.status import render_status
+from ..exporter import Exporter
+from .access import Logins, refuse_embedding, refuse_foreign_host
+from .desk import Desk, Refusal
+from .reports import WAITING_REPORTS, Question, Reports
+
+SEND_SECONDS = 120
+_TEXT, _HTML, _JSON = "text/plain; charset=utf-8", "text/html; charset=utf-8", "application/json"
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "Server": "regression-exporter",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@dataclass
+class Site:
+    exporter: Exporter
+    reports: Reports
+    logins: Logins
+    allowed_hosts: Sequence[str]
+    status_desk: Desk = field(default_factory=lambda: Desk("status pages", 4 * WAITING_REPORTS))
+
+
+class _Endpoint(RequestHandler):
+    def initialize(self, site: Site) -> None:
+        self.site = site
+
+    def set_default_headers(self) -> None:
+        for name, value in _HEADERS.items():
+            self.set_header(name, value)
+
+    async def answer(self) -> tuple[str, bytes]:
+        """The content type and the body."""
+        raise Refusal(404, "not found; there are /, /metrics, /report, /-/healthy and /-/ready")
+
+    async def get(self) -> None:
+        try:
+            kind, body = await self.answer()
+        except (Refusal, ExporterError) as error:
+            kind, body = _TEXT, f"{error}\n".encode()
+            refusal = error if isinstance(error, Refusal) else _refusal(error)
+            self.set_status(refusal.status)
+            for name, value in refusal.headers.items():
+                self.set_header(name, value)
+        self.set_header("Content-Type", kind)
+        self.set_header("Content-Length", len(body))
+        self.flush()  # alone, or the body would be copied to join the headers
+        self.write(body)
+        try:
+            with suppress(StreamClosedError):
+                await asyncio.wait_for(self.flush(), SEND_SECONDS)
+        except TimeoutError:
+            self.detach().close()
+
+    head = get
+
+    def write_error(self, status_code: int, **_: Any) -> None:
+        self.set_header("Content-Type", _TEXT)
+        self.finish(f"{self._reason}\n")
+
+    def negotiate_gzip(self) -> bool:
+        self.set_header("Vary", "Accept-Encoding")
+        offered = self.request.headers.get("Accept-Encoding", "")
+        if accepted := bool(re.search(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", offered, re.IGNORECASE)):
+            self.set_header("Content-Encoding", "gzip")
+        return accepted
+
+    async def admit_to_page(self) -> None:
+        refuse_embedding(self.request)
+        # A rebound name has neither our certificate nor a password.
+        if self.request.protocol != "https" and not self.site.logins.users:
+            refuse_foreign_host(self.request, self.site.allowed_hosts)
+        await self.site.logins.require(self.request)
+        self.set_header("Content-Security-Policy", f"{content_security_policy()}; frame-ancestors 'none'")
+
+
+def _refusal(error: ExporterError) -> Refusal:
+    return Refusal(400 if isinstance(error, ConfigError) else 503, str(error))
+
+
+class _Healthy(_Endpoint):
+    async def answer(self) -> tuple[str, bytes]:
+        return _TEXT, b"healthy\n"
+
+
+class _Ready(_Endpoint):
+    async def answer(self) -> tuple[str, bytes]:
+        if not self.site.exporter.ready():
+            raise Refusal(503, "the first refreshes are still running")
+        return _TEXT, b"ready\n"
+
+
+class _Metrics(_Endpoint):
+    async def answer(self) -> tuple[str, bytes]:
+        await self.site.logins.require(self.request)
+        page = self.site.exporter.page()
+        return CONTENT_TYPE, page.gzipped if self.negotiate_gzip() else page.text
+
+
+class _Status(_Endpoint):
+    async def answer(self) -> tuple[str, bytes]:
+        await self.admit_to_page()
+        return _HTML, await self.site.status_desk.do(self._render)
+
+    def _render(self) -> bytes:
+        exporter = self.site.exporter
+        problem = exporter.reload_error
+        notice = problem and f"The reload failed, and the previous config is still in use. {problem}"
+        return render_status(exporter.statuses(), datetime.now(UTC), notice=notice).encode()
+
+
+class _Report(_Endpoint):
+    async def answer(self) -> tuple[str, bytes]:
+        await self.admit_to_page()
+        given = {key: self.get_query_argument(key, strip=False) for key in self.request.query_arguments}
+        question = Question.parse(given)
+        page = await self.site.reports.gzipped(question)
+        body = page if self.negotiate_gzip() else await asyncio.to_thread(gzip.decompress, page)
+        return _JSON if question.json else _HTML, body
+
+
+def application(site: Site) -> Application:
+    routes = {
+        "/": _Status,
+        "/metrics": _Metrics,
+        "/report": _Report,
+        "/-/healthy": _Healthy,
+        "/-/ready": _Ready,
+        ".*": _Endpoint,
+    }
+    return Application(
+        [(path, endpoint, {"site": site}) for path, endpoint in routes.items()], log_function=lambda _: None
+    )

@@ -1,0 +1,183 @@
+"""The exporter inside this process, where its clocks can be moved."""
+
+import math
+import threading
+import time
+from datetime import datetime, timedelta
+
+import pytest
+
+from daemon import functions
+from daemon.harness import Sqlite, model
+from regression_exporter import limits
+from regression_exporter.config import load_config
+from regression_exporter.daemon.exporter import Exporter
+from regression_exporter.daemon.shard import Shard
+from support.command import Metrics, write_config
+from support.processes import eventually
+
+FUSSY = {"fussy": "daemon.functions:fussy"}
+
+
+@pytest.fixture
+def database(tmp_path):
+    return Sqlite(tmp_path, "a", "b")
+
+
+@pytest.fixture
+def configured(tmp_path, database):
+    return lambda *models, **keys: load_config(write_config(tmp_path, *models, database=database.url, **keys))
+
+
+@pytest.fixture
+def start():
+    started = []
+    functions.hanging.clear()
+    functions.released.clear()
+    yield lambda config, shard=(0, 1): started.append(Exporter(config, Shard(*shard))) or started[-1]
+    functions.released.set()
+    for exporter in started:
+        exporter.stop()
+
+
+def scrape(exporter):
+    return Metrics(exporter.page().text.decode())
+
+
+def when(exporter, condition):
+    return eventually(lambda: condition(metrics := scrape(exporter)) and metrics, every=0.02)
+
+
+def move_wall_clock(monkeypatch, seconds):
+    class Moved(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + timedelta(seconds=seconds)
+
+    monkeypatch.setattr(time, "time", lambda real=time.time: real() + seconds)
+    for module in ("schedule", "job", "publication"):
+        monkeypatch.setattr(f"regression_exporter.daemon.{module}.datetime", Moved)
+    monkeypatch.setattr("apscheduler.schedulers.base.datetime", Moved)
+
+
+def test_up_is_absent_and_the_exporter_unready_until_the_first_attempt_ends(start, configured, database):
+    database.execute("UPDATE a SET p = y + 9")
+    exporter = start(configured(model("a", custom_metrics=FUSSY), model("b")))
+    assert when(exporter, lambda m: m("up", model="b") == 1).by("refreshes_total", "model") == {
+        "a": 0,
+        "b": 1,
+    }
+    assert not scrape(exporter).matching("up", model="a")
+    assert not exporter.ready()
+    functions.released.set()
+    eventually(exporter.ready)
+
+
+@pytest.mark.parametrize("clock_step", [0, -3600])
+def test_results_expire_while_a_refresh_hangs(start, configured, database, monkeypatch, clock_step):
+    exporter = start(configured(model("a", custom_metrics=FUSSY), interval="100ms"))
+    when(exporter, lambda m: m("mae") == 1)
+    database.execute("UPDATE a SET p = y + 9")
+    assert functions.hanging.wait(60)
+    move_wall_clock(monkeypatch, clock_step)
+    expired = when(exporter, lambda m: math.isnan(m("mae")))
+    assert math.isnan(expired("rows")) and math.isnan(expired("newest_row_timestamp_seconds"))
+    assert expired("last_success_timestamp_seconds") > 0
+    assert exporter.statuses()[0].expired(datetime.now().astimezone() + timedelta(seconds=clock_step))
+    functions.released.set()
+    when(exporter, lambda m: m("mae") == 9)
+
+
+@pytest.mark.parametrize("step", [-7200, 7200])
+def test_a_clock_jump_brings_a_refresh_and_the_schedule_goes_on(
+    start, configured, database, monkeypatch, step
+):
+    exporter = start(configured(model("a", interval="1d"), model("b", interval="100ms")))
+    when(exporter, lambda m: m.by("mae", "model") == {"a": 1, "b": 1})
+    database.execute("UPDATE a SET p = y + 3")
+    move_wall_clock(monkeypatch, step)
+    refreshes = when(exporter, lambda m: m("mae", model="a") == 3)("refreshes_total", model="b")
+    when(exporter, lambda m: m("refreshes_total", model="b") > refreshes + 2)
+
+
+def test_a_failure_shows_at_once_while_the_results_last_until_they_expire(start, configured, database):
+    config = configured(model("a"), interval="1h")
+    exporter = start(config)
+    fresh = when(exporter, lambda m: m("mae") == 1)
+    assert fresh("valid_until_timestamp_seconds") == pytest.approx(time.time() + 3 * 3600, abs=100)
+    database.execute("DROP TABLE a")
+    exporter.configure(config)
+    failed = when(exporter, lambda m: m("up") == 0)
+    assert failed("mae") == 1
+    assert failed("valid_until_timestamp_seconds") == fresh("valid_until_timestamp_seconds")
+
+
+def test_gone_segments_and_models_are_nan_and_then_dropped(start, configured, database, monkeypatch):
+    exporter = start(configured(model("a", segments=["city"]), model("b"), interval="1h"))
+    when(exporter, lambda m: m.by("segment_mae", "segment") == {"a": 1, "b": 1} and m("mae", model="b") == 1)
+    database.execute("DELETE FROM a WHERE city = 'b'")
+    exporter.configure(configured(model("a", segments=["city"]), interval="1h"))
+    metrics = when(exporter, lambda m: math.isnan(m("segment_mae", segment="b")))
+    assert all(
+        math.isnan(metrics(name, model="b")) for name in ("mae", "up", "valid_until_timestamp_seconds")
+    )
+    assert [status.name for status in exporter.statuses()] == ["a"]
+
+    monkeypatch.setattr(time, "monotonic", lambda real=time.monotonic: real() + 301)
+    assert scrape(exporter).by("segment_mae", "segment") == {"a": 1}
+    assert 'model="b"' not in scrape(exporter).text
+
+
+def test_a_reload_keeps_an_unchanged_models_monitor_and_rechecks_its_reference(start, configured, database):
+    database.execute("CREATE TABLE held_out AS SELECT * FROM a")
+    unchanged = model("a", reference={"table": "held_out"})
+    exporter = start(configured(unchanged, model("b"), interval="1h"))
+    when(exporter, lambda m: m("reference_mae") == 1 and m("mae", model="b") == 1)
+    jobs = exporter.jobs
+    database.execute("UPDATE held_out SET p = y + 2")
+    exporter.configure(configured(unchanged, model("b", prediction="id"), interval="1h"))
+    metrics = when(exporter, lambda m: m("reference_mae") == 2 and m("mae", model="b") == 10)
+    assert exporter.jobs["a"] is jobs["a"]
+    assert metrics("refreshes_total", model="b") == 2
+
+
+def test_a_refresh_under_the_old_config_is_discarded(start, configured, database):
+    database.execute("UPDATE a SET p = y + 9")
+    exporter = start(configured(model("a", custom_metrics=FUSSY), interval="1h"))
+    assert functions.hanging.wait(60)
+    exporter.configure(configured(model("a", table="b"), interval="1h"))
+    when(exporter, lambda m: m("mae") == 1)
+    functions.released.set()
+    eventually(lambda: all(thread.name != "refresh" for thread in threading.enumerate()))
+    assert (scrape(exporter)("mae"), scrape(exporter)("refreshes_total")) == (1, 1)
+
+
+def test_a_refresh_renders_only_its_own_model_and_a_scrape_nothing(start, configured):
+    exporter = start(configured(model("a", interval="1h"), model("b", interval="50ms")))
+    refreshes = when(exporter, lambda m: len(m.matching("mae")) == 2)("refreshes_total", model="b")
+    blocks = exporter.publications["a"].snapshot.blocks()
+    when(exporter, lambda m: m("refreshes_total", model="b") > refreshes)
+    assert set(blocks) <= set(exporter.page().blocks)
+    eventually(lambda: exporter.page().gzipped is exporter.page().gzipped)
+
+
+def test_too_many_series_fail_the_refresh(start, configured, monkeypatch):
+    monkeypatch.setattr(limits, "SERIES_PER_MODEL", 10)
+    exporter = start(configured(model("a")))
+    assert not when(exporter, lambda m: m("up") == 0).matching("mae")
+    assert "over the limit of 10" in exporter.statuses()[0].error
+
+
+def test_the_shards_together_publish_each_model_once(start, configured):
+    names = [f"model{n}" for n in range(12)]
+    config = configured(*(model(name, table="a") for name in names))
+    shards = [start(config, (number, 3)) for number in range(3)]
+    eventually(lambda: all(shard.ready() for shard in shards))
+    published = [list(scrape(shard).by("mae", "model")) for shard in shards]
+    assert sorted(name for part in published for name in part) == sorted(names)
+    assert all(published)
+
+
+def test_a_models_shard_is_the_same_in_every_process_and_release():
+    # The first 8 bytes of `printf delivery_eta | sha256sum`.
+    assert Shard(0xBBD4891E0B813135 % 1000, 1000).holds("delivery_eta")

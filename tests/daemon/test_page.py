@@ -1,0 +1,57 @@
+import math
+import zlib
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from regression_exporter.daemon.page import Block, Page
+from regression_exporter.metrics.catalogue import CATALOGUE
+from regression_exporter.metrics.exposition import render
+from regression_exporter.metrics.series import merged
+from regression_exporter.metrics.tombstones import Tombstones
+
+NAMES = ["regression_mae", "regression_segment_mae", "regression_up", "regression_refreshes_total"]
+ODD_TEXT = st.text(st.sampled_from(' \n\r\\"{},#é1a'), max_size=6)
+
+
+def model_series(model):
+    def samples(name):
+        labels = st.tuples(st.just(model), *[ODD_TEXT] * (len(CATALOGUE[name].labels) - 1))
+        return st.dictionaries(labels, st.floats(), min_size=1, max_size=4)
+
+    return st.fixed_dictionaries({}, optional={name: samples(name) for name in NAMES})
+
+
+def rendered_whole(parts):
+    series = merged(parts)
+    return render({name: series[name] for name in CATALOGUE if name in series})
+
+
+@given(st.tuples(*map(model_series, "abc")))
+def test_a_pieced_page_equals_one_rendered_whole_and_is_a_single_gzip_stream(parts):
+    page = Page(tuple(map(Block.of, parts)))
+    assert page.text == rendered_whole(parts)
+    inflater = zlib.decompressobj(wbits=31)
+    assert inflater.decompress(page.gzipped) == page.text
+    assert inflater.eof and not inflater.unused_data
+
+
+@given(model_series("a"))
+def test_blanking_changes_every_value_and_no_label(series):
+    undefined = {name: dict.fromkeys(values, math.nan) for name, values in series.items()}
+    assert Page((Block.of(series).blanked,)).text == rendered_whole([undefined])
+
+
+def test_a_tombstone_lasts_five_minutes_unless_its_series_returns():
+    tombstones = Tombstones()
+
+    def gone(now, *labels):
+        after = tombstones.after({"m": {(label,): 1.0 for label in labels}}, now).get("m", {})
+        assert all(map(math.isnan, after.values()))
+        return sorted(label for (label,) in after)
+
+    assert gone(0, "a", "b", "c") == []
+    assert gone(1000, "a") == ["b", "c"]
+    assert gone(1299, "b") == ["a", "c"]
+    assert gone(1300, "b") == ["a"]
+    assert gone(1599, "b") == []
