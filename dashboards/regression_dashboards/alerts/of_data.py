@@ -1,0 +1,80 @@
+"""The alerts on a model's columns. Versions share their inputs, so each is one alert for the model."""
+
+from .. import links
+from .alert import Alert, Fact
+from .terms import DAY, HOUR, MINUTE, MODEL, in_alert_window, raised
+from .vector import Vector, number, selector
+
+
+def _how_many(columns: Vector) -> Vector:
+    return columns.aggregate("max", (*MODEL, "column")).aggregate("count", MODEL)
+
+
+def _farthest(drifted: Vector) -> Vector:
+    return number("drift_distance").where(drifted).largest(MODEL)
+
+
+_features = raised("drift_detected", column_role="feature")
+_outputs = raised("drift_detected", column_role="target").otherwise(
+    raised("drift_detected", column_role="prediction")
+)
+
+TARGET_DRIFT = Alert(
+    "RegressionTargetDrift",
+    "The target or the predictions of {model} have drifted",
+    _outputs.aggregate("max", MODEL),
+    wait=30 * MINUTE,
+    keep=HOUR,
+    facts=(
+        Fact(
+            "Over {window}, the {column_role} ({column}) is at a distance of {number} from the reference.",
+            _farthest(_outputs),
+        ),
+    ),
+    panel=links.TARGET_DRIFT,
+)
+
+FEATURE_DRIFT = Alert(
+    "RegressionFeatureDrift",
+    "Features of {model} have drifted",
+    _features.aggregate("max", MODEL),
+    wait=30 * MINUTE,
+    keep=HOUR,
+    facts=(
+        Fact(
+            "Over {window}, {column} is at a distance of {number} from the reference.", _farthest(_features)
+        ),
+        Fact(" Drifted features: {count}.", _how_many(_features)),
+    ),
+    panel=links.FEATURE_DRIFT,
+)
+
+
+def _jumped(share: Vector, usual: Vector) -> Vector:
+    """By two points and four standard errors. A missing target is a label that has yet to come."""
+    rows = number("rows")
+    chance = ((usual + 1 / rows) / rows).apply("sqrt") * 4
+    jumped = in_alert_window(share > usual + chance + 0.02)
+    return jumped.unless(selector("column_info", column_role="target"))
+
+
+_usually_missing = number("reference_missing_ratio").otherwise(number("missing_ratio", DAY))
+_missing = _jumped(number("missing_ratio"), _usually_missing)
+# About 2 in m new values fall outside the range of m old ones, and 10 in m for one reference in 2,000.
+_unseen = _jumped(number("unseen_ratio"), 10 / number("reference_rows"))
+
+MISSING_OR_UNSEEN = Alert(
+    "RegressionMissingOrUnseenValues",
+    "Missing or unseen values have jumped in the columns of {model}",
+    _missing.otherwise(_unseen).aggregate("max", MODEL),
+    wait=30 * MINUTE,
+    keep=HOUR,
+    facts=(
+        Fact("Over {window}, {column} is missing in {share} of rows. ", _missing.largest(MODEL)),
+        Fact(
+            "Over {window}, {share} of {column} is unlike anything in the reference.", _unseen.largest(MODEL)
+        ),
+    ),
+    panel=links.MISSING_AND_UNSEEN,
+    gravity=_missing.otherwise(_unseen).aggregate("max", MODEL),
+)
