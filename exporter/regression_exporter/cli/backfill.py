@@ -1,0 +1,70 @@
+"""`backfill`: history for Prometheus."""
+
+import shlex
+import sys
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import ConfigError
+from ..files import replacing
+from .options import ConfigFile, From, ModelName, Step, To, chosen_models
+
+_IMPORT = """\
+Import them with:
+  promtool tsdb create-blocks-from openmetrics --max-block-duration=162h {file} DATA_DIRECTORY"""
+_RECENT = """\
+warning: import this file only into an empty data directory. It reaches into the last 3 hours, and a
+Prometheus that has run would drop its live samples of that time. For that one, use --remote-write."""
+
+
+def command(
+    config_file: ConfigFile,
+    first: From,
+    last: To,
+    step: Step,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write OpenMetrics for promtool.", metavar="FILE")
+    ] = None,
+    remote_write: Annotated[
+        str | None, typer.Option(help="Send to this endpoint; it may hold user:password@.", metavar="URL")
+    ] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(help="Add to every series, as the scrape adds job and instance.", metavar="NAME=VALUE"),
+    ] = None,
+    model_name: ModelName = None,
+) -> None:
+    """Evaluate past instants, so that the dashboards have history on their first day."""
+    if (output is None) == (remote_write is None):
+        raise ConfigError("give either -o FILE or --remote-write URL")
+    from ..config import load_config
+    from ..history import openmetrics, write_request
+    from ..history.backfill import parse_labels, snapshots
+    from ..history.remote_write import Endpoint
+    from ..history.timeline import evaluations, instants
+    from ..monitor import RowBudget
+
+    times, labels = instants(first, last, step), parse_labels(label or [])
+    budget = RowBudget(load_config(config_file).max_total_rows)
+    history = (
+        snapshot
+        for model in chosen_models(config_file, model_name)
+        for snapshot in snapshots(model, evaluations(model, budget, times), step)
+    )
+    with closing(history):  # ends the progress bar before an error is shown
+        if output:
+            with replacing(output) as file:
+                count = openmetrics.write(history, labels, file)
+            print(f"Wrote {count:,} samples.", _IMPORT.format(file=shlex.quote(str(output))), file=sys.stderr)
+            if times[-1] > datetime.now(UTC) - timedelta(hours=3):
+                print(_RECENT, file=sys.stderr)
+        else:
+            endpoint, count = Endpoint(str(remote_write)), 0
+            for body, samples in write_request.bodies(history, labels):
+                endpoint.send(body)
+                count += samples
+            print(f"Sent {count:,} samples to {endpoint.name}.", file=sys.stderr)

@@ -1,0 +1,39 @@
+"""`replay`: which alerts would have fired."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from .options import ConfigFile, From, ModelName, Step, To, chosen_models
+
+Format = StrEnum("Format", ["text", "json"])
+
+
+def command(
+    config_file: ConfigFile,
+    first: From,
+    last: To,
+    step: Step,
+    model_name: ModelName = None,
+    format: Annotated[Format, typer.Option(help="For people, or for programs.")] = Format.text,
+) -> None:
+    """List the alerts that would have fired over a past period, each with its start, length and peak."""
+    from regression_dashboards.alerts import ALERTS
+
+    from ..config import load_config
+    from ..history.episodes import as_json, as_text
+    from ..history.replay import published, replay
+    from ..history.timeline import evaluations, instants
+    from ..monitor import RowBudget
+
+    times = instants(first, last, step)
+    budget = RowBudget(load_config(config_file).max_total_rows)
+    episodes = []
+    for model in chosen_models(config_file, model_name):
+        # No alert looks at the other windows, at the plots or at the estimate.
+        needed = {"windows": (model.alerting_window,), "detail": "summary", "estimate": False}
+        history = evaluations(model.model_copy(update=needed), budget, times, as_known=True)
+        episodes += replay(ALERTS, (published(model, evaluation) for evaluation in history))
+    episodes.sort(key=lambda episode: episode.start)
+    print((as_json if format is Format.json else as_text)(episodes, times[0], times[-1]))
