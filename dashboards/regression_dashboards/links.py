@@ -25,7 +25,8 @@ class Variable(StrEnum):
     VERSION = "version"
     WINDOW = "window"
     FEATURE = "feature"
-    SECOND_FEATURE = "second_feature"
+    X_FEATURE = "x_feature"
+    Y_FEATURE = "y_feature"
     SEGMENT_COLUMN = "segment_column"
     OTHER_VERSION = "other_version"
 

@@ -5,7 +5,7 @@ Only the series that give the positions name categories.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, zip_longest
+from itertools import chain, pairwise, repeat, zip_longest
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,8 @@ def _bins(arrays: dict[str, Floats], layout: Layout, *labels: str) -> _Samples:
 
 
 def _named(samples: _Samples, names: Sequence[str]) -> _Samples:
-    return ((*labels, name, value) for (*labels, value), name in zip_longest(samples, names, fillvalue=""))
+    for sample, name in zip(samples, chain(names, repeat("")), strict=False):
+        yield (*sample[:-1], name, sample[-1])
 
 
 def _positions(result: WindowResult, *, planes: bool) -> _Samples:

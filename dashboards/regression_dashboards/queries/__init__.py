@@ -1,0 +1,1 @@
+"""PromQL, apart from how it is drawn."""
