@@ -10,7 +10,12 @@ from typing import Any
 
 _TOOLS = Path(__file__).parent.parent / ".tools"
 _UV = (sys.executable, "-m", "uv", "--quiet")
-_NO_TELEMETRY = {"DO_NOT_TRACK": "1", "EVIDENTLY_DISABLE_TELEMETRY": "1", "NML_DISABLE_USAGE_LOGGING": "1"}
+_ENVIRONMENT = {
+    "DO_NOT_TRACK": "1",
+    "EVIDENTLY_DISABLE_TELEMETRY": "1",
+    "NML_DISABLE_USAGE_LOGGING": "1",
+    "OMP_WAIT_POLICY": "passive",  # or idle threads spin, which would count against the peer
+}
 
 
 @dataclass(frozen=True)
@@ -38,11 +43,11 @@ class Peer:
             input=json.dumps(request),
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | _NO_TELEMETRY,
+            env=os.environ | _ENVIRONMENT,
             check=True,
         )
         return json.loads(finished.stdout.splitlines()[-1])
 
 
-NANNYML = Peer("nannyml", ("nannyml==0.13.1", "statsmodels", "sqlalchemy>=2.0.42"))
+NANNYML = Peer("nannyml", ("nannyml==0.13.1", "pandas<3", "statsmodels", "sqlalchemy>=2.0.42"))
 EVIDENTLY = Peer("evidently", ("evidently==0.7.23", "pandas<3"))

@@ -15,7 +15,7 @@ from ..results import Challenge
 from ..scored import Scored
 from ..summary import Summary
 
-_BATCHES, _FEWEST_BATCHES = 12, 4
+_BATCHES, _FEWEST_BATCHES = 10, 3
 
 
 class Contender(NamedTuple):
@@ -121,7 +121,7 @@ def _margins(sides: Sequence[_Series]) -> tuple[float, float]:
     welch = 1 / sum(
         (part / independent) ** 2 / (len(t) - 1) for part, t in zip(variances, terms, strict=True)
     )
-    variance, freedom = _batched(sides, terms) or (independent, welch)
+    variance, freedom = _batched(sides, terms, variances) or (independent, welch)
     t = float(stdtrit(freedom, 0.975))
     # A skewed mean misses mostly on the side of its long tail, so that side gets Johnson's correction.
     skew = sum(dot(term * term, term) for term in terms) / independent / math.sqrt(max(variance, independent))
@@ -129,7 +129,9 @@ def _margins(sides: Sequence[_Series]) -> tuple[float, float]:
     return (t + max(-stretch, 0)) * math.sqrt(variance), (t + max(stretch, 0)) * math.sqrt(variance)
 
 
-def _batched(sides: Sequence[_Series], terms: list[Floats]) -> tuple[float, float] | None:
+def _batched(
+    sides: Sequence[_Series], terms: list[Floats], variances: list[float]
+) -> tuple[float, float] | None:
     """Variance and degrees of freedom from stretches of time, within which rows may depend on each other.
 
     The sides share the stretches, so that a spell that is bad for both cancels. None with too few instants.
@@ -140,11 +142,12 @@ def _batched(sides: Sequence[_Series], terms: list[Floats]) -> tuple[float, floa
     # Each side has an equal say in the edges, so that a short-lived version is not all in one stretch.
     marks = np.sort(np.concatenate([t[np.arange(10 * _BATCHES) * len(t) // (10 * _BATCHES)] for t in times]))
     edges = marks[:: len(marks) // _BATCHES][1:]
-    sums, batches = np.zeros(_BATCHES), float(_BATCHES)
-    for time, term in zip(times, terms, strict=True):
+    sums, weights = np.zeros((2, _BATCHES))
+    for time, term, variance in zip(times, terms, variances, strict=True):
         batch = np.searchsorted(edges, time, side="right")
         shares = np.bincount(batch, minlength=_BATCHES) / len(time)
-        if (batches := min(batches, 1 / dot(shares, shares))) < _FEWEST_BATCHES:
+        if 1 / dot(shares, shares) < _FEWEST_BATCHES:
             return None
         sums += np.bincount(batch, term, _BATCHES) / np.sqrt(1 - shares)
-    return dot(sums, sums), batches - 1
+        weights += shares * variance / sum(variances)
+    return dot(sums, sums), 1 / dot(weights, weights) - 1

@@ -1,16 +1,18 @@
 """How far a slice stands out from the other rows, for many slices at once.
 
-Absolute errors are taken as gamma, which allows for the skew of a mean of few. Evidence is a deviance: twice
-the log of a likelihood ratio, in units of the errors' dispersion (their variance over their squared mean).
+An error here is the root of the absolute error, so that rows that were always hard do not outvote the rest.
+It is taken as gamma, which allows for the skew of a mean of few. Evidence is a deviance: twice the log of a
+likelihood ratio, in units of the errors' dispersion (their variance over their squared mean).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...rows import Floats
 
-_STANDS_OUT = 1.25  # times the MAE that the slice would have, had it fared as the other rows did
+_STANDS_OUT = 1.25**0.5  # times the error that the slice would have, had it fared as the other rows did
 _GROWTH = 1.5  # times its share of the reference's rows
 _PART_OF_RISE = 1 / 3
 
@@ -39,12 +41,16 @@ class Split(NamedTuple):
         return self.other_mean + self.share * (self.mean - self.other_mean)
 
 
+Contrast = Callable[[Split, Split], Floats]
+"""Of the window's split and the reference's."""
+
+
 def worsened(now: Split, before: Split) -> Floats:
     """The evidence that error rose more in the slice than elsewhere; 0 unless it rose much more."""
     elsewhere = now.other_mean / before.other_mean
     # An even rise may multiply every error, or add the same noise or bias to each. Take the kinder reading.
-    added = np.maximum(now.other_mean**2 - before.other_mean**2, 0)
-    expected = np.maximum(before.mean * elsewhere, np.sqrt(before.mean**2 + added))
+    added = np.maximum(now.other_mean**4 - before.other_mean**4, 0)  # squared errors add
+    expected = np.maximum(before.mean * elsewhere, np.sqrt(np.sqrt(before.mean**4 + added)))
     excess = now.mean / expected
 
     # The likeliest common factor, were there no difference, is the root of a quadratic.

@@ -7,18 +7,19 @@ import numpy as np
 
 from ...config import Settings
 from ...errors import EvaluationError
-from ...rows import MISSING, Floats, Integers, Rows
-from ..arrays import dot, spread_sample
+from ...rows import MISSING, Floats, Integers, Mask, Rows
+from ..arrays import dot
 from ..dataset import Dataset
 from ..dependence import dependence_factor, run_length
 from ..reference import PreparedReference
 from ..results import Estimate
 from ..scored import Scored, column_or_null
+from .sample import bounded_sample
 
-_FIT_ROWS, _PREDICT_ROWS, _WIDE_ROWS, _CELLS = 50_000, 30_000, 5_000, 2_000_000
+_FIT_ROWS, _PREDICT_ROWS = 100_000, 30_000
 _LEVELS = 60  # the commonest of a column; the rest count as missing
 _STRETCHES = 10
-_ROUNDS, _PATIENCE = 60, 5
+_ROUNDS = 50
 _PARAMETERS = {
     "objective": "l2",  # the mean of the absolute error is what MAE is
     "learning_rate": 0.2,
@@ -30,11 +31,14 @@ _PARAMETERS = {
     "force_col_wise": True,
     "verbosity": -1,
 }
-_SHIFT_ERROR = 0.1  # the standard error of a predicted change in MAE, as a share of it; set by simulation
+_SHIFT_ERROR = 0.05  # the standard error of a predicted change in MAE, as a share of it; set by simulation
 
 
 class ErrorModel:
-    """Two boosters, each fitted on alternate stretches of the reference and tried on the other's."""
+    """Two boosters, each fitted on alternate stretches of the reference and tried on the other's.
+
+    They do not stop early: overfitting averages out over a window, while shrinking to the mean does not.
+    """
 
     def __init__(self, settings: Settings, reference: PreparedReference) -> None:
         scored = reference.scored
@@ -45,7 +49,7 @@ class ErrorModel:
         self._reference_rows = reference.summary.errors.rows
 
         positions = np.arange(len(scored.rows))[scored.selection]
-        kept = self._sample(len(scored), _FIT_ROWS)
+        kept = bounded_sample(np.arange(len(scored)), _FIT_ROWS, settings)
         inputs = self._inputs(scored.rows, positions[kept])
         errors = scored.absolute_error[kept] / (self._mae or 1)
         halves = np.arange(len(errors)) * _STRETCHES // len(errors) % 2 == 0
@@ -53,10 +57,8 @@ class ErrorModel:
 
         both = self._predict(inputs)
         unseen = np.where(halves, both[1] - both[1].mean(), both[0] - both[0].mean())
-        # Boosting that stops early shrinks towards the mean. Rows that it has not seen say by how much.
-        self._slope = min(max(dot(unseen, errors - errors.mean()) / (dot(unseen, unseen) or 1), 0), 1.5)
         self._centres = both.mean(axis=1)
-        self._residuals = errors - errors.mean() - self._slope * unseen
+        self._residuals = errors - errors.mean() - unseen
 
     def estimate(self, fresh: Dataset, matured: Scored) -> Estimate:
         predicted = np.flatnonzero(np.isfinite(column_or_null(fresh.rows, self._settings.prediction)))
@@ -69,8 +71,8 @@ class ErrorModel:
     def _estimate(self, rows: Rows, positions: Integers, size: int) -> Estimate:
         if not len(positions):
             return Estimate()
-        inputs = self._inputs(rows, positions[self._sample(len(positions), _PREDICT_ROWS)])
-        changes = self._slope * (self._predict(inputs) - self._centres[:, None])
+        inputs = self._inputs(rows, bounded_sample(positions, _PREDICT_ROWS, self._settings))
+        changes = self._predict(inputs) - self._centres[:, None]
         level = max(1 + float(changes.mean()), 0)
         if size < self._settings.min_rows:
             return Estimate(level * self._mae)
@@ -92,9 +94,6 @@ class ErrorModel:
         tau = 1 + (dependence_factor(residuals, length) - 1) / density
         return float(residuals.var()) * tau * (1 / size + 1 / self._reference_rows)
 
-    def _sample(self, size: int, most: int) -> slice | Integers:
-        return spread_sample(size, min(most, max(_WIDE_ROWS, _CELLS // len(self._settings.roles))))
-
     def _inputs(self, rows: Rows, positions: Integers) -> Floats:
         """Categories first."""
         numbers = (self._settings.prediction, *self._settings.features.numeric)
@@ -110,7 +109,7 @@ class ErrorModel:
         inputs[np.isinf(inputs)] = np.nan
         return inputs
 
-    def _fit(self, inputs: Floats, errors: Floats, half: Any) -> Any:
+    def _fit(self, inputs: Floats, errors: Floats, half: Mask) -> Any:
         try:
             import lightgbm
         except OSError as error:
@@ -120,13 +119,7 @@ class ErrorModel:
         learnt = lightgbm.Dataset(
             inputs[half], errors[half], categorical_feature=list(range(len(self._levels)))
         )
-        return lightgbm.train(
-            _PARAMETERS,
-            learnt,
-            _ROUNDS,
-            valid_sets=[learnt.create_valid(inputs[~half], errors[~half])],
-            callbacks=[lightgbm.early_stopping(_PATIENCE, verbose=False)],
-        )
+        return lightgbm.train(_PARAMETERS, learnt, _ROUNDS)
 
     def _predict(self, inputs: Floats) -> Floats:
         """A row for each booster, in units of the reference's MAE."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...rows import MISSING, Floats, Integers, Mask, Rows
+from ...rows import MISSING, Categories, Floats, Integers, Mask, Rows
 from ..levels import bounded, label
 
 # One cut point falls between each two of these quantiles.
@@ -81,12 +81,16 @@ class Runs(NamedTuple):
     """How many conditions of the same form it has: the more, the likelier that one stands out by chance."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LevelAxis:
     """Slot 0 is NULL, and the last is for the levels that are not listed."""
 
     column: str
     levels: tuple[str, ...]
+
+    @classmethod
+    def of(cls, column: str, values: Categories) -> Self:
+        return cls(column, tuple(values.levels[code] for code in np.flatnonzero(values.counts())))
 
     @property
     def size(self) -> int:
@@ -107,7 +111,7 @@ class LevelAxis:
         return Level(self.column, self.levels[start - 1] if start else None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NumberAxis:
     """A slot up to each cut point, one beyond the last, and one for missing values."""
 
