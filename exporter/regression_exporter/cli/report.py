@@ -31,8 +31,8 @@ def command(
         _text(
             "--sections",
             "NAME,...",
-            "`short`, or any of time, causes, segments, metrics, comparisons, scatter, errors, features, "
-            "target-drift, feature-drift, rows.",
+            "`short`, or any of time, causes, segments, metrics, comparisons, scatter, errors, "
+            "target-drift, feature-drift, features, rows.",
         ),
     ] = None,
     rows: Annotated[bool, typer.Option(help="Show single rows and their ids, or only aggregates.")] = True,

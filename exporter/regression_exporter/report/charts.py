@@ -1,5 +1,6 @@
 """Everything that the page's scripts draw. Its size is bounded whatever the number of rows."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from ..rows import Floats
 from ..stats.arrays import NAN, Moments, spread_sample
+from ..stats.plots.binned import Binned
 from ..stats.results import WindowResult
 from .features import error_planes, feature_charts, most_telling
-from .histograms import axis, bin_index, column_bins, number_bins, shares
+from .histograms import axis, column_bins, number_bins, shares
 from .points import column_points, scored_points, worst_points
 from .pooling import Line, line, qq_line
 from .side import Side, positions
@@ -17,18 +19,19 @@ from .side import Side, positions
 POINT_FEATURES = 30
 _SCATTER_POINTS = {"current": 2_500, "reference": 1_250}
 _OUTPUT_POINTS = 600
-_UNPOOLED_ROWS, _TIME_POINTS, _ROWS_PER_POINT = 400, 96, 30
+_UNPOOLED_ROWS, _ROWS_PER_POINT = 400, 30
+_FEWEST_TIME_POINTS, _MOST_TIME_POINTS = 48, 144
 _QQ_POINTS, _BINS = 200, 40
 
 
 def chart_data(result: WindowResult, sides: dict[str, Side], sections: Collection[str]) -> dict[str, Any]:
-    """Only what `sections` draw, so that leaving a section out leaves its rows out too."""
+    """Only what `sections` need."""
     settings, current = result.settings, sides["current"]
 
     def wanted(*names: str) -> bool:
         return any(name in sections for name in names)
 
-    features = [feature_charts(name, sides) for name in settings.features.all] if sections else []
+    features = [feature_charts(name, sides) for name in settings.features.all]
     order = most_telling(result, features)
     carried = [name for name in settings.features.all if name in order[:POINT_FEATURES]]
     data: dict[str, Any] = {
@@ -64,8 +67,8 @@ def _timeline(side: Side, position: Floats, values: Floats) -> Line:
     size = len(values)
     if side.single_rows and size <= _UNPOOLED_ROWS:
         return line(position, values, _UNPOOLED_ROWS, 1)
-    steady = min(size // (2 * _TIME_POINTS), _ROWS_PER_POINT)
-    return line(position, values, _TIME_POINTS, max(side.fewest, steady))
+    points = min(max(math.isqrt(size), _FEWEST_TIME_POINTS), _MOST_TIME_POINTS)
+    return line(position, values, points, max(side.fewest, min(size // (2 * points), _ROWS_PER_POINT)))
 
 
 def _over_time(side: Side) -> dict[str, Line]:
@@ -90,7 +93,7 @@ def _error_shapes(sides: dict[str, Side]) -> dict[str, Any]:
         "axis": axis(bins),
         "sides": {
             key: {
-                "shares": shares(bins.index(side.scored.error), bins.count, side.fewest),
+                "shares": shares(Binned(bins.index(side.scored.error), bins.count), side.fewest),
                 "qq": qq_line(side.scored.ordered_error, _QQ_POINTS, side.fewest),
                 "normality": side.summary.normality,
             }
@@ -112,7 +115,7 @@ def _output(name: str, sides: dict[str, Side], features: list[str]) -> dict[str,
         "usual": (usual.mean, usual.stddev) if usual.size >= current.fewest else (NAN, NAN),
         "sides": {
             key: {
-                "shares": shares(bin_index(bins, side.rows_for(name), name), bins.count, side.fewest),
+                "shares": shares(Binned.of(side.rows_for(name), name, bins), side.fewest),
                 "points": column_points(side, name, features, _OUTPUT_POINTS),
             }
             for key, side in sides.items()

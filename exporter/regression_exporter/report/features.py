@@ -1,14 +1,16 @@
 """Each feature in bins: its distribution, and the errors, target and prediction along it."""
 
+import math
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from ..rows import Floats
+from ..stats.plots.binned import Binned
 from ..stats.results import WindowResult
 from ..stats.scored import column_or_null
-from .histograms import axis, bin_index, column_bins, shares
+from .histograms import axis, column_bins, shares
 from .pooling import pooled
 from .side import Side
 
@@ -19,21 +21,21 @@ def feature_charts(name: str, sides: dict[str, Side]) -> dict[str, Any]:
     bins = column_bins(name, list(sides.values()), _BINS)
 
     def along(side: Side) -> dict[str, Any]:
-        settings, count = side.settings, bins.count
-        fresh = bin_index(bins, side.fresh, name)
-        charts: dict[str, Any] = {"shares": shares(fresh, count, side.fewest)}
+        settings = side.settings
+        fresh = Binned.of(side.fresh, name, bins)
+        charts: dict[str, Any] = {"shares": shares(fresh, side.fewest)}
         if settings.prediction:
             values = side.fresh.numbers[settings.prediction]
-            charts["prediction"] = pooled(fresh, count, values, settings.min_cell_rows)[:2]
+            charts["prediction"] = pooled(fresh, values, settings.min_cell_rows)
         if settings.target:
-            labelled = bin_index(bins, side.labelled, name)
+            labelled = Binned.of(side.labelled, name, bins)
             values = side.labelled.numbers[settings.target]
-            charts["target"] = pooled(labelled, count, values, settings.min_cell_rows)[:2]
+            charts["target"] = pooled(labelled, values, settings.min_cell_rows)
         if settings.scores:
             error = _errors(side)
-            charts["mae"] = pooled(labelled, count, np.abs(error), settings.min_cell_rows)[0]
+            charts["mae"] = pooled(labelled, np.abs(error), settings.min_cell_rows).mean
             charts["groups"] = {
-                group: shares(labelled[members], count, side.fewest)
+                group: shares(labelled.only(np.flatnonzero(members)), side.fewest)
                 for group, members in side.scored.groups_of(error).items()
                 if side.summary.groups
             }
@@ -43,7 +45,7 @@ def feature_charts(name: str, sides: dict[str, Side]) -> dict[str, Any]:
 
 
 def most_telling(result: WindowResult, charts: list[dict[str, Any]]) -> list[str]:
-    """The order in which to offer features: those the config picks, then by how the error varies along them."""
+    """Those that the config picks, then by how much the error varies along them, then by drift."""
 
     def interest(feature: dict[str, Any]) -> tuple[bool, float, float]:
         name, current = feature["name"], feature["sides"]["current"]
@@ -69,14 +71,14 @@ def by_drift(result: WindowResult, charts: list[dict[str, Any]]) -> list[dict[st
 def error_planes(side: Side, features: list[str]) -> dict[str, Any]:
     """For each pair of the first features, the MAE in a grid of their bins."""
     features = features[:_PLANE_FEATURES]
-    bins = [column_bins(name, [side], _PLANE_BINS) for name in features]
-    index = [bin_index(own, side.labelled, name) for name, own in zip(features, bins, strict=True)]
+    most = min(max(math.isqrt(len(side.labelled) // (2 * max(side.fewest, 2))), 2), _PLANE_BINS)
+    bins = [column_bins(name, [side], most) for name in features]
+    binned = [Binned.of(side.labelled, name, own) for name, own in zip(features, bins, strict=True)]
     error = np.abs(_errors(side))
-    grids = {}
+    scored, grids = np.flatnonzero(~np.isnan(error)), {}
     for x, y in combinations(range(len(features)), 2):
-        height, width = bins[y].count + 1, bins[x].count + 1
-        means = pooled(index[y] * width + index[x], height * width, error, side.settings.min_cell_rows)[0]
-        grids[f"{x},{y}"] = list(means.reshape(height, width)[:-1, :-1])
+        [means] = binned[y].crossed(binned[x]).only(scored).means(side.fewest, error[scored])
+        grids[f"{x},{y}"] = list(binned[y].grid(means))
     return {"features": features, "axes": [axis(own) for own in bins], "grids": grids}
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..rows import Floats, Integers, Rows
-from ..stats.arrays import NAN, ratio
+from ..rows import Floats
+from ..stats.arrays import NAN
 from ..stats.bins import Bins, CategoryBins, NumberBins
+from ..stats.plots.binned import Binned
 from .side import Side
 
 _FEWEST_BINS, _MOST_LEVELS = 8, 12
@@ -32,16 +33,9 @@ def column_bins(name: str, sides: list[Side], most: int) -> Bins:
     return number_bins([rows.numbers[name] for rows in samples], most, sides[0].fewest)
 
 
-def bin_index(bins: Bins, rows: Rows, name: str) -> Integers:
-    if isinstance(bins, CategoryBins):
-        return bins.index(rows.categories[name])
-    return bins.index(rows.numbers[name])
-
-
-def shares(index: Integers, count: int, fewest: int) -> Floats:
+def shares(binned: Binned, fewest: int) -> Floats:
     """Undefined for a bin that holds some rows, but too few."""
-    rows = np.bincount(index, minlength=count + 1)[:count]
-    return np.where((rows > 0) & (rows < fewest), NAN, rows * ratio(1, rows.sum()))
+    return np.where((binned.counts > 0) & (binned.counts < fewest), NAN, binned.shares(fewest))
 
 
 def axis(bins: Bins) -> dict[str, Any]:

@@ -9,14 +9,15 @@ import numpy as np
 
 from ..stats.levels import OTHER
 from ..stats.results import WindowResult
-from . import verdict
 from .charts import POINT_FEATURES, chart_data
 from .features import by_drift
+from .findings import findings
 from .page import render_page
 from .scope import scoped
 from .sections import PLOTTED, TITLES, filled_sections
 from .side import sides_of
 from .strict import strict
+from .verdict import cause_sentence, headline
 
 
 def render_html(
@@ -34,6 +35,7 @@ def render_html(
     """
     shown = scoped(result, rows=rows, segment=segment)
     names = filled_sections(shown, sections, rows=rows)
+    plotted = any(name in PLOTTED for name in names)
     sides = sides_of(shown, rows=rows)
     with np.errstate(all="ignore"):  # whatever overflows is not drawn
         data = chart_data(shown, sides, names)
@@ -54,10 +56,12 @@ def render_html(
         sampled_ratio=result.sampled_ratio,
         link=link if served else None,
         sections={name: TITLES[name] for name in names},
-        plotted=any(name in PLOTTED for name in names),
+        plotted=plotted,
         data=data,
-        encoded=strict(data),
-        verdict=verdict,
+        encoded=strict(data if plotted else data | {"features": []}),
+        headline=headline(shown),
+        findings=findings(shown),
+        cause_sentence=cause_sentence,
         by_drift=by_drift,
         other=OTHER,
         point_features=POINT_FEATURES,

@@ -30,7 +30,6 @@ _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= dict(getmembers(words, isfunction) + getmembers(sparklines, isfunction))

@@ -9,13 +9,14 @@ from ..rows import MISSING, Categories, Floats, Integers, Rows
 from ..stats.arrays import spread_sample
 from ..stats.cells import split_into_cells
 from ..stats.levels import bounded, nameable
+from ..stats.plots.binned import Binned
 from ..stats.scored import GROUPS, Scored, column_or_null
 from .pooling import pooled
 from .side import Side, positions
 
 Table = dict[str, Any]
 WORST_ROWS = 100
-_EXTREMES = 25  # at each end of each column that thinning protects
+_EXTREMES = 10  # at each end of each column that thinning protects
 _CELLS, _ROWS_IN_CELLS = 400, 20_000
 
 
@@ -103,7 +104,7 @@ def _cells(side: Side, chosen: Integers, group: Integers, features: Sequence[str
         index[members] = number
 
     def means(values: Floats) -> Floats:
-        return pooled(index, len(cells), values, fewest)[0]
+        return pooled(Binned(index, len(cells)), values, fewest).mean
 
     def modes(column: Categories) -> Table:
         named = np.append(nameable(column.counts(), fewest), False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..rows import Floats, Integers
 from ..stats.arrays import NAN, where
+from ..stats.plots.binned import Band, Binned
 from ..stats.quality import normal_order_medians
 
 
@@ -16,15 +17,13 @@ class Line(NamedTuple):
     rows: Integers
 
 
-def pooled(index: Integers, count: int, values: Floats, fewest: int) -> tuple[Floats, Floats, Integers]:
-    """The mean, spread and number of the finite values at each index below `count`."""
+def pooled(binned: Binned, values: Floats, fewest: int) -> Band:
+    """The finite values in each bin. A bin of one row gives exactly its value, whatever the others hold."""
     valid = where(np.isfinite(values))
-    index, values = index[valid], values[valid]
-    rows = np.bincount(index, minlength=count + 1)
-    divisor = np.where(rows >= fewest, rows, NAN)
-    mean = np.bincount(index, values, count + 1) / divisor
-    squares = np.bincount(index, np.square(values - mean[index]), count + 1)
-    return mean[:count], np.sqrt(squares / np.where(rows > 1, divisor - 1, NAN))[:count], rows[:count]
+    binned, values = binned.only(valid), values[valid]
+    [mean] = binned.means(fewest, values)
+    [variance] = binned.means(max(fewest, 2), np.square(values - np.append(mean, NAN)[binned.indices]))
+    return Band(mean, np.sqrt(variance))
 
 
 def line(x: Floats, y: Floats, most: int, fewest: int) -> Line:
@@ -39,9 +38,9 @@ def line(x: Floats, y: Floats, most: int, fewest: int) -> Line:
             starts.append(cut)
     if not starts:
         return Line(x[:0], y[:0], y[:0], np.zeros(0, np.intp))
-    index = np.repeat(np.arange(len(starts)), np.diff([*starts, size]))
-    mean, stddev, rows = pooled(index, len(starts), y, fewest)
-    return Line(np.add.reduceat(x, starts) / rows, mean, stddev, rows)
+    rows = np.diff([*starts, size])
+    stretches = Binned(np.repeat(np.arange(len(starts)), rows), len(starts))
+    return Line(np.add.reduceat(x, starts) / rows, *pooled(stretches, y, fewest), rows)
 
 
 def qq_line(ordered_error: Floats, most: int, fewest: int) -> Line:

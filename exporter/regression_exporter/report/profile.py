@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..stats.arrays import NAN, ratio
+from ..stats.columns import NumberColumn
 from ..stats.results import WindowResult
 from ..stats.scored import GROUPS
 from ..stats.summary import Summary
@@ -96,6 +97,9 @@ def _quality(side: Side) -> dict[str, Any]:
 
 
 def _feature_type(result: WindowResult, name: str) -> str:
+    """Evidently takes a prediction with few distinct values for a category."""
+    if name == result.settings.prediction and result.reference:
+        return "num" if NumberColumn(result.reference.data.fresh.rows.numbers[name]).continuous else "cat"
     return "cat" if name in result.settings.features.categorical else "num"
 
 

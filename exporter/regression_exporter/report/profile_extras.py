@@ -5,7 +5,8 @@ from typing import Any
 from ..stats.results import WindowResult
 from ..stats.summary import Summary
 from ..stats.sums import Errors, SegmentSums
-from .verdict import findings, headline
+from .findings import findings
+from .verdict import headline
 
 _SEGMENT_METRICS = ("mean_error", "mae", "rmse", "mape")
 _METRICS = (*_SEGMENT_METRICS, "mse", "r2", "wape", "nrmse", "max_error")

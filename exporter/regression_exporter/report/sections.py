@@ -14,9 +14,9 @@ TITLES = {
     "comparisons": "Comparisons",
     "scatter": "Predicted vs actual",
     "errors": "Errors",
-    "features": "Features",
     "target-drift": "Target and prediction",
     "feature-drift": "Feature drift",
+    "features": "Feature detail",
     "rows": "Worst rows",
 }
 PLOTTED = ("time", "scatter", "errors", "features", "target-drift")
@@ -40,7 +40,7 @@ def filled_sections(result: WindowResult, names: Sequence[str] | None, *, rows: 
     compared = result.estimate or result.challenge or current.interval or current.quantiles
     filled = {
         "causes": scored and result.reference and (result.causes or result.segments),
-        "segments": any(result.segments.values()),
+        "segments": scored and any(result.segments.values()),
         "comparisons": compared or (scored and current.skill.baseline_mae > 0),
         "features": settings.features.all and (scored or current.rows),
         "target-drift": any(len(dataset.rows) for dataset in current.data),

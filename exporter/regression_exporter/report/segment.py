@@ -20,7 +20,8 @@ def parse_segment(text: str) -> tuple[str, str]:
 
 def of_segment(result: WindowResult, column: str, value: str, *, rows: bool) -> WindowResult:
     """Without `rows`, a rare value is refused in the same words as one that does not exist."""
-    settings = result.settings
+    # Fitting an estimator for one segment would take longer than all the rest.
+    settings = result.settings.model_copy(update={"estimate": False, "detail": "summary"})
     columns = list(dict.fromkeys((*settings.segments, *settings.features.categorical)))
     if column not in columns:
         fix = suggestion(column, columns) if columns else "list it under `segments`"

@@ -22,7 +22,7 @@ def line(values: Sequence[float]) -> str:
     step = _WIDTH / max(len(values) - 1, 1)
     path = ""
     for index in np.flatnonzero(known).tolist():
-        point = f"{index * step:.1f} {_HEIGHT - 2 - values[index] / top * (_HEIGHT - 4):.1f}"
+        point = f"{index * step:.1f} {_HEIGHT - 2 - values[index] / top * (_HEIGHT - 8):.1f}"
         path += f"L{point}" if index and known[index - 1] else f"M{point}h0"
     return path
 

@@ -8,8 +8,9 @@ from typing import NamedTuple, Self
 
 from ..stats.arrays import NAN
 from ..stats.results import WindowResult
+from .findings import Finding
 from .page import render_page
-from .verdict import Finding, headline
+from .verdict import cause_sentence, headline
 
 
 class Refresh(NamedTuple):
@@ -36,11 +37,12 @@ class WindowStatus(NamedTuple):
 
     @classmethod
     def of(cls, result: WindowResult) -> Self:
-        current = result.current
+        current, verdict = result.current, headline(result)
+        sentences = [verdict.detail, *map(cause_sentence, result.causes[:1])]
         return cls(
             result.version,
             result.window,
-            headline(result),
+            verdict._replace(detail=" ".join(sentences)),
             current.rows,
             current.counts.label_coverage if result.settings.target else NAN,
             current.errors.mae,

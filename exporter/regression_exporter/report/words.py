@@ -19,6 +19,21 @@ METRICS = {
 }
 
 
+_TESTS = {
+    "ks": "K-S p-value",
+    "chisquare": "Chi-square p-value",
+    "z": "Z-test p-value",
+    "wasserstein": "Wasserstein",
+    "jensenshannon": "Jensen-Shannon",
+    "psi": "PSI",
+    "kl_div": "KL divergence",
+}
+
+
+def score_name(test: str) -> str:
+    return _TESTS.get(test, test)
+
+
 def number(value: float) -> str:
     """Three significant digits, or all the whole ones."""
     if not math.isfinite(value):

@@ -1,7 +1,10 @@
 // Errors and values over time, for the window or its reference.
 
 function inTime(traces, y) {
-  return { traces, x: timeAxis(choices.period), y, hovermode: "x unified" };
+  const side = choices.period;
+  const positions = [...data.time[side].error.x, ...(data.points[side].position ?? [])];
+  const ends = positions.length ? moments(extent(positions), side) : [];
+  return { traces, x: timeAxis(side, ends), y, hovermode: "x unified" };
 }
 
 function timeline(key, name, tone) {
@@ -26,7 +29,7 @@ charts.valuesInTime = () => inTime([timeline("prediction", "Predicted", "current
 charts.errorInTime = () => {
   const [points, { mean, stddev }] = [data.points[choices.period], data.time[choices.period].error];
   const line = timeline("error", lineName(), "current");
-  const rows = data.singleRows && pooledInTime() ? [dots(moments(points.position, choices.period), errorsOf(points), "reference", 0.3)] : [];
+  const rows = data.singleRows && pooledInTime() ? [dots(moments(points.position, choices.period), errorsOf(points), "reference", 0.22)] : [];
   return inTime([...rows, line, band("± 1 sd", line.x, mean, stddev, "current")], { zeroline: true });
 };
 

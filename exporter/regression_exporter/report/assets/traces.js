@@ -12,7 +12,7 @@ function curve(name, x, y, tone, own = {}) {
 }
 
 function dots(x, y, tone, opacity, own = {}) {
-  const marker = { color: colour(tone, opacity), size: 4 };
+  const marker = { color: colour(tone, opacity), size: 3.5 };
   return { x, y, mode: "markers", marker, showlegend: false, hoverinfo: "skip", ...own };
 }
 
@@ -48,24 +48,23 @@ function binAxis({ names, positions }, title) {
   return { title, showgrid: false, ...(names && { tickvals: positions, ticktext: names.map((name) => plain(name, 16)) }) };
 }
 
-function distribution(axis, sides, title) {
-  const shares = backToFront(sides).map((side) => sides[side].shares);
-  return {
-    traces: backToFront(sides).map((side, index) => bars(titled(side), axis, shares[index], side, axis.names ? 0.85 : 0.6)),
-    x: binAxis(axis, title),
-    y: SHARE_AXIS,
-    barmode: axis.names ? "group" : "overlay",
-    bargap: axis.names ? 0.3 : 0.06,
-    hovermode: "x unified",
-    showlegend: shares.length > 1,
-  };
+function distribution(axis, { current, reference }, title) {
+  const traces = [bars("Current", axis, current.shares, "current", axis.names ? 0.85 : 0.65)];
+  // Over numbers, an outline reads better than bars that hide each other.
+  const outline = { mode: "lines", line: { shape: "hvh", width: 1.5, color: colour("muted") } };
+  if (reference && axis.names) traces.unshift(bars("Reference", axis, reference.shares, "reference", 0.85));
+  else if (reference) traces.unshift(curve("Reference", axis.positions, reference.shares, "muted", outline));
+  return { traces, x: binAxis(axis, title), y: SHARE_AXIS, bargap: axis.names ? 0.3 : 0.06, hovermode: "x unified" };
 }
 
 /** Plotly would read a number as a local time, and reads text as it stands. */
 const moments = (positions, side) => (data.timed[side] ? positions.map((at) => isoTime(at).slice(0, -1)) : positions);
 
-function timeAxis(side) {
-  return data.timed[side] ? { type: "date", showgrid: false, hoverformat: "%Y-%m-%d %H:%M", nticks: 6 } : { title: "Row", showgrid: false };
+/** From the first of the moments to the last, so that charts with and without dots line up. */
+function timeAxis(side, along) {
+  const kind = data.timed[side] ? { type: "date", hoverformat: "%Y-%m-%d %H:%M" } : { title: "Row" };
+  const [first, last] = [along[0], along.at(-1)];
+  return { ...kind, showgrid: false, nticks: 6, ...(first < last && { range: [first, last] }) };
 }
 
 /** Predicted against actual, with the same range on both axes and on both sides. */
@@ -98,7 +97,7 @@ function cloud(points, marker, own = {}, keep = () => true) {
 }
 
 function colourBar(title) {
-  return { title: { text: plain(title, 24), side: "right" }, thickness: 8, outlinewidth: 0, len: 0.9, xpad: 6, nticks: 6 };
+  return { title: { text: plain(title, 24), side: "right", font: { size: 11 } }, thickness: 8, outlinewidth: 0, len: 0.9, xpad: 6, nticks: 6 };
 }
 
 const scaleOf = (...colours) => colours.map((own, index) => [index / (colours.length - 1), own]);
