@@ -25,7 +25,7 @@ from regression_exporter.stats.scored import Scored
 
 from .peers import NANNYML
 
-SEEDS, WINDOWS = 5, 10
+SEEDS, WINDOWS = 10, 10
 
 
 class Case(NamedTuple):

@@ -1,4 +1,4 @@
-"""Other tools to compare with. Each gets a virtual environment of its own, since their pins clash with ours."""
+"""Other tools to compare with. Each gets its own virtual environment, since its pins clash with ours."""
 
 import json
 import os

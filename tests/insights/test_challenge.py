@@ -62,7 +62,7 @@ def test_a_shadow_is_compared_on_the_ids_that_both_scored():
 
 
 @pytest.mark.parametrize("design", ["shadow", "split"])
-def test_without_timestamps_the_interval_is_near_students(design):
+def test_without_timestamps_the_interval_is_students(design):
     frame = versions(design)
     result = evaluate(
         frame, prediction="prediction", actual="actual", id="id", version="version", champion="a"
@@ -70,7 +70,7 @@ def test_without_timestamps_the_interval_is_near_students(design):
     a, b = (frame.prediction[frame.version == name].abs() for name in "ab")
     test = stats.ttest_rel(b, a) if design == "shadow" else stats.ttest_ind(b, a, equal_var=False)
     challenge = result.result(version="b").challenge
-    assert (challenge.lower, challenge.upper) == pytest.approx(test.confidence_interval(), abs=5e-4)
+    assert (challenge.lower, challenge.upper) == pytest.approx(test.confidence_interval())
     verdicts = [
         line for line in to_prometheus(result).splitlines() if line.startswith("regression_challenger_v")
     ]

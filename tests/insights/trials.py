@@ -110,7 +110,7 @@ _MEAN_SIZES = {
 
 
 def two_versions(random, design, noise, rows, factor):
-    """Version b's errors are `factor` times the size of a's. In shadow, half of the rows are as hard for both."""
+    """Version b's errors are `factor` times a's. In shadow, half of the rows are as hard for both."""
     ids = np.arange(rows)
     first, second = (ERRORS[noise](random, rows) for _ in range(2))
     if design == "shadow":

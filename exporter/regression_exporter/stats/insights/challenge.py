@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from ...config import Model, Settings
 from ...rows import MISSING, Floats, Integers, Selection
-from ..arrays import NAN, Moments, dot, where
+from ..arrays import Moments, dot, where
 from ..results import Challenge
 from ..scored import Scored
 from ..summary import Summary
@@ -102,31 +102,26 @@ def _paired(name: str, differences: _Series, min_rows: int, *, mature: bool) -> 
 def _judged(challenge: Challenge, sides: Sequence[_Series], min_rows: int, *, mature: bool) -> Challenge:
     if min(len(side.values) for side in sides) < max(min_rows, 2):
         return challenge
-    below, above = _margins(sides)
-    lower, upper = challenge.difference - below, challenge.difference + above
-    if not math.isfinite(upper - lower):
-        return challenge._replace(lower=NAN, upper=NAN)
+    if not math.isfinite(margin := _margin(sides)):
+        return challenge
+    lower, upper = challenge.difference - margin, challenge.difference + margin
     challenge = challenge._replace(lower=lower, upper=upper)
     if not mature:
         return challenge
     return challenge._replace(verdict="better" if upper < 0 else "worse" if lower > 0 else "undecided")
 
 
-def _margins(sides: Sequence[_Series]) -> tuple[float, float]:
-    """How far the interval for the sum of the sides' means reaches below it, and above."""
+def _margin(sides: Sequence[_Series]) -> float:
+    """Half the width of the interval for the sum of the sides' means."""
     terms = [(side.values - side.values.mean()) / len(side.values) for side in sides]
     variances = [dot(term, term) * len(term) / (len(term) - 1) for term in terms]
     if not (independent := sum(variances)) > 0:
-        return independent, independent
+        return independent
     welch = 1 / sum(
         (part / independent) ** 2 / (len(t) - 1) for part, t in zip(variances, terms, strict=True)
     )
     variance, freedom = _batched(sides, terms, variances) or (independent, welch)
-    t = float(stdtrit(freedom, 0.975))
-    # A skewed mean misses mostly on the side of its long tail, so that side gets Johnson's correction.
-    skew = sum(dot(term * term, term) for term in terms) / independent / math.sqrt(max(variance, independent))
-    stretch = skew * (2 * t * t + 1) / 6
-    return (t + max(-stretch, 0)) * math.sqrt(variance), (t + max(stretch, 0)) * math.sqrt(variance)
+    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
 
 
 def _batched(

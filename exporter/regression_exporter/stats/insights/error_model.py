@@ -8,7 +8,7 @@ import numpy as np
 from ...config import Settings
 from ...errors import EvaluationError
 from ...rows import MISSING, Floats, Integers, Mask, Rows
-from ..arrays import dot
+from ..arrays import spread_sample
 from ..dataset import Dataset
 from ..dependence import dependence_factor, run_length
 from ..reference import PreparedReference
@@ -16,22 +16,23 @@ from ..results import Estimate
 from ..scored import Scored, column_or_null
 from .sample import bounded_sample
 
-_FIT_ROWS, _PREDICT_ROWS = 100_000, 30_000
+_FIT_ROWS, _TRIED_ROWS, _PREDICT_ROWS = 100_000, 10_000, 30_000
 _LEVELS = 60  # the commonest of a column; the rest count as missing
 _STRETCHES = 10
 _ROUNDS = 50
 _PARAMETERS = {
     "objective": "l2",  # the mean of the absolute error is what MAE is
-    "learning_rate": 0.2,
+    "learning_rate": 0.25,
     "num_leaves": 12,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 5_000,
     "min_data_in_leaf": 20,
     "num_threads": 1,
     "deterministic": True,
     "force_col_wise": True,
     "verbosity": -1,
 }
-_SHIFT_ERROR = 0.05  # the standard error of a predicted change in MAE, as a share of it; set by simulation
+_SHIFT_ERROR = 0.07  # the standard error of a predicted change in MAE, as a share of it; set by simulation
 
 
 class ErrorModel:
@@ -54,11 +55,11 @@ class ErrorModel:
         errors = scored.absolute_error[kept] / (self._mae or 1)
         halves = np.arange(len(errors)) * _STRETCHES // len(errors) % 2 == 0
         self._boosters = [self._fit(inputs, errors, half) for half in (halves, ~halves)]
+        self._centres = np.array([errors[half].mean() for half in (halves, ~halves)])
 
-        both = self._predict(inputs)
-        unseen = np.where(halves, both[1] - both[1].mean(), both[0] - both[0].mean())
-        self._centres = both.mean(axis=1)
-        self._residuals = errors - errors.mean() - unseen
+        tried = spread_sample(len(errors), _TRIED_ROWS)
+        first, second = self._changes(inputs[tried])
+        self._residuals = errors[tried] - np.where(halves[tried], second, first)
 
     def estimate(self, fresh: Dataset, matured: Scored) -> Estimate:
         predicted = np.flatnonzero(np.isfinite(column_or_null(fresh.rows, self._settings.prediction)))
@@ -72,7 +73,7 @@ class ErrorModel:
         if not len(positions):
             return Estimate()
         inputs = self._inputs(rows, bounded_sample(positions, _PREDICT_ROWS, self._settings))
-        changes = self._predict(inputs) - self._centres[:, None]
+        changes = self._changes(inputs)
         level = max(1 + float(changes.mean()), 0)
         if size < self._settings.min_rows:
             return Estimate(level * self._mae)
@@ -121,9 +122,11 @@ class ErrorModel:
         )
         return lightgbm.train(_PARAMETERS, learnt, _ROUNDS)
 
-    def _predict(self, inputs: Floats) -> Floats:
-        """A row for each booster, in units of the reference's MAE."""
-        return np.array([booster.predict(inputs, num_threads=1) for booster in self._boosters])
+    def _changes(self, inputs: Floats) -> Floats:
+        """A row for each booster: the error over its half's mean, in units of the reference's MAE."""
+        predicted = np.array([booster.predict(inputs, num_threads=1) for booster in self._boosters])
+        changes: Floats = predicted - self._centres[:, None]
+        return changes
 
 
 def _commonest(rows: Rows, name: str) -> tuple[str, ...]:

@@ -34,7 +34,7 @@ class _Likeness(NamedTuple):
         return cls(reference.data.matured.period, errors.rows, errors.mae)
 
     def resembles(self, other: Self) -> bool:
-        if not (self.period and other.period) or self.period == other.period:
+        if not (self.period and other.period):
             return self == other
         return (
             abs(self.period.end - other.period.end) <= _MOVED * (self.period.end - self.period.start)

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...rows import Floats
 from .chance import careful_evidence, dispersion
 from .contrast import Contrast, grew, worsened
 from .sample import Part, Sample
 from .slices import Axis
 
 _ANCHORS = 3  # the best conditions, each of which is tried with a second
-_PAIR_EVIDENCE = 0.85  # of the best single condition's; less, and the pair is where two causes cross
-# Of evidence over cost, set by simulation. A needless second condition misleads less than a false cause.
-_MARGIN = 2.0
-_PAIR_MARGIN = -4.0
+_PAIR_EVIDENCE = 0.85  # of the best single condition's
+_ALONE = 0.35  # of a pair's rise; more, and the pair is part of a wider cause, or where two cross
+_MARGIN = 2.0  # of evidence over cost; set by simulation
 
 
 class Candidate(NamedTuple):
@@ -48,7 +48,7 @@ class Search:
             and pair.evidence >= _PAIR_EVIDENCE * leaders[0].evidence
         ]
         candidates = sorted(pairs, key=lambda pair: -pair.merit) + leaders
-        return next((one.parts for one in candidates if self._beyond_chance(one, _MARGIN)), None)
+        return next((one.parts for one in candidates if self._beyond_chance(one)), None)
 
     def _pair(self, anchor: Candidate, anchor_axes: Iterable[Axis]) -> Candidate | None:
         """Two conditions, each of which singles out worse rows among those of the other."""
@@ -57,21 +57,34 @@ class Search:
         if not (second and (first := self._best_within(second.parts[0], anchor_axes))):
             return None
         parts = first.parts + second.parts
+        if not self._only_together(*parts):
+            return None
         now, before = (side.split(side.holds(parts)) for side in (self.now, self.before))
         evidence = float(worsened(now, before)[0]) / dispersion(self.now.errors)
         return Candidate(parts, worsened, evidence, max(anchor.cost, first.cost) + second.cost)
 
+    def _only_together(self, first: Part, second: Part) -> bool:
+        """Whether rows with just one of the conditions fared much as those with neither."""
+
+        def means(side: Sample) -> Floats:
+            cell = side.holds([first]) + 2 * side.holds([second])
+            totals: Floats = np.bincount(cell, side.errors, 4) + side.errors.mean()
+            return totals / (np.bincount(cell, minlength=4) + 1)
+
+        rises = np.log(means(self.now) / means(self.before))
+        *alone, together = rises[1:] - rises[0]
+        return bool(max(alone) <= _ALONE * together)
+
     def _best_within(self, part: Part, axes: Iterable[Axis]) -> Candidate | None:
         others = [axis for axis in axes if axis.column != part.axis.column]
         now, before = (side.where(side.holds([part]), others) for side in (self.now, self.before))
-        inner = Search(now, before, self.fewest_rows)
-        best = inner._scan(worsened)[0][:1]
-        return best[0] if best and inner._beyond_chance(best[0], _PAIR_MARGIN) else None
+        (found,) = Search(now, before, self.fewest_rows)._scan(worsened)
+        return found[0] if found and found[0].merit > 0 else None
 
-    def _beyond_chance(self, candidate: Candidate, margin: float) -> bool:
+    def _beyond_chance(self, candidate: Candidate) -> bool:
         now, before, parts = self.now, self.before, candidate.parts
         evidence = careful_evidence(candidate.contrast, now, now.holds(parts), before, before.holds(parts))
-        return evidence >= candidate.cost + margin
+        return evidence >= candidate.cost + _MARGIN
 
     def _scan(self, *contrasts: Contrast) -> list[list[Candidate]]:
         """For each contrast, the best condition of each axis, best first."""
