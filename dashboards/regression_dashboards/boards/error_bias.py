@@ -48,7 +48,7 @@ def _bias_table(kind: str, description: str) -> Panel:
         f"{description} Click a heading to sort.",
         quality.numeric_bias() if numeric else quality.categorical_bias(),
         columns,
-        "-current range",
+        "-order",
         empty=f"No {kind} features, no labels yet, or no current result",
     )
 

@@ -6,6 +6,7 @@ from ..options import Options
 from ..panels import Axis, Column, bars, lines, notices, table
 from ..panels.base import NEEDS_REFERENCE, NEEDS_RESULT, RATIO
 from ..queries import drift, plots
+from ..queries.promql import ORDER
 from .board import SELECTED_VALUES, SELECTION, Board, Layout, Line, cell, dashboard_url, linked
 from .shared import BINS, FEATURE, drift_tests, drift_timeline
 
@@ -36,9 +37,8 @@ def _layout(options: Options) -> Layout:
         "Missing and unseen values",
         "Missing: NULL or invalid. Unseen: outside the reference's range, or not among its categories.",
         fields,
-        [Column("Column", label="column"), *(Column(name, RATIO) for name in fields)],
-        "-Unseen",
-        "-Missing",
+        [Column("Column", label="column"), *(Column(name, RATIO) for name in fields if name != ORDER)],
+        "-order",
         empty=NEEDS_RESULT,
     )
     in_time = [

@@ -71,7 +71,7 @@ def drift_tests(title: str, *roles: str, link: tuple[str, str] | None = None) ->
             ),
             Column("Effective rows", decimals=0),
         ],
-        "-Distance",
+        "-order",
         "-Verdict",
         empty=NEEDS_REFERENCE,
     )

@@ -11,7 +11,7 @@ from grafana_foundation_sdk.models.common import (
 )
 from grafana_foundation_sdk.models.xychart import SeriesMapping, XYShowMode
 
-from ..queries.promql import Fields
+from ..queries.promql import ORDER, Fields
 from .base import (
     NEEDS_BOTH,
     NEEDS_LABELS,
@@ -49,9 +49,8 @@ def bars(
     empty: str = NEEDS_LABELS,
     stacked: bool = False,
 ) -> Panel:
-    """A field called `order` is only for sorting."""
     panel = querying(barchart.Panel(), title, description, fields, unit=unit, empty=empty)
-    drawn = [name for name in fields if name != "order"]
+    drawn = [name for name in fields if name != ORDER]
     panel.transformations(as_table(_named(x.field, *drawn), sort)).x_field(x.field)
     panel.stacking(StackingMode.NORMAL if stacked else StackingMode.NONE).show_value(VisibilityMode.NEVER)
     panel.orientation(VizOrientation.VERTICAL).x_tick_label_rotation(-45).x_tick_label_max_length(20)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
 
-from .promql import Fields, both, first_of, result
+from .promql import Fields, both, first_of, ordered, result
 
 
 class Drift(IntEnum):
@@ -41,9 +41,9 @@ def tests(*roles: str) -> Fields:
         "Adjusted p-value": ("drift_p_value", "column"),
         "Effective rows": ("drift_effective_rows", "column"),
     }
-    return states(*roles) | {
-        title: _each_role(roles, partial(result, *series)) for title, series in measures.items()
-    }
+    fields = states(*roles)
+    fields |= {title: _each_role(roles, partial(result, *series)) for title, series in measures.items()}
+    return ordered(fields, fields["Distance"], fields["Verdict"], on="column")
 
 
 def distances(*roles: str) -> Fields:
@@ -55,8 +55,7 @@ def correlations(role: str) -> Fields:
 
 
 def data_quality() -> Fields:
-    return {
-        "Missing": result("missing_ratio", "column"),
-        "Missing in the reference": result("reference_missing_ratio", "column"),
-        "Unseen": result("unseen_ratio", "column"),
-    }
+    missing, unseen = result("missing_ratio", "column"), result("unseen_ratio", "column")
+    usual = result("reference_missing_ratio", "column")
+    fields = {"Missing": missing, "Missing in the reference": usual, "Unseen": unseen}
+    return ordered(fields, f"{missing} + {unseen} or {missing}", usual, on="column")

@@ -8,6 +8,8 @@ from ..links import Variable
 Fields = dict[str, str]
 """Expressions by the name that a panel shows them under."""
 FIELD = "field"
+ORDER = "order"
+"""The field that is only for sorting."""
 LOOKBACK = f"${Variable.LOOKBACK}"
 SIDES = {"current": "", "reference": "reference_"}
 """The prefix of each side's metric names."""
@@ -75,6 +77,11 @@ def copied(expression: str, label: str, source: str) -> str:
 def first_of(*expressions: str, on: str) -> str:
     """For each value of the labels `on`, the first expression that has one."""
     return f"({f' or on ({on}) '.join(f'({expression})' for expression in expressions)})"
+
+
+def ordered(fields: Fields, key: str, *rows: str, on: str) -> Fields:
+    """Adds ORDER. Grafana cannot sort a column with holes, so any of `rows` that has no key gets -1."""
+    return fields | {ORDER: first_of(key, constant(-1, " or ".join(rows), on), on=on)}
 
 
 def constant(value: float, expression: str, by: str = "") -> str:

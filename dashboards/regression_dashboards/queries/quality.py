@@ -2,7 +2,7 @@
 
 from regression_exporter.stats.scored import GROUPS
 
-from .promql import MODEL, SIDES, Fields, both, copied, latest, result
+from .promql import MODEL, SIDES, Fields, both, copied, latest, ordered, result
 
 
 def with_spread(mean: str, stddev: str) -> Fields:
@@ -52,7 +52,7 @@ def numeric_bias() -> Fields:
     for side, prefix in SIDES.items():
         fields |= {f"{side} {group}": result(f"{prefix}bias_mean", "column", group=group) for group in GROUPS}
         fields[f"{side} range"] = _bias_range(prefix, "numeric")
-    return fields
+    return _by_range(fields, "majority")
 
 
 def categorical_bias() -> Fields:
@@ -68,7 +68,12 @@ def categorical_bias() -> Fields:
             for group in GROUPS
         )
         fields |= {f"{side} modes": modes, f"{side} range": _bias_range(prefix, "categorical")}
-    return fields
+    return _by_range(fields, "range")
+
+
+def _by_range(fields: Fields, always: str) -> Fields:
+    rows = (fields[f"{side} {always}"] for side in SIDES)
+    return ordered(fields, fields["current range"], *rows, on="column")
 
 
 def _bias_range(prefix: str, kind: str) -> str:

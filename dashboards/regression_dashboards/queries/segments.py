@@ -1,7 +1,7 @@
 """Segments, and versions beside each other."""
 
 from ..links import Variable
-from .promql import WINDOW, Fields, first_of, latest, result
+from .promql import ORDER, WINDOW, Fields, latest, ordered, result
 
 _SEGMENT = ("segment_column", "segment")
 _COLUMN = {"segment_column": Variable.SEGMENT_COLUMN}
@@ -10,13 +10,13 @@ VERSION_FIELDS = {"this version": Variable.VERSION, "other version": Variable.OT
 
 
 def segments() -> Fields:
-    """`order` puts the degraded first, and then the larger MAE."""
+    """The degraded come first, and then the larger MAE."""
     rows, mae, degraded = (
         result(f"segment_{name}", *_SEGMENT) for name in ("rows", "mae", "quality_degraded")
     )
     on = ", ".join(_SEGMENT)
     worst = f"on () group_left () max({mae})"
-    return {
+    fields = {
         "Verdict": degraded,
         "MAE": mae,
         "Reference MAE": result("reference_segment_mae", *_SEGMENT),
@@ -28,13 +28,13 @@ def segments() -> Fields:
         "Rows": rows,
         "Scored": result("segment_scored_rows", *_SEGMENT),
         "Reference rows": result("reference_segment_rows", *_SEGMENT),
-        "order": first_of(f"({mae} and {degraded} == 1) + {worst}", mae, f"0 * {rows} - 1", on=on),
     }
+    return ordered(fields, f"({mae} and {degraded} == 1) + {worst} or {mae}", rows, on=on)
 
 
 def contributions() -> Fields:
     mix, rate = (result("segment_mae_contribution", "segment", **_COLUMN, effect=e) for e in ("mix", "rate"))
-    return {"mix": mix, "rate": rate, "order": f"abs({mix} + {rate})"}
+    return {"mix": mix, "rate": rate, ORDER: f"abs({mix} + {rate})"}
 
 
 def segment_mae() -> Fields:

@@ -11,6 +11,7 @@ from .promql import (
     first_of,
     labelled,
     latest,
+    ordered,
     result,
     selector,
     valid_target,
@@ -99,10 +100,6 @@ def on_call() -> Fields:
     current = f"group by ({_ROW}) ({_alerting('rows')})"
     earlier = f"group by ({_ROW}) ({_in_range('max_over_time', 'rows')} >= 0) and on (model) {known}"
     rows = first_of(current, earlier, labelled(known, "model_version", "-"), on="model")
-
-    def per_row(expression: str) -> str:
-        return f"{rows} * on (model) group_left () ({expression})"
-
     degraded, why_not = (
         _alerting("quality_degraded"),
         _alerting("verdict_unavailable", "reason", check="quality"),
@@ -123,20 +120,20 @@ def on_call() -> Fields:
         f"{Exporter.DOWN} * {known}",
         on="model",
     )
-    drift = _alerting("drift_share_ratio")
-    return {
+    drift, newest = _alerting("drift_share_ratio"), latest("newest_row_timestamp_seconds", "model")
+    fields = {
         "Quality": quality,
         "MAE": _alerting("mae"),
         "Reference MAE": _alerting("reference_mae"),
         "MAE limit": _alerting("quality_threshold", metric="mae"),
         "Drifted columns": drift,
-        "order": first_of(drift, f"0 * {rows}", on=_ROW),
         "Label coverage": _alerting("label_coverage_ratio"),
         "Rows": _alerting("rows"),
         "Sample": _alerting("sampled_ratio"),
-        "Data age": per_row(f"time() - {latest('newest_row_timestamp_seconds', 'model')}"),
-        "Exporter": per_row(exporter),
+        "Data age": f"{current} * on (model) group_left () (time() - {newest})",
+        "Exporter": f"{rows} * on (model) group_left () {exporter}",
     }
+    return ordered(fields, drift, rows, on=_ROW)
 
 
 def mae_over_limit() -> Fields:
