@@ -1,11 +1,14 @@
 """Small models over the table `t`, evaluated at one instant."""
 
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
 from regression_exporter.config import Model, validate
 from regression_exporter.monitor import Monitor
+from regression_exporter.source.databases import Database
+from regression_exporter.source.relation import ModelRelation
 
 NOW = datetime(2026, 9, 21, 15, tzinfo=UTC)
 COLUMNS = {"ts": "timestamp", "p": "double", "y": "double"}
@@ -35,6 +38,12 @@ def evaluate(database, at=NOW, **keys):
 
 def current(database, at=NOW, **keys):
     return evaluate(database, at, **keys).result().current
+
+
+@contextmanager
+def relation_of(database, **keys):
+    with Database(database.url).snapshot() as snapshot:
+        yield ModelRelation(snapshot, model(database, **keys))
 
 
 def levels(rows, name):

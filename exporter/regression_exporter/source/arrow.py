@@ -41,6 +41,13 @@ def to_numpy(values: pa.Array, dtype: type[_Scalar], missing: float = 0) -> NDAr
     )
 
 
+def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:
+    """`pa.array` imports pandas too."""
+    bits = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    buffers = [bits, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
 def tables_of(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
     """At least one."""
     with reader:
@@ -67,7 +74,11 @@ def _array(values: Sequence[Any]) -> pa.Array:
     try:
         return pa.array(values)
     except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError, UnicodeError):
-        return pa.array([None if value is None else level_name(value) for value in values], pa.string())
+        return as_texts(values)
+
+
+def as_texts(values: Sequence[Any]) -> pa.Array:
+    return pa.array([None if value is None else level_name(value) for value in values], pa.large_string())
 
 
 def concat_tables(tables: list[pa.Table]) -> pa.Table:

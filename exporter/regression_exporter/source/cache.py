@@ -1,7 +1,6 @@
 """The rows of some periods, kept in memory so that a refresh reads only what changed."""
 
 import math
-from collections.abc import Hashable
 
 from ..rows import Period, Rows
 from .budget import RowBudget
@@ -20,8 +19,7 @@ class RowCache:
     def clear(self) -> None:
         self.rows: Rows | None = None
         self._periods: list[Period] = []
-        self._fingerprints: Fingerprints = {}
-        self._definition: Hashable = None
+        self._fingerprints: Fingerprints | None = None
         self._budget.hold(self, 0)
 
     def covers(self, periods: list[Period]) -> bool:
@@ -37,14 +35,13 @@ class RowCache:
         length = sum((end - start).total_seconds() for start, end in periods)
         width = 2 ** max(math.floor(math.log2(length / _BUCKETS)), 0)  # so that dividing by it is exact
         fingerprints = relation.fingerprints(periods, width)
-        definition = None if fingerprints is None else (width, relation.definition())
-        unchanged = []
-        if fingerprints is not None and relation.clock and definition == self._definition:
-            changed = {bucket for bucket, _ in fingerprints.items() ^ self._fingerprints.items()}
+        before, unchanged = self._fingerprints, []
+        if fingerprints and before and relation.clock and fingerprints.definition == before.definition:
+            changed = {bucket for bucket, _, _ in fingerprints.buckets ^ before.buckets}
             stale = union(relation.clock.bucket_period(bucket, width) for bucket in changed)
             unchanged = without(self._periods, stale)
         self._load(relation, periods, unchanged)
-        self._fingerprints, self._definition = fingerprints or {}, definition
+        self._fingerprints = fingerprints
 
     def reread(self, relation: ModelRelation, periods: list[Period]) -> None:
         """The same, for when there may be no next refresh to gain from fingerprints."""
@@ -58,7 +55,7 @@ class RowCache:
         missing = without(periods, trusted)
         kept = without(periods, missing)
         pieces = {period: self.rows.between(period) for period in kept if self.rows is not None}
-        self.rows, self._periods, self._definition = None, [], None
+        self.rows, self._periods, self._fingerprints = None, [], None
         if missing:
             read = relation.read(missing)
             pieces |= {period: read.between(period) for period in missing}

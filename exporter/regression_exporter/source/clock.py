@@ -1,6 +1,5 @@
 """A timestamp column in SQL: which of its stored values lie in a period."""
 
-import math
 import re
 from bisect import bisect_left
 from datetime import UTC, datetime, timedelta
@@ -166,7 +165,7 @@ class _Text(Clock):
     def _edges(self, period: Period) -> list[Expression]:
         """The first and the last value of the parsed text, which is of the local clock if it has no offset."""
         edges = []
-        for edge, shift in zip(period, (0, -math.ldexp(1, -21)), strict=True):
+        for edge, shift in zip(period, (0, -5e-7), strict=True):
             zoned, local = (sa.literal(time.timestamp() + shift) for time in (edge, self._wall_clock(edge)))
             if self._pattern or self.settings.timezone.key == "UTC":
                 edges.append(zoned if "%z" in (self._pattern or "") else local)

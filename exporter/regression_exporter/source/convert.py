@@ -11,12 +11,12 @@ from ..config import Settings
 from ..config.section import suggestion
 from ..errors import EvaluationError
 from ..rows import MISSING, Categories, Floats, Rows
-from .arrow import NUMBER_PATTERN, is_text, level_name, plain, to_numpy
+from .arrow import NUMBER_PATTERN, from_numpy, is_text, level_name, plain, to_numpy
 from .timestamps import to_instants
 
 
 def to_rows(table: pa.Table, settings: Settings) -> Rows:
-    """In the table's order. Without the timestamp or the id columns, the rows have no times or no ids."""
+    """In the table's order. The table may lack the timestamp, the ids and the version."""
     names = table.column_names
 
     def column(name: str) -> pa.Array:
@@ -27,10 +27,12 @@ def to_rows(table: pa.Table, settings: Settings) -> Rows:
         return plain(table.column(name))
 
     timestamp = settings.timestamp
+    absent = set(settings.optional_in_reference) - set(names)
+    categories = [name for name in settings.category_columns if name not in absent]
     has_ids = settings.id and set(settings.id) <= set(names)
     return Rows(
         {name: to_numbers(column(name), name) for name in settings.number_columns},
-        {name: to_categories(column(name), name) for name in settings.category_columns},
+        {name: to_categories(column(name), name) for name in categories},
         to_instants(column(timestamp), timestamp, settings) if timestamp and timestamp in names else None,
         _ids({name: column(name) for name in settings.id}) if has_ids else None,
     )
@@ -120,5 +122,5 @@ def _id_part(values: pa.Array, name: str) -> pa.Array:
         return values.cast(pa.int64())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         named = to_categories(values, name)
-        codes = pa.array(named.codes, mask=named.codes == MISSING)
+        codes = from_numpy(named.codes, valid=named.codes != MISSING)
         return pa.array(named.levels, pa.large_string()).take(codes)

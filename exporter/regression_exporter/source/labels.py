@@ -1,6 +1,8 @@
 """Labels in a table of their own: which one belongs to each prediction."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,7 @@ from .arrow import plain, to_numpy
 from .clock import clock_of
 from .convert import to_numbers
 from .databases import Expression, Kind
+from .databases.driver import Select
 from .periods import EARLIEST
 from .table import Table
 from .timestamps import to_instants
@@ -62,26 +65,24 @@ class LabelTable:
         """All that decides which label wins."""
         return [self.actual, self.table.value(self.clock.name)] if self.clock else [self.actual]
 
-    def latest(self, wanted: Expression) -> tuple[sa.FromClause, Expression]:
-        """The predictions with their labels beside them, and the column of labels."""
-        rank = sa.func.row_number().over(partition_by=self._keys, order_by=self._latest_first())
-        ranked = self._of(wanted, self.known, rank.label("place"))
-        winners = sa.select(ranked).where(ranked.c.place == 1).subquery()
-        return self._joined(winners, wanted), winners.c.actual
+    def with_latest(self, predictions: Select) -> Select:
+        """Adds a column to a query of predictions: the label of each."""
+        place = sa.func.row_number().over(partition_by=self._keys, order_by=self._latest_first())
+        ranked = self._of(predictions, self.known, place.label("place"))
+        return self._joined(predictions, sa.select(ranked).where(ranked.c.place == 1).subquery(), "actual")
 
-    def timeline(self, wanted: Expression) -> tuple[sa.FromClause, Expression, dict[str, Expression]]:
-        """The same with each prediction repeated for every label that it ever had."""
+    def with_timeline(self, predictions: Select) -> Select:
+        """The same and the TIMELINE, with each prediction repeated for every label that it ever had."""
         assert self.clock is not None
         recorded, order = self.table.value(self.clock.name), self._latest_first()
         labels = self._of(
-            wanted,
+            predictions,
             self.clock.position.is_not(None),
             recorded.label("since"),
             sa.func.lag(recorded).over(partition_by=self._keys, order_by=order).label("replaced"),
             sa.func.lead(sa.literal(1)).over(partition_by=self._keys, order_by=order).label("corrects"),
         )
-        extra = {SINCE: labels.c.since, UNTIL: labels.c.replaced, FIRST: labels.c.corrects}
-        return self._joined(labels, wanted), labels.c.actual, dict(extra)
+        return self._joined(predictions, labels, "actual", "since", "replaced", "corrects")
 
     def timeline_numbers(self, batch: pa.Table) -> dict[str, Floats]:
         """Times in microseconds, and infinity for never."""
@@ -100,17 +101,25 @@ class LabelTable:
             order[:0] = dict.fromkeys([self.clock.position, self.clock.column])
         return [term for value in order for term in (sa.case((value.is_(None), 1), else_=0), value.desc())]
 
-    def _of(self, wanted: Expression, condition: Expression, *columns: Expression) -> sa.Subquery:
-        """Only the labels of the wanted predictions are ranked, however large their table is."""
-        ids = sa.select(*self._ids).select_from(self._predictions.source).where(wanted).correlate(None)
-        keys = [key.label(f"key{place}") for place, key in enumerate(self._keys)]
-        key = sa.tuple_(*self._keys) if len(keys) > 1 else self._keys[0]
-        labels = sa.select(*keys, self.actual.label("actual"), *columns).select_from(self.table.source)
-        return labels.where(key.in_(ids), condition).subquery()
+    def _of(self, predictions: Select, condition: Expression, *columns: Expression) -> sa.Subquery:
+        """Only the labels of these predictions are ranked, however large their table is."""
+        ids = predictions.with_only_columns(*self._ids).correlate(None)
+        key = sa.tuple_(*self._keys) if len(self._keys) > 1 else self._keys[0]
+        labels = sa.select(*_numbered(self._keys), self.actual.label("actual"), *columns)
+        return labels.select_from(self.table.source).where(key.in_(ids), condition).subquery()
 
-    def _joined(self, labels: sa.Subquery, wanted: Expression) -> sa.FromClause:
-        matches = sa.and_(*(labels.c[f"key{place}"] == id for place, id in enumerate(self._ids)))
-        return self._predictions.source.outerjoin(labels, matches)
+    def _joined(self, predictions: Select, labels: sa.Subquery, *columns: str) -> Select:
+        ids = _numbered(self._ids)
+        rows = predictions.add_columns(*ids).subquery()
+        matches = sa.and_(*(labels.c[id.name] == rows.c[id.name] for id in ids))
+        joined = rows.outerjoin(labels, matches, full=self.table.driver.prefers_full_join)
+        return sa.select(*list(rows.c)[: -len(ids)], *(labels.c[name] for name in columns)).select_from(
+            joined
+        )
+
+
+def _numbered(keys: Sequence[Expression]) -> list[sa.Label[Any]]:
+    return [key.label(f"key{place}") for place, key in enumerate(keys)]
 
 
 def as_known(rows: Rows, target: str | None, at: datetime) -> Rows:

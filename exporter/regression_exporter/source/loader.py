@@ -1,7 +1,6 @@
 """Getting one evaluation's rows out of the database, in one snapshot and with as little reading as possible."""
 
 from datetime import datetime
-from functools import cached_property
 from typing import Literal
 
 from ..config import Model
@@ -31,11 +30,15 @@ class Loader:
         self.snapshot, self.model, self.at, self.mode = snapshot, model, at, mode
         self.known_at = at if as_known and model.labels and model.labels.timestamp else None
         self.pushed_down = False
+        self._relation: ModelRelation | None = None
         self._ahead = (until or at) - at
 
-    @cached_property
+    @property
     def relation(self) -> ModelRelation:
-        return ModelRelation(self.snapshot, self.model, known_at=self.known_at)
+        # Not a cached_property: on Python 3.11 its lock would make every model wait for the slowest database.
+        if self._relation is None:
+            self._relation = ModelRelation(self.snapshot, self.model, known_at=self.known_at)
+        return self._relation
 
     def load(self, cache: RowCache, periods: list[Period]) -> Datasets:
         periods = union(periods)

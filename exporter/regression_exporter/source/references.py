@@ -16,7 +16,6 @@ from .cache import RowCache
 from .convert import to_rows
 from .datasets import Datasets, InMemory
 from .loader import Loader
-from .needs import completed
 from .relation import ModelRelation
 from .windows import Window
 
@@ -103,7 +102,10 @@ class References:
         model, periods = self._model, period and [period]
         self._in_memory = None
         if reference.file:
-            rows = to_rows(completed(read_reference_file(reference.file, model), model), model).in_order()
+            table = read_reference_file(reference.file, model)
+            if model.timestamp in table.column_names and table[model.timestamp].null_count:
+                table = table.drop_columns(model.timestamp)  # as for a table
+            rows = to_rows(table, model).in_order()
         else:
             relation = (
                 loader.relation

@@ -11,17 +11,24 @@ from ..config import Model
 from ..config.schema import Relation
 from ..rows import Categories, Period, Rows
 from .clock import Clock, clock_of
+from .column_keys import column_keys
 from .convert import concat_rows, to_rows
 from .databases import Expression, Kind, Snapshot
-from .databases.driver import Query
-from .labels import LabelTable
-from .needs import column_keys, completed, required_in_reference
+from .databases.driver import Query, Select
+from .labels import TIMELINE, LabelTable
 from .table import Table
 
 Periods = Sequence[Period] | None
 """None is all time, for a held-out reference."""
-Fingerprints = dict[int, tuple[int, str]]
+_POSITION = "\0position"
 _BOOLEANS = {"0": "false", "1": "true"}
+
+
+class Fingerprints(NamedTuple):
+    definition: Hashable
+    """Two can be compared only if this is the same."""
+    buckets: set[tuple[int, int, str]]
+    """The number, the count of rows and the digest of each."""
 
 
 class Joined(NamedTuple):
@@ -49,7 +56,7 @@ class ModelRelation:
         keys = column_keys(model)
         stored = {name: name for name in keys}
         if held_out:
-            stored = {name: name for name in keys if name in table or name in required_in_reference(model)}
+            stored = {name: name for name in keys if name in table or name not in model.optional_in_reference}
         self.labels: LabelTable | None = None
         if model.labels and model.target:
             stored[model.target], keys[model.target] = model.labels.actual, "labels.actual"
@@ -67,7 +74,7 @@ class ModelRelation:
         if model.labels and model.target and model.target not in stored:
             self.labels = LabelTable(table, model, known_at)
             self.kinds[model.target] = self.labels.kind
-        self._held_out, self._with_timeline = held_out is not None, known_at is not None
+        self._with_timeline = known_at is not None
         self.clock: Clock | None = None
         if model.timestamp in stored:
             self.clock = clock_of(table, model.timestamp, model)
@@ -83,27 +90,27 @@ class ModelRelation:
 
     def joined(self, period: Period | None) -> Joined:
         """For queries of one's own. `to_rows` converts what they return."""
-        query, names = self._select(self.within(period and [period]))
-        if self.clock:
-            query = query.add_columns(self.clock.position.label("place_in_time"))
+        position = {_POSITION: self.clock.position} if self.clock else {}
+        query, names = self._select(self.within([period] if period else None), self._values | position)
         source = query.subquery()
-        return Joined(source, dict(zip(names, source.c, strict=False)), source.c.get("place_in_time"))
+        columns: dict[str, Expression] = dict(zip(names, source.c, strict=True))
+        return Joined(source, columns, columns.pop(_POSITION, None))
 
-    def _select(self, wanted: Expression, *, timeline: bool = False) -> tuple[sa.Select, list[str]]:  # type: ignore[type-arg]
-        source, values = self.table.source, dict(self._values)
-        if self.labels and self.model.target:
-            if timeline:
-                source, values[self.model.target], extra = self.labels.timeline(wanted)
-                values |= extra
-            else:
-                source, values[self.model.target] = self.labels.latest(wanted)
+    def _select(
+        self, wanted: Expression, values: dict[str, Expression], *, timeline: bool = False
+    ) -> tuple[Select, list[str]]:
         # Numbered, since a database may shorten long names or ignore their case.
         columns = [value.label(f"c{place}") for place, value in enumerate(values.values())]
-        return sa.select(*columns).select_from(source).where(wanted), list(values)
+        query = sa.select(*columns).select_from(self.table.source).where(wanted)
+        if self.labels is None or self.model.target is None:
+            return query, list(values)
+        if timeline:
+            return self.labels.with_timeline(query), [*values, self.model.target, *TIMELINE]
+        return self.labels.with_latest(query), [*values, self.model.target]
 
     def to_rows(self, batch: pa.Table) -> Rows:
         """The batch's columns bear their names in the config."""
-        rows = to_rows(completed(batch, self.model) if self._held_out else batch, self.model)
+        rows = to_rows(batch, self.model)
         for name, column in rows.categories.items():
             if self.kinds.get(name) == "boolean":  # SQLite and MySQL store them as integers
                 levels = [_BOOLEANS.get(level, level) for level in column.levels]
@@ -113,7 +120,9 @@ class ModelRelation:
     def read(self, periods: Periods) -> Rows:
         """In order, and perhaps with a few rows from just outside the periods."""
         labels = self.labels if self._with_timeline and self.labels and self.labels.clock else None
-        query, names = self._select(self.within(periods, generous=True), timeline=labels is not None)
+        query, names = self._select(
+            self.within(periods, generous=True), self._values, timeline=labels is not None
+        )
         parts = []
         for batch in self.snapshot.batches(query):
             named = batch.rename_columns(names)
@@ -132,26 +141,19 @@ class ModelRelation:
 
     def fingerprints(self, periods: Sequence[Period], width: int) -> Fingerprints | None:
         """Of the rows in each bucket of `width` seconds. None where the database has no trustworthy one."""
-        seconds = self.clock.seconds() if self.clock else None
-        if seconds is None or self.driver.digest([seconds]) is None:
+        clock, labels, source = self.clock, self.labels, self.table.source
+        if clock is None or (seconds := clock.seconds()) is None or self.driver.digest([seconds]) is None:
             return None
-        source, signs = self.table.source, self.table.signs_of_change(self._values.values())
-        if self.labels:
+        signs, definition = self.table.signs_of_change(self._values.values())
+        if labels:
             # Every label of a row counts, not just the latest: it spares the database from ranking them.
-            source = source.outerjoin(self.labels.table.source, self.labels.matches)
-            signs += self.labels.table.signs_of_change(self.labels.values)
-        bucket = sa.func.floor(seconds.op("/")(width)).label("bucket_of_time")
+            source = source.outerjoin(labels.table.source, labels.matches)
+            label_signs, label_definition = labels.table.signs_of_change(labels.values)
+            signs, definition = signs + label_signs, (definition, label_definition)
+        bucket = sa.func.floor(seconds.op("/")(width))
         query = sa.select(bucket, sa.func.count(), self.driver.digest(signs)).select_from(source)
         query = query.where(self.within(periods, generous=True)).group_by(sa.literal_column("1"))
         found = zip(*(column.to_pylist() for column in self.snapshot.fetch(query).columns), strict=True)
-        return {int(bucket): (count, digest) for bucket, count, digest in found}
-
-    def definition(self) -> Hashable:
-        """Fingerprints can be compared only while this stays the same."""
-        tables = [
-            (self.table, self.clock),
-            *([(self.labels.table, self.labels.clock)] if self.labels else []),
-        ]
-        return tuple(
-            (tuple(table.kinds.items()), table.stamp, clock and clock.form) for table, clock in tables
+        return Fingerprints(
+            (definition, clock.form, width), {(int(bucket), *rest) for bucket, *rest in found}
         )

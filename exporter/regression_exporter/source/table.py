@@ -1,7 +1,6 @@
 """A table or a query in a snapshot, and its columns by their names in the config."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Hashable, Iterable
 
 import sqlalchemy as sa
 
@@ -9,7 +8,6 @@ from ..config.schema import Relation
 from ..config.section import suggestion
 from ..errors import EvaluationError
 from .databases import Expression, Kind, Snapshot, TableName
-from .databases.driver import Stamp
 
 _DOCUMENTS = ("json", "text", "any")
 
@@ -21,6 +19,7 @@ class Table:
         self.snapshot, self.driver = snapshot, snapshot.driver
         self.name = TableName.parse(relation.table) if relation.table else None
         self.title = f"{key}table {relation.table}" if relation.table else f"the {key}query"
+        self._alias = f"{key.rstrip('.') or 'model'}_rows"
         self._query = relation.query or ""
         self.kinds = snapshot.columns(self._source(()), self.name)
         """Every column that the user may read."""
@@ -31,10 +30,10 @@ class Table:
         if self.name:
             # The dialect would escape the percent signs of an already quoted name a second time.
             quoted = self.driver.quoted(self.name).replace("%%", "%")
-            return sa.table(sa.quoted_name(quoted, False), *columns).alias()
+            return sa.table(sa.quoted_name(quoted, False), *columns).alias(self._alias)
         # The line breaks end a trailing comment, and no colon starts a parameter.
         sql = self._query.strip().rstrip("; \t\r\n").replace(":", r"\:")
-        return sa.text(f"\n{sql}\n").columns(*columns).subquery()
+        return sa.text(f"\n{sql}\n").columns(*columns).subquery(self._alias)
 
     def __contains__(self, name: str) -> bool:
         return name in self.kinds or self._document(name) is not None
@@ -73,12 +72,10 @@ class Table:
         """The columns of each index. None for a query or a view, or where indexes play no part."""
         return self.snapshot.indexes(self.name) if self.name else None
 
-    @cached_property
-    def stamp(self) -> Stamp | None:
-        return self.snapshot.stamp(self.name) if self.name else None
-
-    def signs_of_change(self, values: Iterable[Expression]) -> list[Expression]:
-        """What to hash in order to notice a change to these values."""
-        if self.stamp is None:
-            return list(values)
-        return [sa.column(name, _selectable=self.source) for name in self.stamp.columns]
+    def signs_of_change(self, values: Iterable[Expression]) -> tuple[list[Expression], Hashable]:
+        """What to hash in order to notice a change to these values, and what such hashes depend on."""
+        kinds = tuple(self.kinds.items())
+        if stamp := self.name and self.snapshot.stamp(self.name):
+            columns: list[Expression] = [sa.column(name, _selectable=self.source) for name in stamp.columns]
+            return columns, (kinds, stamp.definition)
+        return list(values), kinds

@@ -14,7 +14,8 @@ from ...errors import EvaluationError
 
 APPLICATION = "regression-exporter"
 Expression = sa.ColumnElement[Any]
-Query = sa.Select[*tuple[Any, ...]] | sa.CompoundSelect[*tuple[Any, ...]]
+Select = sa.Select[*tuple[Any, ...]]
+Query = Select | sa.CompoundSelect[*tuple[Any, ...]]
 Kind = Literal[
     "integer", "float", "decimal", "boolean", "text", "json", "date", "timestamp", "instant", "other", "any"
 ]
@@ -45,7 +46,8 @@ class Driver(ABC):
     """None leaves it to the dialect."""
     server_timeout: ClassVar[bool] = False
     """Whether the server itself ends a query that runs too long."""
-    hash_join_needs_full: ClassVar[bool] = False
+    prefers_full_join: ClassVar[bool] = False
+    """Where a full and a left join give the same rows."""
 
     def __init__(self, url: sa.URL, directory: Path, timeout: float) -> None:
         self.url, self.directory, self.timeout = url, directory, timeout

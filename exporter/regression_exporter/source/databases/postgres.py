@@ -52,7 +52,8 @@ class Postgres(Driver):
     dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
     dialect._backslash_escapes = False
     server_timeout = True
-    hash_join_needs_full = True
+    # A full join is never a nested loop, which takes quadratic time when new rows are not yet analysed.
+    prefers_full_join = True
     _resources: ExitStack | None = None
     _statement: AdbcStatement | None = None
 

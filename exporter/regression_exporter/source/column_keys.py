@@ -1,8 +1,6 @@
-"""Which columns a model needs, and which of them a held-out reference may lack."""
+"""Which columns a model needs."""
 
-import pyarrow as pa
-
-from ..config import Model, Settings
+from ..config import Model
 
 
 def column_keys(model: Model) -> dict[str, str]:
@@ -23,17 +21,3 @@ def column_keys(model: Model) -> dict[str, str]:
         "reference.prediction": [model.reference and model.reference.prediction],
     }
     return {name: key for key, names in reversed(named.items()) for name in names if name}
-
-
-def required_in_reference(settings: Settings) -> set[str]:
-    return set(settings.roles)
-
-
-def completed(reference: pa.Table, settings: Settings) -> pa.Table:
-    """A held-out reference with NULL for each optional column that it lacks, and no partial timestamp."""
-    optional = {*settings.number_columns, *settings.category_columns} - required_in_reference(settings)
-    for name in sorted(optional - set(reference.column_names)):
-        reference = reference.append_column(name, pa.nulls(reference.num_rows))
-    if settings.timestamp in reference.column_names and reference[settings.timestamp].null_count:
-        reference = reference.drop_columns(settings.timestamp)
-    return reference

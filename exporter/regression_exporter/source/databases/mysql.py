@@ -1,0 +1,153 @@
+"""MySQL and MariaDB, through PyMySQL."""
+
+import math
+import ssl
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import pyarrow as pa
+import pymysql
+import sqlalchemy as sa
+from sqlalchemy.dialects.mysql.base import MySQLDialect
+
+from ...config.section import suggestion
+from ...errors import EvaluationError
+from .driver import APPLICATION, Driver, Expression, Kind, Query, TableName, every_column, grouped, json_path
+from .mysql_rows import kind_of_field, tables
+from .patterns import translate
+
+_DIRECTIVES = {
+    **{f"%{letter}": f"%{letter}" for letter in "YymbdjaHIpSf"},
+    "%B": "%M",
+    "%A": "%W",
+    "%M": "%i",
+}
+_OPTIONS = ["ssl_mode", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket", "charset"]
+_SSL_MODES = ["disabled", "preferred", "required", "verify_ca", "verify_identity"]
+_OFFSET = "(?<=:[0-9]{2}|[0-9]{3}| )[+-][0-9]{2}(:?[0-9]{2})?$"
+
+
+class MySQL(Driver):
+    dialect = MySQLDialect(paramstyle="named")
+    dialect._support_float_cast = True
+    server_timeout = True
+    _connection: "pymysql.Connection[Any]"
+
+    def connect(self) -> None:
+        self._connection = connection = self._open()
+        if "MariaDB" in connection.get_server_info():  # type: ignore[no-untyped-call]
+            # At its default level, MariaDB joins unindexed tables in quadratic time.
+            settings = f"max_statement_time = {self.timeout}, join_cache_level = 4"
+        else:
+            settings = f"max_execution_time = {math.ceil(self.timeout * 1000)}"
+        escaping = "sql_mode = REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', '')"
+        connection.query(f"SET SESSION {settings}, time_zone = '+00:00', {escaping}")
+        connection.query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        connection.query("START TRANSACTION WITH CONSISTENT SNAPSHOT")
+
+    def _open(self) -> "pymysql.Connection[Any]":
+        options = {
+            name.lower().replace("-", "_").replace("sslmode", "ssl_mode"): values[-1]
+            for name, values in self.url.normalized_query.items()
+        }
+        for name in options.keys() - _OPTIONS:
+            raise EvaluationError(f"`database` has an unknown option {name!r}; {suggestion(name, _OPTIONS)}")
+        patience = min(self.timeout + 2, 86_400)
+        return pymysql.connect(
+            **self.url.translate_connect_args(username="user", password=None),
+            password=(self.url.password or "").encode(),
+            **self._tls(options),
+            unix_socket=options.get("unix_socket"),
+            program_name=APPLICATION,
+            autocommit=None,
+            connect_timeout=patience,
+            read_timeout=patience,
+            write_timeout=patience,
+        )
+
+    def _tls(self, options: dict[str, str]) -> dict[str, Any]:
+        files = {
+            name: self.directory / options[name]
+            for name in options.keys() & {"ssl_ca", "ssl_cert", "ssl_key"}
+        }
+        default = "verify_identity" if "ssl_ca" in files else "required" if files else "preferred"
+        mode = options.get("ssl_mode", default).lower()
+        if mode not in _SSL_MODES:
+            raise EvaluationError(
+                f"`database` has an unknown ssl-mode {mode!r}; {suggestion(mode, _SSL_MODES)}"
+            )
+        if mode in ("disabled", "preferred"):
+            return {"ssl_disabled": mode == "disabled"}
+        context = ssl.create_default_context(cafile=files.get("ssl_ca"))
+        context.check_hostname = mode == "verify_identity"
+        context.verify_mode = ssl.CERT_NONE if mode == "required" else ssl.CERT_REQUIRED
+        if "ssl_cert" in files:
+            context.load_cert_chain(files["ssl_cert"], files.get("ssl_key"))
+        return {"ssl": context}
+
+    def batches(self, query: Query) -> Iterator[pa.Table]:
+        return tables(self._connection, self.sql(query))
+
+    def _rows(self, sql: str) -> tuple[tuple[Any, ...], ...]:
+        with self._connection.cursor() as cursor:
+            cursor.execute(sql)
+            return cursor.fetchall()  # type: ignore[no-any-return]
+
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+        granted = [row[0] for row in self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}")] if table else ()
+        with self._connection.cursor() as cursor:
+            cursor.execute(self.sql(every_column(source, granted)))
+            return {field[0]: kind_of_field(field) for field in cursor.description}
+
+    def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
+        found = grouped((row[2], row[4] or "") for row in self._rows(f"SHOW INDEX FROM {self.quoted(table)}"))
+        schema = self._connection.escape(table.parts[0]) if len(table.parts) > 1 else "DATABASE()"
+        name = self._connection.escape(table.parts[-1])
+        view = f"table_schema = {schema} AND table_name = {name} AND table_type = 'VIEW'"
+        return None if self._rows(f"SELECT 1 FROM information_schema.tables WHERE {view}") else found
+
+    def interrupt(self) -> None:
+        session = self._connection.thread_id()  # type: ignore[no-untyped-call]
+        with self._open() as other:
+            other.query(f"KILL QUERY {session}")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def readable(self, column: Expression, kind: Kind) -> Expression:
+        # A FLOAT is sent with six digits, and a BIT as a byte.
+        if kind == "boolean":
+            return column.op("+")(0)
+        return self.as_double(column) if kind == "float" else super().readable(column, kind)
+
+    def as_text(self, value: Expression) -> Expression:
+        # Unlike a cast, this takes on the collation of whatever it is compared with.
+        return sa.func.concat(value)
+
+    def time_literal(self, time: datetime) -> Expression:
+        return super().time_literal(time.replace(tzinfo=None))
+
+    def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
+        found = sa.func.json_extract(column, json_path(keys))
+        value = sa.case((sa.func.json_type(found) != "NULL", sa.func.json_unquote(found)))
+        return sa.case((sa.func.json_valid(column), value))
+
+    def seconds(self, timestamp: Expression) -> Expression:
+        micros = sa.func.timestampdiff(sa.literal_column("MICROSECOND"), "1970-01-01", timestamp)
+        return micros.op("/")(sa.literal_column("1e6"))
+
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+        if pattern:
+            return self.seconds(sa.func.str_to_date(text, translate(pattern, _DIRECTIVES)))
+        offset = sa.func.replace(sa.func.regexp_substr(text, _OFFSET), ":", "")
+        hours_minutes = sa.func.rpad(sa.func.coalesce(offset, ""), 5, "0").op("+")(0)
+        shift = hours_minutes.op("DIV")(100) * 3600 + sa.func.mod(hours_minutes, 100) * 60
+        wall = sa.func.regexp_replace(text, f"{_OFFSET}| ?(Z|UTC)$", "")
+        return self.seconds(sa.func.timestamp(wall)) - shift  # type: ignore[no-any-return]
+
+    def digest(self, values: Sequence[Expression]) -> Expression:
+        # CRC32 is quicker, but linear and short. As bytes, text is free of collations.
+        row = sa.func.concat_ws(",", *(sa.func.quote(sa.cast(value, sa.LargeBinary)) for value in values))
+        number = sa.func.conv(sa.func.left(sa.func.md5(row), 15), 16, 10)
+        return self.as_text(sa.func.sum(sa.cast(number, sa.BigInteger)))
