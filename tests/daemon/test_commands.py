@@ -3,6 +3,7 @@
 import signal
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -87,3 +88,15 @@ def test_a_bad_address(address):
 def test_a_bad_shard(text):
     with pytest.raises(ConfigError, match="0/2 and 1/2"):
         Shard.parse(text)
+
+
+def test_a_text_log_has_one_line_per_event():
+    program = (
+        "import logging; from regression_exporter.daemon.logs import configure_logs\n"
+        "configure_logs('warn', 'text'); log = logging.getLogger('regression_exporter.daemon')\n"
+        "log.info('hidden'); log.error('refresh failed', extra={'model': 'a', 'error': 'x\\nlevel=info'})"
+    )
+    [line] = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True
+    ).stderr.splitlines()
+    assert line.endswith(r' level=error msg="refresh failed" model=a error="x\nlevel=info"')

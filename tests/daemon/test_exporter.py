@@ -1,9 +1,11 @@
 """The exporter inside this process, where its clocks can be moved."""
 
+import asyncio
 import math
 import threading
 import time
 from datetime import datetime, timedelta
+from unittest.mock import Mock
 
 import pytest
 
@@ -11,8 +13,12 @@ from daemon import functions
 from daemon.harness import Sqlite, model
 from regression_exporter import limits
 from regression_exporter.config import load_config
+from regression_exporter.daemon import pace
 from regression_exporter.daemon.exporter import Exporter
 from regression_exporter.daemon.shard import Shard
+from regression_exporter.daemon.web import reports
+from regression_exporter.daemon.web.desk import Refusal
+from regression_exporter.report.status import WindowStatus
 from support.command import Metrics, write_config
 from support.processes import eventually
 
@@ -168,6 +174,27 @@ def test_too_many_series_fail_the_refresh(start, configured, monkeypatch):
     assert "over the limit of 10" in exporter.statuses()[0].error
 
 
+def test_results_that_cannot_be_rendered_are_a_failure_that_repeats_no_secret(start, configured, monkeypatch):
+    monkeypatch.setattr(WindowStatus, "of", Mock(side_effect=ValueError("hunter2")))
+    exporter = start(configured(model("a")))
+    metrics = when(exporter, lambda m: m("up") == 0)
+    assert metrics("refreshes_total") == metrics("refresh_failures_total")
+    assert "ValueError" in exporter.statuses()[0].error and "hunter2" not in exporter.statuses()[0].error
+
+
+def test_reports_of_the_past_get_only_a_share_of_the_databases_time(start, configured, monkeypatch):
+    monkeypatch.setattr(reports, "BURST_SECONDS", 0)
+    monkeypatch.setattr(pace, "DATABASE_SHARE", 1e-6)
+    served = reports.Reports(start(configured(model("a"), interval="1h")), rows=False)
+
+    def ask(day):
+        return asyncio.run(served.gzipped(reports.Question.parse({"at": day, "format": "json"})))
+
+    assert ask("2026-01-01")
+    with pytest.raises(Refusal, match="their share of the database"):
+        ask("2026-01-02")
+
+
 def test_the_shards_together_publish_each_model_once(start, configured):
     names = [f"model{n}" for n in range(12)]
     config = configured(*(model(name, table="a") for name in names))
@@ -176,6 +203,7 @@ def test_the_shards_together_publish_each_model_once(start, configured):
     published = [list(scrape(shard).by("mae", "model")) for shard in shards]
     assert sorted(name for part in published for name in part) == sorted(names)
     assert all(published)
+    assert scrape(shards[2]).by("exporter_shards", "shard") == {"2": 3}
 
 
 def test_a_models_shard_is_the_same_in_every_process_and_release():

@@ -1,6 +1,7 @@
 """Each fault costs one model its refreshes, shows at once, and heals unaided."""
 
 import math
+import re
 import signal
 import time
 from contextlib import contextmanager
@@ -77,7 +78,7 @@ def outage(daemon, engine, bystander="neighbour"):
     yield suffer
     daemon.when(shows(set_error(engine, next(ERRORS))))
     assert "s3cret" not in daemon.log.read_text() + daemon.get("/").text
-    assert "unexpected" not in daemon.log.read_text()
+    assert not re.search("unexpected [A-Z]|traceback", daemon.log.read_text())
 
 
 def test_a_locked_table_times_out_and_its_queries_do_not_pile_up(daemon, engine):
@@ -89,8 +90,12 @@ def test_a_locked_table_times_out_and_its_queries_do_not_pile_up(daemon, engine)
 
 def test_a_killed_session(daemon, engine):
     with outage(daemon, engine) as suffer, engine.locked("victim"):
-        eventually(lambda: [engine.sql(engine.kill.format(session)) for session in engine.waiting_sessions()])
-        suffer()
+
+        def killed_before_its_timeout():
+            engine.sql(*map(engine.kill.format, engine.waiting_sessions()))
+            return any("query_timeout" not in error for error in suffer())
+
+        eventually(killed_before_its_timeout)
 
 
 @pytest.mark.parametrize("fault", ["hang_up", "fall_silent"])

@@ -12,7 +12,6 @@ import pytest
 import trustme
 import yaml
 from pydantic import SecretStr
-from tornado.httputil import HTTPHeaders, HTTPServerRequest
 
 from daemon.harness import Daemon, Sqlite, model
 from regression_exporter.daemon.web.access import Logins
@@ -101,11 +100,11 @@ def test_all_but_the_probes_need_the_password(daemon, path):
 def test_bcrypt_is_paid_once_per_password_and_hash():
     async def log_in():
         logins = Logins()
-        request = HTTPServerRequest(uri="/", headers=HTTPHeaders(basic("prom:pä:ss")))
+        authorization = basic("prom:pä:ss")["Authorization"]
         for hashed in (HASH, HASH.replace("$2y$", "$2b$")):
             logins.users = {"prom": SecretStr(hashed)}
-            await asyncio.gather(*(logins.require(request) for _ in range(20)))
-            await logins.require(request)
+            await asyncio.gather(*(logins.require(authorization) for _ in range(20)))
+            await logins.require(authorization)
 
     with patch.object(bcrypt, "checkpw", wraps=bcrypt.checkpw) as checkpw:
         asyncio.run(log_in())

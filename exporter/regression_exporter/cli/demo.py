@@ -1,8 +1,6 @@
 """`demo`: the daemon on simulated models."""
 
 import os
-import signal
-import sys
 import threading
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from ..daemon.logs import configure_logs
 from ..errors import ConfigError
 from .run import (
     DEFAULT_ADDRESS,
@@ -21,6 +20,7 @@ from .run import (
     LogFormat,
     LogLevel,
     WebConfigFile,
+    handle_early_signals,
 )
 
 _URL_VARIABLE = "DEMO_DATABASE_URL"
@@ -49,17 +49,17 @@ def command(
     """Simulate a delivery service whose model has gone wrong, and run the daemon on it."""
     if seed_only and feed_only:
         raise ConfigError("give either --seed-only or --feed-only")
-    from ..daemon.logs import configure_logs
+    if not seed_only:
+        handle_early_signals()
+        configure_logs(log_level, log_format)
     from ..demo.database import PostgresDemo, SqliteDemo
     from ..demo.story import make_directory, story, write_config
 
-    configure_logs(log_level, log_format)
     orders = PostgresDemo(database) if database else SqliteDemo(directory / "demo.db")
     if not (feed_only and database):
         make_directory(directory)
     simulation = orders.catch_up(datetime.now(UTC))
     if feed_only:
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # a container's first process has no default
         orders.feed()
 
     config_file = directory / "config.yml"

@@ -1,12 +1,14 @@
 """`run`: the daemon."""
 
 import signal
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..daemon.logs import configure_logs
 from .options import ConfigFile
 
 DEFAULT_ADDRESS = "127.0.0.1:19780"
@@ -21,17 +23,21 @@ WebConfigFile = Annotated[
     Path | None,
     typer.Option("--web.config.file", help="TLS and basic auth, in exporter-toolkit format.", metavar="FILE"),
 ]
-EnableRows = Annotated[
-    bool, typer.Option("--web.enable-rows/--no-web.enable-rows", help="Let /report show single rows.")
-]
+EnableRows = Annotated[bool, typer.Option("--web.enable-rows", help="Let /report show single rows.")]
 AllowedHosts = Annotated[
     list[str] | None,
     typer.Option(
         "--web.allowed-host", help="A domain name to serve the pages under. Repeatable.", metavar="NAME"
     ),
 ]
-LogLevel = Annotated[Level, typer.Option("--log.level", help="The least severe messages to log.")]
-LogFormat = Annotated[Format, typer.Option("--log.format", help="logfmt text, or JSON.")]
+LogLevel = Annotated[Level, typer.Option("--log.level", help="debug, info, warn or error.", metavar="LEVEL")]
+LogFormat = Annotated[Format, typer.Option("--log.format", help="text or json.", metavar="FORMAT")]
+
+
+def handle_early_signals() -> None:
+    """Until the daemon takes them over. By default SIGHUP ends a process, and PID 1 ignores SIGTERM."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
 
 
 def command(
@@ -47,8 +53,7 @@ def command(
     log_format: LogFormat = Format.text,
 ) -> None:
     """Refresh the models on a schedule, and serve /metrics and the reports. SIGHUP reloads the config."""
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # during the imports, it would end the process
-    from ..daemon.logs import configure_logs
+    handle_early_signals()
     from ..daemon.process import Options, run
     from ..daemon.shard import Shard
 

@@ -2,9 +2,9 @@
 
 import logging
 import time
-import traceback
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from traceback import format_tb
 
 from .. import limits
 from ..errors import EvaluationError, ExporterError
@@ -23,6 +23,14 @@ class Attempt:
     evaluation: Evaluation | None = None
     series: Series = field(default_factory=dict)
     error: str | None = None
+
+    def failed(self, error: BaseException) -> "Attempt":
+        if isinstance(error, ExporterError):
+            return Attempt(self.seconds, self.rows_read, error=str(error))
+        # Nothing has taken the secrets out of this error's own text.
+        log.debug("unexpected failure", extra={"traceback": "".join(format_tb(error.__traceback__))})
+        problem = f"unexpected {type(error).__name__}; `run --log.level debug` shows where it came from"
+        return Attempt(self.seconds, self.rows_read, error=problem)
 
     def lifetime(self, interval: float) -> float:
         """For how many seconds the results may be shown."""
@@ -53,17 +61,8 @@ def attempt(monitor: Monitor, at: datetime) -> Attempt:
     try:
         evaluation = monitor.evaluate(at)
         series = _within_limit(result_series(evaluation))
-    except ExporterError as error:
-        return replace(ended(), error=str(error))
-    except BaseException as error:  # a custom function may even call exit()
-        if isinstance(error, KeyboardInterrupt):
-            raise
-        # Nothing has taken the secrets out of this error's own text.
-        log.debug(
-            "unexpected failure", extra={"traceback": "".join(traceback.format_tb(error.__traceback__))}
-        )
-        problem = f"unexpected {type(error).__name__}; `run --log.level debug` shows where it came from"
-        return replace(ended(), error=problem)
+    except (Exception, SystemExit) as error:  # a custom function may even call exit()
+        return ended().failed(error)
     return replace(ended(), evaluation=evaluation, series=series)
 
 

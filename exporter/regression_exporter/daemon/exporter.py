@@ -26,8 +26,7 @@ class Exporter:
         self.publications: dict[str, Publication] = {}
         self.reload_error: str | None = None
         self._shard = shard
-        self._total_rows = config.max_total_rows
-        self.budget = RowBudget(self._total_rows)
+        self.budget = RowBudget(config.max_total_rows)
         self._schedule = Schedule()
         self._page = Page(())
         self._ready_at = time.monotonic() + READY_WITHIN
@@ -41,25 +40,22 @@ class Exporter:
         """A model whose config is unchanged keeps the rows that it has read."""
         models = {model.name: model for model in config.models if self._shard.holds(model.name)}
         kept = {name: job for name, job in self.jobs.items() if job.model == models.get(name)}
-        if config.max_total_rows != self._total_rows:
-            self._total_rows, self.budget, kept = config.max_total_rows, RowBudget(config.max_total_rows), {}
-        for job in kept.values():
-            job.recheck_reference = True
-        for name in self.jobs.keys() - kept.keys():
-            self.jobs[name].retire()
+        budget = self.budget
+        if config.max_total_rows != budget.rows:
+            budget, kept = RowBudget(config.max_total_rows), {}
+        publications = {name: self.publications.get(name) or Publication(m) for name, m in models.items()}
+        jobs = {name: kept.get(name) or Job(m, budget, publications[name]) for name, m in models.items()}
+
+        for name, job in self.jobs.items():
+            if name in kept:
+                job.recheck_reference = True
+            else:
+                job.retire()
             if name not in models:
                 self.publications[name].withdraw()
-
-        self.publications = {
-            **{name: p for name, p in self.publications.items() if name in models or p.showing},
-            **{name: Publication(model) for name, model in models.items() if name not in self.publications},
-        }
-        self._schedule.replace(
-            {
-                name: kept.get(name) or Job(model, self.budget, self.publications[name])
-                for name, model in models.items()
-            }
-        )
+        self.budget = budget
+        self.publications = {name: p for name, p in self.publications.items() if p.showing} | publications
+        self._schedule.replace(jobs)
         self._show(Process(version("regression-exporter"), True, time.time(), self._shard), None)
 
     def reject(self, problem: str) -> None:

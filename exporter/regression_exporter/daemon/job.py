@@ -73,7 +73,11 @@ class Job:
         self.usual_seconds = outcome.seconds
         self.database_load = 0 if self.model.interval else busy
         interval = pace.interval(self.model, busy, self._monitor.pushed_down, other_loads)
-        self._publication.record(self.model, outcome, interval)
+        try:
+            self._publication.record(self.model, outcome, interval)
+        except Exception as error:  # results that cannot be shown are a failure like any other
+            outcome, failed = outcome.failed(error), True
+            self._publication.record(self.model, outcome, interval)
         self._log(outcome)
         self.failures_in_a_row = self.failures_in_a_row + 1 if failed else 0
         if failed:

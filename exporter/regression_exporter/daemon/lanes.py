@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 WIDTH = 4
 QUICK_SECONDS = 2.0
+HEAD_START = 0.25  # most refreshes end within it, and side by side they would only fight over the GIL
 PER_DATABASE = 16  # three lanes, and interrupted refreshes that have yet to stop
 _SHORTEST_FIRST = 10  # in a queue, each second that a task usually takes counts as arriving this much later
 _QUICK, _INTERRUPTED = "quick", "interrupted"
@@ -62,16 +63,22 @@ class Lanes:
             self._start_waiting()
 
     def _start_waiting(self) -> None:
-        lanes = Counter(place.lane for place in self._running.values())
-        databases = Counter(task.database for task in self._running)
-        with_room = [(task, place) for task, place in self._waiting.items() if lanes[place.lane] < WIDTH]
-        for task, place in sorted(with_room, key=lambda waiting: waiting[1].since):
-            if lanes[place.lane] < WIDTH and databases[task.database] < PER_DATABASE:
-                lanes[place.lane] += 1
-                databases[task.database] += 1
-                del self._waiting[task]
-                self._running[task] = _Place(place.lane, time.monotonic())
-                threading.Thread(target=self._run, args=[task], name="refresh", daemon=True).start()
+        while task := self._next():
+            self._running[task] = _Place(self._waiting.pop(task).lane, time.monotonic())
+            threading.Thread(target=self._run, args=[task], name="refresh", daemon=True).start()
+
+    def _next(self) -> Task | None:
+        places = self._running.values()
+        full = {lane for lane, tasks in Counter(place.lane for place in places).items() if tasks >= WIDTH}
+        if any(place.lane == _QUICK and time.monotonic() - place.since < HEAD_START for place in places):
+            full.add(_QUICK)
+        connections = Counter(task.database for task in self._running)
+        able = (
+            task
+            for task, place in self._waiting.items()
+            if place.lane not in full and connections[task.database] < PER_DATABASE
+        )
+        return min(able, key=lambda task: self._waiting[task].since, default=None)
 
     def _run(self, task: Task) -> None:
         try:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..config import load_config
-from ..errors import ConfigError
+from ..errors import ExporterError
 from .exporter import STOP_SECONDS, Exporter
 from .shard import Shard
 from .web.access import Logins
@@ -86,12 +86,12 @@ def _reload(options: Options, exporter: Exporter, server: WebServer) -> None:
     try:
         config = load_config(options.config_file)
         server.configure(load_web_config(options.web_config_file))
-    except ConfigError as error:
+        exporter.configure(config)
+    except ExporterError as error:
         exporter.reject(str(error))
         log.error("reload failed; keeping the previous config", extra={"error": str(error)})
     except BaseException as error:  # importing a custom function runs its module, which may even exit
         exporter.reject(f"Unexpected {type(error).__name__}.")
         log.exception("reload failed; keeping the previous config")
     else:
-        exporter.configure(config)
         log.info("reloaded", extra={"models": len(exporter.jobs)})

@@ -82,11 +82,11 @@ class Publication:
         return any(block.pieces for block in self.snapshot.blocks())
 
     def record(self, model: Model, attempt: Attempt, interval: float) -> None:
-        self._health = attempt.health(self._health, interval)
+        health = attempt.health(self._health, interval)
         now, results, status = datetime.now(UTC), self.snapshot.results, self.snapshot.status
         if evaluation := attempt.evaluation:
-            assert self._health.valid_until
-            expiry = replace(Deadline.after(attempt.lifetime(interval)), wall=self._health.valid_until)
+            assert health.valid_until
+            expiry = replace(Deadline.after(attempt.lifetime(interval)), wall=health.valid_until)
             results = Results(evaluation, attempt.series, Block.of(attempt.series), expiry)
             refresh = Refresh(now, attempt.seconds, True, evaluation.result().current.errors.mae)
             status = replace(
@@ -101,6 +101,7 @@ class Publication:
             refresh = Refresh(now, attempt.seconds, False)
             status = replace(status, error=attempt.error, error_at=now)
         status = replace(status, refreshes=[*status.refreshes, refresh][-RECENT_REFRESHES:])
+        self._health = health
         self._swap(self._state(model), results, status)
 
     def withdraw(self) -> None:

@@ -13,7 +13,7 @@ models:
     features:
       numeric: [distance_km, items, courier_load, courier_months]
       categorical: [city, vehicle, cuisine]
-    segments: [city, vehicle]
+    segments: [city]
     windows: [1h, 24h]
     reference: {start: $start, end: $end}  # four quiet weeks
 

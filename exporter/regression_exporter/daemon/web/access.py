@@ -26,8 +26,8 @@ class Logins:
         """By user, a keyed digest of the hash and the right password: bcrypt is too slow for a scrape."""
         self._desk = Desk("logins", WAITING_LOGINS)
 
-    async def require(self, request: HTTPServerRequest) -> None:
-        if self.users and not await self._accepts(request.headers.get("Authorization", "")):
+    async def require(self, authorization: str) -> None:
+        if self.users and not await self._accepts(authorization):
             challenge = {"WWW-Authenticate": 'Basic realm="regression-exporter", charset="UTF-8"'}
             raise Refusal(401, "give a user and password from the web config", challenge)
 

@@ -86,12 +86,15 @@ class _Endpoint(RequestHandler):
             self.set_header("Content-Encoding", "gzip")
         return accepted
 
+    async def log_in(self) -> None:
+        await self.site.logins.require(self.request.headers.get("Authorization", ""))
+
     async def admit_to_page(self) -> None:
         refuse_embedding(self.request)
         # A rebound name has neither our certificate nor a password.
         if self.request.protocol != "https" and not self.site.logins.users:
             refuse_foreign_host(self.request, self.site.allowed_hosts)
-        await self.site.logins.require(self.request)
+        await self.log_in()
         self.set_header("Content-Security-Policy", f"{content_security_policy()}; frame-ancestors 'none'")
 
 
@@ -113,7 +116,7 @@ class _Ready(_Endpoint):
 
 class _Metrics(_Endpoint):
     async def answer(self) -> tuple[str, bytes]:
-        await self.site.logins.require(self.request)
+        await self.log_in()
         page = self.site.exporter.page()
         return CONTENT_TYPE, page.gzipped if self.negotiate_gzip() else page.text
 

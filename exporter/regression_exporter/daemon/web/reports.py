@@ -26,6 +26,7 @@ KEPT_REPORTS = 8
 BURST_SECONDS = 30.0  # of evaluating the past, before it is held to a share of the time
 _KEPT_SECONDS = 60
 _CLOCK_SKEW = timedelta(minutes=1)
+_BARE_PLUS = re.compile(r"(:[\d.]{2,12}) (\d\d:?\d\d)$")  # before an offset, it arrives as a space
 _PARAMETERS = ["model", "version", "window", "at", "segment", "sections", "format"]
 
 
@@ -66,7 +67,7 @@ def _instant(text: str) -> datetime:
     if re.fullmatch(r"[0-9]{9,13}", text):  # as Grafana writes it
         text = (datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(text))).isoformat()
     try:
-        return parse_instant(re.sub(r"(?<=:\d\d) (?=\d\d:\d\d$)", "+", text))  # a bare + arrives as a space
+        return parse_instant(_BARE_PLUS.sub(r"\1+\2", text))
     except ValueError as error:
         raise ConfigError(f"at: {error}, or as milliseconds since 1970") from None
 
