@@ -29,26 +29,21 @@ def frame(size, seed=0, numeric=2, categorical=1, levels=4, scale=1.0):
     return pd.DataFrame({**columns, "y": actual * scale, "p": (actual + random.standard_t(3, size)) * scale})
 
 
+def observed(rows, config):
+    numbers = {name: rows[name].to_numpy(float) for name in config.number_columns}
+    factors = {name: pd.factorize(rows[name]) for name in config.category_columns}
+    data = Dataset(Rows(numbers, {name: Categories.of(*found) for name, found in factors.items()}))
+    return Observations(data, data)
+
+
 def evaluate(current, reference=None, **keys):
     features = {
         kind: [c for c in current if c[0] == letter]
         for kind, letter in (("numeric", "x"), ("categorical", "c"))
     }
     config = Settings(prediction="p", actual="y", features=features, **keys)
-
-    def observed(rows):
-        numbers = {name: rows[name].to_numpy(float) for name in config.number_columns}
-        factors = {name: pd.factorize(rows[name]) for name in config.category_columns}
-        data = Dataset(
-            Rows(
-                numbers,
-                {name: Categories.of(codes, list(levels)) for name, (codes, levels) in factors.items()},
-            )
-        )
-        return Observations(data, data)
-
-    references = {} if reference is None else {"v": PreparedReference(config, observed(reference))}
-    return evaluate_window(config, "1h", {"v": observed(current)}, references)[0]
+    references = {} if reference is None else {"v": PreparedReference(config, observed(reference, config))}
+    return evaluate_window(config, "1h", {"v": observed(current, config)}, references)[0]
 
 
 def series(result, part=""):
@@ -90,8 +85,8 @@ def test_no_point_is_one_row_or_a_few(fewest, size):
     rows, far = frame(size), 1e9
     rows.loc[0, ["y", "p", "x0"]] = far, 3 * far, far
     plots = evaluate(rows, min_cell_rows=fewest).drawing.current
-    means = [plots.scatter.actual, plots.scatter.features["x0"], plots.qq.error / 2]
-    means += [band.mean for band in plots.bands["target"].values()]
+    means = [plots.scatter.actual, plots.features["x0"].in_cells, plots.qq.error / 2]
+    means += [feature.bands["target"].mean for feature in plots.features.values()]
     means += [grid / 2 for grid in evaluate(rows, min_cell_rows=fewest).drawing.error_planes.values()]
     largest = np.nanmax(np.concatenate([values.ravel() for values in means]))
     assert far / size < largest < 1.001 * far / fewest
@@ -160,6 +155,28 @@ def test_bins_lie_on_round_numbers(values, centres):
     assert NumberBins.spanning([np.repeat(np.array(values, float), 50)], 6).positions.tolist() == centres
 
 
+def test_a_reference_is_drawn_alike_whatever_it_was_compared_with_before():
+    reference, windows = frame(500, 1), [frame(500, 2, scale=scale) for scale in (1, 30, 1)]
+    config = evaluate(windows[0]).settings
+    prepared = PreparedReference(config, observed(reference, config))
+    for rows in windows:
+        (again,) = evaluate_window(config, "1h", {"v": observed(rows, config)}, {"v": prepared})
+        assert series(again, "plot_") == approx(series(evaluate(rows, reference), "plot_"), nan_ok=True)
+
+
+def test_with_late_labels_what_needs_them_is_drawn_from_the_matured_rows():
+    fresh, matured = frame(300, 1).assign(y=np.nan, c0="new"), frame(500, 2).assign(c0="old")
+    config = evaluate(matured).settings
+    data = Observations(observed(fresh, config).fresh, observed(matured, config).matured)
+    drawing = evaluate_window(config, "1h", {"v": data}, {})[0].drawing
+    plots = drawing.current.features["c0"]
+    assert drawing.layout.columns["c0"].names == ("new", "old")
+    assert plots.shares.tolist() == [1, 0]
+    assert plots.bands["prediction"].mean == approx([fresh.p.mean(), np.nan], nan_ok=True)
+    assert plots.bands["target"].mean == approx([np.nan, matured.y.mean()], nan_ok=True)
+    assert plots.group_shares["over"].tolist() == [0, 0.05]
+
+
 def test_a_large_window_keeps_its_worst_rows():
     rows = frame(200_000)
     plots, error = evaluate(rows).drawing.current, rows.p - rows.y
@@ -176,8 +193,8 @@ def test_the_bike_data_keeps_its_shape():
     drawing = evaluate(rows[["y", "p", "x0", "x1"]]).drawing
     by_hour = rows.groupby("x0").y
     assert drawing.layout.columns["x0"].positions.tolist() == list(range(24))
-    assert drawing.current.bands["target"]["x0"].mean == approx(by_hour.mean().to_numpy())
-    assert drawing.current.bands["target"]["x0"].stddev == approx(by_hour.std(ddof=0).to_numpy())
+    assert drawing.current.features["x0"].bands["target"].mean == approx(by_hour.mean().to_numpy())
+    assert drawing.current.features["x0"].bands["target"].stddev == approx(by_hour.std(ddof=0).to_numpy())
     cells = np.column_stack([drawing.current.scatter.actual, drawing.current.scatter.prediction])
     gaps = np.nanmin(np.linalg.norm(rows[["y", "p"]].to_numpy()[:, None] - cells, axis=2), axis=1)
     assert np.quantile(gaps, 0.95) < 0.05 * np.ptp(rows.y)

@@ -15,11 +15,9 @@ from ..stats.plots import Layout, Plots
 from ..stats.plots.distribution import ERROR_BAND_EDGES, PROBABILITIES
 from ..stats.plots.layout import ERROR_BINS
 from ..stats.results import WindowResult
-from ..stats.scored import GROUPS
 from .metric import always, of_plots, of_window, scores
 
 _Samples = Iterator[tuple[Any, ...]]
-_CELL_FIELDS = ("actual", "prediction", "absolute_error", "group")
 _EDGES = [np.format_float_positional(edge, trim="-") for edge in ERROR_BAND_EDGES]
 # Grafana's heatmap keeps the rows in order as long as no name begins with a number.
 _BAND_NAMES = [f"< {_EDGES[0]}", *(f"[{low}, {high})" for low, high in pairwise(_EDGES)), f">= {_EDGES[-1]}"]
@@ -36,9 +34,9 @@ def _points(arrays: dict[str, Floats]) -> _Samples:
         yield from _numbered(values, len(values), name)
 
 
-def _bins(arrays: dict[str, Floats], layout: Layout, *labels: str) -> _Samples:
-    for column, values in arrays.items():
-        yield from _numbered(values, layout.most_bins[column], *labels, column)
+def _shares(plots: Plots, layout: Layout) -> _Samples:
+    for column, shares in plots.shares.items():
+        yield from _numbered(shares, layout.most_bins[column], column)
 
 
 def _named(samples: _Samples, names: Sequence[str]) -> _Samples:
@@ -55,15 +53,15 @@ def _positions(result: WindowResult, *, planes: bool) -> _Samples:
 
 
 def _bands(plots: Plots, layout: Layout, field: str) -> _Samples:
-    for against, bands in plots.bands.items():
-        yield from _bins({column: getattr(band, field) for column, band in bands.items()}, layout, against)
+    for column, feature in plots.features.items():
+        for against, band in feature.bands.items():
+            yield from _numbered(getattr(band, field), layout.most_bins[column], column, against)
 
 
 def _groups(plots: Plots, layout: Layout) -> _Samples:
-    for group in GROUPS:
-        yield from _bins(
-            {column: shares[group] for column, shares in plots.group_shares.items()}, layout, group
-        )
+    for column, feature in plots.features.items():
+        for group, shares in feature.group_shares.items():
+            yield from _numbered(shares, layout.most_bins[column], column, group)
 
 
 def _error_bands(result: WindowResult) -> _Samples:
@@ -112,33 +110,43 @@ PLOTS = [
         "plot_bin_position",
         "Centre of a column's bin, or a category's code; NaN for a spare bin. The outer bins are open-ended.",
         lambda r: _positions(r, planes=False),
-        *("column", "column_role", "bin", "category"),
+        "column",
+        "column_role",
+        "bin",
+        "category",
     ),
     *of_plots(
         "plot_bin_ratio",
         "Share of the column's valid values in the bin.",
-        lambda p, layout: _bins(p.shares, layout),
-        *("column", "bin"),
+        _shares,
+        "column",
+        "bin",
         when=always,
     ),
     *of_plots(
         "plot_bin_group_ratio",
         "Share of scored rows that are in the feature's bin and in the error group.",
         _groups,
-        *("group", "column", "bin"),
+        "column",
+        "group",
+        "bin",
     ),
     *of_plots(
         "plot_bin_mean",
         "Mean target or prediction in the feature's bin.",
         lambda p, layout: _bands(p, layout, "mean"),
-        *("against", "column", "bin"),
+        "column",
+        "against",
+        "bin",
         when=always,
     ),
     *of_plots(
         "plot_bin_stddev",
         "Standard deviation of the target or prediction in the feature's bin.",
         lambda p, layout: _bands(p, layout, "stddev"),
-        *("against", "column", "bin"),
+        "column",
+        "against",
+        "bin",
         when=always,
     ),
     *of_window(
@@ -158,40 +166,50 @@ PLOTS = [
         "plot_error_band_ratio",
         "Share of errors in a band. Bands follow a fixed 1-2-5 scale, for heatmaps over time.",
         _error_bands,
-        *("band", "range"),
+        "band",
+        "range",
         when=scores,
     ),
     *of_plots(
         "plot_qq",
         "Mean normal_score or error of the neighbouring rows behind a point of the Q-Q plot.",
         lambda p, _: _points(p.qq._asdict()),
-        *("axis", "point"),
+        "axis",
+        "point",
     ),
     *of_plots(
         "plot_cell",
         "Mean actual, prediction or absolute_error of a cell of neighbouring rows, or its group: -1 under, "
         "0 majority, 1 over.",
-        lambda p, _: _points({field: getattr(p.scatter, field) for field in _CELL_FIELDS}),
-        *("of", "point"),
+        lambda p, _: _points(p.scatter._asdict()),
+        "of",
+        "point",
     ),
     *of_plots(
         "plot_cell_feature",
         "Mean of a feature in the cell, or the code of its most common category.",
-        lambda p, _: _points(p.scatter.features),
-        *("column", "point"),
+        lambda p, _: _points({column: feature.in_cells for column, feature in p.features.items()}),
+        "column",
+        "point",
     ),
     *of_window(
         "plot_plane_position",
         "Centre of a feature's bin in the error planes, or a category's code.",
         lambda r: _positions(r, planes=True),
-        *("column", "column_role", "bin", "category"),
+        "column",
+        "column_role",
+        "bin",
+        "category",
         when=scores,
     ),
     *of_window(
         "plot_plane_mae",
         "Mean absolute error in a grid over two of the first five plotted features.",
         _planes,
-        *("x_column", "y_column", "x_bin", "y_bin"),
+        "x_column",
+        "y_column",
+        "x_bin",
+        "y_bin",
         when=scores,
     ),
 ]

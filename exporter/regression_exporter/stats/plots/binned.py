@@ -69,15 +69,16 @@ class Band(NamedTuple):
     stddev: Floats
 
 
-def bands(values: Floats, features: dict[str, Binned], fewest_rows: int) -> dict[str, Band]:
-    """The values in the bins of each feature."""
-    valid = where(np.isfinite(values))
-    values = values[valid]
-    centre = ratio(values.sum(), len(values))  # squares of large values would drown their spread
-    centred = values - centre
-    squared = np.square(centred)
-    found = {}
-    for name, binned in features.items():
-        mean, square = binned.only(valid).means(fewest_rows, centred, squared)
-        found[name] = Band(mean + centre, np.sqrt((square - mean * mean).clip(min=0)))
-    return found
+class Spread:
+    """A column, ready to be summed up in the bins of one feature after another."""
+
+    def __init__(self, values: Floats) -> None:
+        self._valid = where(np.isfinite(values))
+        values = values[self._valid]
+        self._centre = ratio(values.sum(), len(values))  # squares of large values would drown their spread
+        self._centred = values - self._centre
+        self._squared = np.square(self._centred)
+
+    def band(self, binned: Binned, fewest_rows: int) -> Band:
+        mean, square = binned.only(self._valid).means(fewest_rows, self._centred, self._squared)
+        return Band(mean + self._centre, np.sqrt((square - mean * mean).clip(min=0)))

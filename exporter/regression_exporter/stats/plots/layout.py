@@ -38,7 +38,9 @@ def lay_out(settings: Settings, samples: list[PlotSample]) -> Layout:
 
     def bins(name: str, count: int, sides: list[PlotSample]) -> Bins:
         if name in settings.features.categorical:
-            return CategoryBins.spanning([sample.fresh.categories[name] for sample in sides], count, fewest)
+            return CategoryBins.spanning(
+                [rows.categories[name] for sample in sides for rows in sample.views], count, fewest
+            )
         return number_bins([sample.ordered[name] for sample in sides], count)
 
     most = {name: per_feature if name in features else _OUTPUT_BINS for name in samples[0].columns}

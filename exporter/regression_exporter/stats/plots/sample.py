@@ -9,6 +9,7 @@ from ..dataset import Observations
 from ..scored import Scored, column_or_null
 from ..sums import relative_errors
 from .binned import some_columns
+from .features import Features
 from .scatter import Cells
 
 SAMPLE_ROWS = 20_000
@@ -24,6 +25,7 @@ class PlotSample:
         self.columns = (*self.outputs.values(), *settings.plotted_features)
         self.fresh = self._sample(data.fresh.rows)
         self.matured = self.fresh if data.matured is data.fresh else self._sample(data.matured.rows)
+        self.views = [self.fresh] if self.matured is self.fresh else [self.fresh, self.matured]
         actual = column_or_null(self.matured, settings.target)
         error = column_or_null(self.matured, settings.prediction) - actual
         self.error = np.where(np.isfinite(error), error, NAN)
@@ -34,6 +36,7 @@ class PlotSample:
         }
         self.ordered_ape = _finite_in_order(relative_errors(np.abs(self.error), actual))
         self.cells = Cells(scored, settings)
+        self.features = Features(settings, self.fresh, self.matured, self.error, scored, self.cells)
 
     def rows_for(self, name: str) -> Rows:
         return self.matured if name == self.settings.target else self.fresh

@@ -25,16 +25,14 @@ class Scatter(NamedTuple):
     absolute_error: Floats
     group: Floats
     """-1 under, 0 majority, 1 over; NaN when a tail has too few rows for a cell of its own."""
-    features: dict[str, Floats]
-    """For a categorical one, the position of its commonest bin."""
 
 
 class Cells:
     """The split of the scored rows, which no layout changes: a reference is split once."""
 
     def __init__(self, scored: Scored, settings: Settings) -> None:
-        self._features, self._fewest = settings.plotted_features, settings.min_cell_rows
-        most = min(_CELL_VALUES // (4 + len(self._features)), _MOST_CELLS)
+        features, self._fewest = settings.plotted_features, settings.min_cell_rows
+        most = min(_CELL_VALUES // (4 + len(features)), _MOST_CELLS)
         chosen = _sample_with_extremes(scored, self._fewest)
         actual, prediction = scored.actual[chosen], scored.prediction[chosen]
         group = scored.groups["over"][chosen].astype(np.float64) - scored.groups["under"][chosen]
@@ -46,16 +44,13 @@ class Cells:
         for number, members in enumerate(split_into_cells(actual, prediction, starts, most, self._fewest)):
             cell[members] = number
         self._cells = Binned(cell, most)
-        self._means = self._cells.means(self._fewest, actual, prediction, np.abs(prediction - actual), group)
+        self.scatter = Scatter(
+            *self._cells.means(self._fewest, actual, prediction, np.abs(prediction - actual), group)
+        )
         positions = chosen if isinstance(scored.selection, slice) else scored.selection[chosen]
-        self._rows = some_columns(scored.rows, self._features).take(positions)
+        self._rows = some_columns(scored.rows, features).take(positions)
 
-    def scatter(self, bins: dict[str, Bins]) -> Scatter:
-        actual, prediction, absolute_error, group = self._means
-        features = {name: self._feature(name, bins[name]) for name in self._features}
-        return Scatter(actual, prediction, absolute_error, group, features)
-
-    def _feature(self, name: str, bins: Bins) -> Floats:
+    def feature(self, name: str, bins: Bins) -> Floats:
         cells = self._cells
         if isinstance(bins, NumberBins):
             values = self._rows.numbers[name]
