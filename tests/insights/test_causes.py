@@ -82,6 +82,12 @@ def test_two_causes_are_both_named_largest_first_and_once(frame, reference):
     assert named(frame, reference) == ["a over 1", "city = Metz"]
 
 
+def test_a_fault_that_grows_along_a_feature_is_named_once(frame, reference):
+    frame = with_errors(frame, lambda errors: errors * np.exp(frame.a.clip(lower=0)))
+    (words,) = named(frame, reference)
+    assert words.startswith("a over ")
+
+
 def test_at_most_three_are_named(frame, reference):
     frame = scaled(frame, frame.shop.isin(["s1", "s2", "s3", "s4", "s5"]), 10)
     assert len(named(frame, reference)) == 3

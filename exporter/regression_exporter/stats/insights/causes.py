@@ -1,16 +1,19 @@
 """Why MAE rose: the slices of the rows that carry the excess error."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from ...config import Settings
+from ...rows import Mask
 from ..arrays import NAN, Moments, dot, ratio
 from ..reference import PreparedReference
 from ..results import Cause
 from ..scored import Scored
 from ..summary import Summary
-from .sample import samples
+from .sample import Part, Sample, samples
 from .search import Search
 from .slices import Slice, describe, members
 
@@ -19,6 +22,7 @@ _FEWEST_ROWS = 10
 _LEAST_RISE = 1.05
 _FIVE_PERCENT = 1.645  # standard errors, one-sided
 _LEAST_SHARE = 0.1
+_SAME_ROWS = 0.75  # a slice that holds more of an earlier cause is that cause in wider words
 
 
 def find_causes(
@@ -27,21 +31,27 @@ def find_causes(
     enough = min(len(scored), len(reference.scored)) >= settings.min_rows
     if not (enough and _has_risen(current.errors.absolute, reference.summary.errors.absolute)):
         return ()
-    sides = samples(scored, current.errors.rows, reference)
-    fewest_rows = max(settings.min_cell_rows, _FEWEST_ROWS)
+    now, before = samples(scored, current.errors.rows, reference)
     causes: list[Cause] = []
-    while len(causes) < _MOST_CAUSES and (parts := Search(*sides, fewest_rows).best()):
+    named: list[Mask] = []
+    for parts in islice(_standing_out(now, before, max(settings.min_cell_rows, _FEWEST_ROWS)), _MOST_CAUSES):
+        inside = now.holds(parts)
+        if any(inside[earlier].mean() > _SAME_ROWS for earlier in named):
+            continue
         conditions = tuple(axis.condition(start, stop) for axis, start, stop in parts)
-        cause = _measure(conditions, current, scored, reference)
-        if not cause.share_of_rise >= _LEAST_SHARE:
-            break
-        causes.append(cause)
-        # Only what is left is searched again, so that the next cause is not this one in other words.
-        now, before = (side.where(~side.holds(parts), side.slots) for side in sides)
-        sides = now, before
-        if not _has_risen(*(Moments.of(np.abs(side.signed_error)) for side in sides)):
-            break
+        if (cause := _measure(conditions, current, scored, reference)).share_of_rise >= _LEAST_SHARE:
+            causes.append(cause)
+            named.append(inside)
     return tuple(sorted(causes, key=lambda cause: -cause.share_of_rise))
+
+
+def _standing_out(now: Sample, before: Sample, fewest_rows: int) -> Iterator[tuple[Part, ...]]:
+    """Each among the rows that the earlier ones leave, for as long as those have a rise to explain."""
+    while parts := Search(now, before, fewest_rows).best():
+        yield parts
+        now, before = (side.where(~side.holds(parts), side.slots) for side in (now, before))
+        if not _has_risen(*(Moments.of(np.abs(side.signed_error)) for side in (now, before))):
+            return
 
 
 def _has_risen(now: Moments, before: Moments) -> bool:
