@@ -21,7 +21,7 @@ class Table:
         self.title = f"{key}table {relation.table}" if relation.table else f"the {key}query"
         self._alias = f"{key.rstrip('.') or 'model'}_rows"
         self._query = relation.query or ""
-        self.kinds = snapshot.columns(self._source(()), self.name)
+        self.kinds = snapshot.columns(self._source(()), self.name, key + ("table" if self.name else "query"))
         """Every column that the user may read."""
         self.source = self._source(self.kinds)
 

@@ -33,7 +33,8 @@ _FIXES = {
 }
 
 
-def explain(error: BaseException | None, url: sa.URL, *, connecting: bool) -> str:
+def explain(error: BaseException | None, url: sa.URL, *, connecting: bool, key: str | None) -> str:
+    """`key` names what was being read in the config, if that is known."""
     if isinstance(error, EvaluationError):
         return str(error)
     cause = getattr(error, "orig", None) or error
@@ -43,7 +44,7 @@ def explain(error: BaseException | None, url: sa.URL, *, connecting: bool) -> st
     text = " ".join(_NOISE.sub("", text).split())[:500].rstrip(".") or type(cause).__name__
     default = "check `database`, and that the server is up" if connecting else ""
     fix = next((fix for pattern, fix in _FIXES.items() if re.search(pattern, text, re.IGNORECASE)), default)
-    lead = "cannot connect to the database" if connecting else "the database answered"
+    lead = "cannot connect to the database" if connecting else f"`{key}`" if key else "the database answered"
     return f"{lead}: {text}; {fix}" if fix else f"{lead}: {text}"
 
 

@@ -17,6 +17,7 @@ from .driver import APPLICATION, Driver, Expression, Kind, Query, Stamp, TableNa
 from .patterns import translate
 
 _BATCH_BYTES = 4 * 2**20
+_SEED = 0x5851F42D4C957F2D  # NULL hashes to 0 and 0.0 to the seed, so a small one would round them together
 _DIRECTIVES = {
     "%Y": "YYYY", "%y": "YY", "%m": "MM", "%b": "Mon", "%B": "Month", "%d": "DD", "%j": "DDD", "%a": "Dy",
     "%H": "HH24", "%I": "HH12", "%p": "AM", "%M": "MI", "%S": "SS", "%f": "US", "%z": "TZH:TZM",
@@ -152,8 +153,7 @@ class Postgres(Driver):
 
     def digest(self, values: Sequence[Expression]) -> Expression:
         # A record's hash is linear in its fields, so sums would miss two swapped values: hash it again.
-        # With a seed of 0, NULL and 0.0 would hash alike.
-        record = sa.func.hash_record_extended(sa.func.row(*values), 1)
+        record = sa.func.hash_record_extended(sa.func.row(*values), _SEED)
         return self.as_text(sa.func.sum(sa.func.hashfloat8extended(self.as_double(record), 1)))
 
 

@@ -54,8 +54,10 @@ class Snapshot:
     def fetch(self, query: Query) -> pa.Table:
         return concat_tables(list(self.batches(query)))
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
-        return self.call(lambda: self.driver.columns(source, table))
+    def columns(
+        self, source: sa.FromClause, table: TableName | None, key: str | None = None
+    ) -> dict[str, Kind]:
+        return self.call(lambda: self.driver.columns(source, table), key)
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         return self.call(lambda: self.driver.indexes(table))
@@ -63,11 +65,11 @@ class Snapshot:
     def stamp(self, table: TableName) -> Stamp | None:
         return self.call(lambda: self.driver.stamp(table))
 
-    def call(self, function: Callable[[], _Value]) -> _Value:
-        """Run something that uses the driver's connection."""
+    def call(self, function: Callable[[], _Value], key: str | None = None) -> _Value:
+        """Run something that uses the driver's connection. An error names `key`, from the config."""
         self._connect()
         started = time.monotonic()
-        value = self._result(self._submit(function), started)
+        value = self._result(self._submit(function), started, key=key)
         self.seconds += time.monotonic() - started
         return value
 
@@ -108,7 +110,9 @@ class Snapshot:
         self._calls.put((function, future))
         return future
 
-    def _result(self, future: Future[_Value], started: float, *, connecting: bool = False) -> _Value:
+    def _result(
+        self, future: Future[_Value], started: float, *, connecting: bool = False, key: str | None = None
+    ) -> _Value:
         driver = self.driver
         deadline = started + driver.timeout
         patience = deadline + _GRACE * driver.server_timeout - time.monotonic()
@@ -133,7 +137,7 @@ class Snapshot:
                 f"a query ran longer than {limit} and was cancelled; look for a lock or a stalled server, "
                 "index the timestamp, or raise the timeout"
             )
-        raise EvaluationError(explain(future.exception(), driver.url, connecting=connecting))
+        raise EvaluationError(explain(future.exception(), driver.url, connecting=connecting, key=key))
 
     def _interrupt(self) -> None:
         """Insists, because a driver forgets an interruption that comes just before its query starts."""

@@ -1,0 +1,173 @@
+"""A refresh equals a cold evaluation, and reads only what changed."""
+
+import random
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+
+from regression_exporter.monitor import Monitor
+from source.databases import inserts, literal, only
+from source.models import COLUMNS, NOW, RECENT, ago, contents, evaluate, model
+
+USUAL = {"id": "id", "version": "v", "windows": ["10m", "1h"], "features": {"categorical": ["c"]}}
+SHAPES = {
+    "table": {"label_delay": "90m", "reference": {"offset": "30m", "length": "1h"}},
+    "query": {"query": "SELECT * FROM t", "window_end": "newest_row", "timezone": "Europe/Lisbon"},
+    "labels": {"labels": {"table": "l", "key": "k", "actual": "y", "timestamp": "ts"}, "timestamp": "epoch"},
+}
+
+
+class Writer:
+    """Changes the tables at random. Values are few, so that a weak fingerprint would collide."""
+
+    def __init__(self, database, seed):
+        self.database, self.random, self.now, self.uncommitted = database, random.Random(seed), NOW, None
+        columns = {"id": "bigint", "epoch": "double", **COLUMNS, "v": "text", "c": "text"}
+        database.create("t", columns, [self.row() for _ in range(150)])
+        database.create(
+            "l", {"k": "bigint", "ts": "timestamp", "y": "double"}, [self.label() for _ in range(60)]
+        )
+
+    def time(self):
+        return self.now - timedelta(minutes=self.random.randrange(-10, 170, 5))
+
+    def number(self):
+        return self.random.choice([None, 0.0, 1.0, 2.0])
+
+    def category(self):
+        return self.random.choice([None, "", "a", "A", "a ", "NULL"])
+
+    def row(self):
+        time, version = self.time(), self.random.choice(["v1", "v2"])
+        return (
+            self.random.randrange(80),
+            time.timestamp(),
+            time,
+            self.number(),
+            self.number(),
+            version,
+            self.category(),
+        )
+
+    def label(self):
+        return self.random.randrange(80), self.time(), self.number()
+
+    def step(self):
+        one, time = self.random.randrange(80), self.time()
+        changes = [
+            *inserts("t", [self.row()]),
+            *inserts("l", [self.label()]),
+            f"UPDATE t SET p = {literal(self.number())} WHERE id = {one}",
+            f"UPDATE t SET y = {literal(self.number())} WHERE id = {one}",
+            f"UPDATE t SET c = {literal(self.category())} WHERE id = {one}",
+            f"UPDATE t SET ts = {literal(time)}, epoch = {time.timestamp()} WHERE id = {one}",
+            f"UPDATE t SET y = 2 - y WHERE ts = {literal(time)}",
+            f"UPDATE l SET y = {literal(self.number())} WHERE k = {one}",
+            f"UPDATE l SET ts = {literal(time)} WHERE k = {one}",
+            f"UPDATE l SET k = {2 * one + 1} - k WHERE k IN ({one}, {one + 1})",
+            f"DELETE FROM t WHERE id = {one}",
+            f"DELETE FROM l WHERE k = {one}",
+        ]
+        self.commit()
+        self.database.execute(*self.random.sample(changes, 4))
+        if self.database.family != "duckdb" and self.random.random() < 0.3:  # which locks out readers
+            self.uncommitted = self.database.connect()
+            self.send("BEGIN", *inserts("t", [self.row()]))
+        self.now += timedelta(minutes=self.random.choice([0, 0, 0, 5, 5, 10, -15, 0.1, -0.1]))
+
+    def send(self, *statements):
+        with closing(self.uncommitted.cursor()) as cursor:
+            for statement in statements:
+                cursor.execute(statement)
+
+    def commit(self):
+        if self.uncommitted:
+            self.send("COMMIT")
+            self.uncommitted.close()
+            self.uncommitted = None
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_refresh_equals_a_cold_evaluation(database, shape):
+    writer, keys = Writer(database, seed=shape + database.family), USUAL | SHAPES[shape]
+    with Monitor(model(database, **keys), background=True) as monitor:
+        for _ in range(15):
+            writer.step()
+            assert contents(monitor.evaluate(writer.now)) == contents(evaluate(database, writer.now, **keys))
+    writer.commit()
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_history_equals_separate_evaluations(database, shape):
+    Writer(database, seed=1)
+    keys, instants = USUAL | SHAPES[shape], [ago(minutes=minutes) for minutes in (200, 130, 95, 70, 65, 0)]
+    with Monitor(model(database, **keys)) as monitor:
+        found = [contents(evaluation) for evaluation in monitor.history(instants)]
+    assert found == [contents(evaluate(database, at, **keys)) for at in instants]
+
+
+def test_history_reads_each_row_once_and_holds_few(database):
+    database.create("t", COLUMNS, [(ago(minutes=minute + 1), 1, 1) for minute in range(1200)])
+    with Monitor(model(database, max_rows=150)) as monitor:
+        steps = list(monitor.history([ago(minutes=minute) for minute in range(1140, -1, -30)]))
+        assert 1200 <= monitor.rows_read < 1600
+    assert {(step.result().current.rows, step.result().sampled_ratio) for step in steps} == {(60, 1)}
+
+
+@only("postgresql", "mysql", "duckdb")
+@pytest.mark.parametrize("source", [{}, {"query": "SELECT * FROM t"}], ids=["table", "query"])
+def test_a_refresh_moves_only_what_changed(database, source):
+    database.create("t", COLUMNS, [(ago(seconds=n / 4), n, 0) for n in range(1, 14_401)])
+    with Monitor(model(database, **source), background=True) as monitor:
+        monitor.evaluate(NOW)
+        cold = monitor.rows_read
+        database.execute("UPDATE t SET y = 7 WHERE p = 5000", *inserts("t", [(NOW, 0, 0)]))
+        found = monitor.evaluate(NOW + timedelta(seconds=1)).result().current
+        assert (found.rows, found.data.fresh.rows.numbers["y"].sum()) == (14_397, 7)
+        assert monitor.rows_read - cold < cold / 20
+
+
+@only("postgresql", "mysql", "duckdb")
+@pytest.mark.parametrize(
+    "change",
+    [
+        "y = 3 - y",
+        "p = y, y = 5",
+        "p = NULLIF(p, 0)",
+        "c = 'A'",
+        "c = 'a '",
+        "y = y + 4.440892098500626e-16",
+    ],
+)
+def test_the_smallest_changes_are_noticed(database, change):
+    database.create("t", COLUMNS | {"c": "text"}, [(RECENT, 0, 1, "a"), (RECENT, 6, 2, "a")])
+    keys = {"query": "SELECT * FROM t", "features": {"categorical": ["c"]}}
+    with Monitor(model(database, **keys), background=True) as monitor:
+        before = contents(monitor.evaluate(NOW))
+        database.execute(f"UPDATE t SET {change}")
+        assert before != contents(monitor.evaluate(NOW)) == contents(evaluate(database, **keys))
+
+
+@only("postgresql")
+@pytest.mark.parametrize(
+    "change",
+    [
+        ["ALTER TYPE sky RENAME VALUE 'sun' TO 'clear'"],
+        ["ALTER TABLE t DROP y", "ALTER TABLE t ADD y float8 DEFAULT 9"],
+        ["TRUNCATE t", "INSERT INTO t VALUES ('2026-09-21 14:50', 1, 'sun', 9)"],
+        ["UPDATE t SET y = 9", "VACUUM FULL FREEZE t"],
+    ],
+    ids=["enum", "column", "truncate", "vacuum"],
+)
+def test_changes_that_row_versions_could_hide(database, change):
+    database.execute(
+        "CREATE TYPE sky AS ENUM ('sun')",
+        "CREATE TABLE t (ts timestamp, p float8, c sky, y float8) PARTITION BY RANGE (ts)",
+        "CREATE TABLE rest PARTITION OF t DEFAULT",
+        *inserts("t", [(RECENT, 1, "sun", 2)]),
+    )
+    with Monitor(model(database, segments=["c"]), background=True) as monitor:
+        before = contents(monitor.evaluate(NOW))
+        database.execute(*change)
+        assert before != contents(monitor.evaluate(NOW)) == contents(evaluate(database, segments=["c"]))
