@@ -81,4 +81,4 @@ def show(browser, tmp_path):
     for tab in opened:
         tab.page.close()
         assert tab.complaints == []
-        assert [url for url in tab.requests[1:] if not url.startswith(("data:", "blob:"))] == []
+        assert {url for url in tab.requests if not url.startswith(("data:", "blob:"))} == {tab.requests[0]}

@@ -72,6 +72,12 @@ def test_the_short_version_is_small_and_holds_no_rows():
         evaluation.to_html(sections=["scater"])
 
 
+def test_a_batch_with_one_timestamp_is_drawn_by_row():
+    data = data_of(evaluate(orders(50).assign(ts="2026-03-01"), **KEYS).to_html(sections="time"))
+    assert data["timed"] == {"current": False}
+    assert data["time"]["current"]["error"]["x"] == list(range(50))
+
+
 def test_a_million_rows_are_thinned_to_under_10_mb_with_the_extremes_kept():
     def frame(size, seed):
         random = np.random.default_rng(seed)

@@ -39,7 +39,7 @@ def largest(actual, prediction):
             orders(7),
             {},
             "unknown",
-            "The window has 7 rows with a prediction and a label, and a verdict needs 30",
+            "The window has 7 rows with a prediction and a label; a verdict needs 30",
         ),
         (orders(0), {}, "unknown", "The window has 0 rows"),
         (HEALTHY, {"thresholds": {"mae": None}}, "unknown", "The config sets no limit."),

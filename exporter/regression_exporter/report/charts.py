@@ -14,7 +14,7 @@ from .features import error_planes, feature_charts, most_telling
 from .histograms import axis, column_bins, number_bins, shares
 from .points import column_points, scored_points, worst_points
 from .pooling import Line, line, qq_line
-from .side import Side, positions
+from .side import Side
 
 POINT_FEATURES = 30
 _SCATTER_POINTS = {"current": 2_500, "reference": 1_250}
@@ -38,7 +38,7 @@ def chart_data(result: WindowResult, sides: dict[str, Side], sections: Collectio
         "names": {"model": settings.name, "target": settings.target, "prediction": settings.prediction},
         "id": ", ".join(settings.id),
         "singleRows": current.single_rows,
-        "timed": {key: side.summary.data.fresh.rows.time is not None for key, side in sides.items()},
+        "timed": {key: side.timed for key, side in sides.items()},
         "features": features,
         "order": order,
     }
@@ -73,7 +73,7 @@ def _timeline(side: Side, position: Floats, values: Floats) -> Line:
 
 def _over_time(side: Side) -> dict[str, Line]:
     scored = side.scored
-    position = positions(scored.rows, scored.selection)
+    position = side.positions(scored.rows, scored.selection)
     series = {
         "target": scored.actual,
         "prediction": scored.prediction,
@@ -111,7 +111,7 @@ def _output(name: str, sides: dict[str, Side], features: list[str]) -> dict[str,
     rows = current.rows_for(name)
     return {
         "axis": axis(bins),
-        "time": _timeline(current, positions(rows), rows.numbers[name]),
+        "time": _timeline(current, current.positions(rows), rows.numbers[name]),
         "usual": (usual.mean, usual.stddev) if usual.size >= current.fewest else (NAN, NAN),
         "sides": {
             key: {

@@ -37,10 +37,13 @@ def why_not(result: WindowResult, check: Check) -> str:
         if check == "quality"
         else words.counted(current.rows, "row")
     )
+    coverage = current.counts.label_coverage
     return {
-        "too_few_rows": f"The window has {have}, and a verdict needs {needed} valid values.",
-        "labels_immature": f"Only {words.percent(current.counts.label_coverage, 0)} of the rows have a label "
-        "so far. Early labels are a biased sample: they can show a fault, but not its absence.",
+        "too_few_rows": f"The window has {have}; a verdict needs {needed} valid values.",
+        "labels_immature": f"Only {words.percent(coverage, 0)} of the rows have a label so far. Early "
+        "labels are a biased sample: they can show a fault, but not its absence."
+        if coverage
+        else "No row has a label yet.",
         "empty_reference": "The reference has no usable rows. Check its period or its source.",
         "small_reference": f"The reference has fewer than the {needed} usable rows that a verdict needs.",
         "undefined_metric": "A metric that has a limit is undefined for these rows, such as R² when all "
@@ -105,10 +108,10 @@ def _drift(result: WindowResult) -> list[Finding]:
     if outputs:
         subject = " and ".join(tested[name].role for name in outputs)
         title = f"The {subject} {'has' if len(outputs) == 1 else 'have'} drifted"
-        found.append(Finding("warning", title, words.listed(outputs), "target-drift"))
+        found.append(Finding("warning", title, _differ(outputs), "target-drift"))
     if features:
         title = f"{_subject(len(features), 'feature')} drifted"
-        found.append(Finding("warning", title, words.listed(features), "feature-drift"))
+        found.append(Finding("warning", title, _differ(features), "feature-drift"))
     if unjudged := [name for name, column in tested.items() if column.detected is None]:
         title = f"No verdict on drift in {words.counted(len(unjudged), 'column')}"
         found.append(Finding("unknown", title, f"Too few values so far in {words.listed(unjudged)}"))
@@ -135,10 +138,16 @@ def _odd_values(result: WindowResult) -> Finding | None:
         )
     ]
     return (
-        Finding("warning", "Missing or unseen values have jumped", words.listed(odd), "feature-drift")
+        Finding(
+            "warning", "Missing or unseen values have jumped", f"See {words.listed(odd)}", "feature-drift"
+        )
         if odd
         else None
     )
+
+
+def _differ(columns: list[str]) -> str:
+    return f"{words.listed(columns)} {'differs' if len(columns) == 1 else 'differ'} from the reference"
 
 
 def _subject(amount: int, noun: str) -> str:

@@ -41,4 +41,4 @@ def shares(binned: Binned, fewest: int) -> Floats:
 def axis(bins: Bins) -> dict[str, Any]:
     if isinstance(bins, CategoryBins):
         return {"positions": bins.positions, "names": bins.names}
-    return {"positions": bins.positions}
+    return {"positions": bins.positions, "width": bins.width}

@@ -12,7 +12,7 @@ from ..stats.levels import bounded, nameable
 from ..stats.plots.binned import Binned
 from ..stats.scored import GROUPS, Scored, column_or_null
 from .pooling import pooled
-from .side import Side, positions
+from .side import Side
 
 Table = dict[str, Any]
 WORST_ROWS = 100
@@ -70,8 +70,8 @@ def _table(side: Side, source: Rows, chosen: Integers, features: Sequence[str], 
     known_ids = rows.ids.to_pylist() if ids and rows.ids is not None else None
     return {
         "size": len(chosen),
-        "timed": rows.time is not None,
-        "position": positions(source, chosen),
+        "time": None if rows.time is None else rows.time / 1000,
+        "position": side.positions(source, chosen),
         # As text, because JavaScript would round a long integer.
         "id": known_ids and ["" if one is None else bounded(str(one)) for one in known_ids],
         "target": column_or_null(rows, side.settings.target),

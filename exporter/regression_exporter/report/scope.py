@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..stats.arrays import NAN, Moments
 from ..stats.bias import Bias
+from ..stats.evidence import Evidence
 from ..stats.forecasts import QuantileQuality, Skill
 from ..stats.quality import Normality
 from ..stats.results import WindowResult
@@ -20,8 +21,18 @@ def scoped(result: WindowResult, *, rows: bool, segment: tuple[str, str] | None)
     if rows:
         return result
     fewest = result.settings.min_cell_rows
+    drift, challenge = result.drift, result.challenge
+    if challenge and min(challenge.rows, result.current.errors.rows) < fewest:
+        challenge = challenge._replace(difference=NAN, lower=NAN, upper=NAN)
+    if result.current.rows < fewest:
+        drift = {
+            name: replace(one, score=NAN, unseen_ratio=NAN, evidence=Evidence())
+            for name, one in drift.items()
+        }
     return replace(
         result,
+        drift=drift,
+        challenge=challenge,
         current=_summary(result.current, fewest),
         reference=result.reference and _summary(result.reference, fewest),
         segments={

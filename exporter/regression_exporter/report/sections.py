@@ -35,11 +35,11 @@ def named_sections(names: Sequence[str] | None) -> list[str]:
 
 
 def filled_sections(result: WindowResult, names: Sequence[str] | None, *, rows: bool) -> list[str]:
-    settings, current = result.settings, result.current
+    settings, current, reference = result.settings, result.current, result.reference
     scored = current.errors.rows >= (1 if rows else settings.min_cell_rows)
     compared = result.estimate or result.challenge or current.interval or current.quantiles
     filled = {
-        "causes": scored and result.reference and (result.causes or result.segments),
+        "causes": scored and reference and reference.errors.mae >= 0 and (result.causes or result.segments),
         "segments": scored and any(result.segments.values()),
         "comparisons": compared or (scored and current.skill.baseline_mae > 0),
         "features": settings.features.all and (scored or current.rows),

@@ -27,6 +27,18 @@ class Side:
     def scored(self) -> Scored:
         return Scored(self.summary.data.matured.rows, self.settings)
 
+    @cached_property
+    def timed(self) -> bool:
+        """Not for a batch whose rows all have one timestamp: over time, it would be a single point."""
+        times = (dataset.rows.time for dataset in self.summary.data)
+        return all(time is not None and (len(time) < 2 or time[0] < time[-1]) for time in times)
+
+    def positions(self, rows: Rows, selection: Selection = slice(None)) -> Floats:
+        """Where rows lie on a time axis: in milliseconds since 1970, or else by number."""
+        if rows.time is None or not self.timed:
+            return np.arange(len(rows), dtype=np.float64)[selection]
+        return rows.time[selection] / 1000
+
     def rows_for(self, column: str) -> Rows:
         return self.summary.data.rows_for(column, self.settings)
 
@@ -49,10 +61,3 @@ class Side:
 def sides_of(result: WindowResult, *, rows: bool) -> dict[str, Side]:
     summaries = {"current": result.current, "reference": result.reference}
     return {name: Side(result.settings, summary, rows=rows) for name, summary in summaries.items() if summary}
-
-
-def positions(rows: Rows, selection: Selection = slice(None)) -> Floats:
-    """Where rows lie on a time axis: in milliseconds since 1970, or by number where they have no time."""
-    if rows.time is None:
-        return np.arange(len(rows), dtype=np.float64)[selection]
-    return rows.time[selection] / 1000

@@ -18,7 +18,7 @@ def headline(result: WindowResult) -> Finding:
                 "No verdict",
                 f"{detail} Nor is drift, which needs a reference other than this version.",
             )
-        return Finding(others[0].state, others[0].title, detail)
+        return others[0]._replace(detail=f"{others[0].detail.removesuffix('.')}. {detail}")
     quality = _quality(result)
     if quality.state == "good" and others and (worst := others[0]).state != "good":
         remark = worst.title[0].lower() + worst.title[1:]

@@ -90,7 +90,7 @@ def change(value: float, reference: float) -> str:
     if not (reference > 0 and math.isfinite(factor := value / reference)):
         return ""
     if factor >= 2:
-        return f"{factor:,.1f}\N{MULTIPLICATION SIGN}"
+        return (f"{factor:.1f}" if factor < 10 else number(factor)) + "\N{MULTIPLICATION SIGN}"
     return f"{round(factor - 1, 2) + 0.0:+.0%}".replace("-", MINUS)
 
 

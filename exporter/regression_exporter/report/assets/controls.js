@@ -34,7 +34,8 @@ document.addEventListener("click", (event) => {
 
 function markSection() {
   const passed = all("section").findLast((section) => section.getBoundingClientRect().top < innerHeight / 3);
-  for (const link of all("nav li a")) link.ariaCurrent = link.getAttribute("href") === `#${passed?.id}` ? "true" : null;
+  for (const link of all("nav li a"))
+    link.ariaCurrent = link.getAttribute("href") === `#${passed?.id}` ? "true" : null;
   const [list, link] = [document.querySelector("nav ul"), document.querySelector("nav [aria-current]")];
   if (link) list.scrollLeft = link.offsetLeft - list.offsetLeft - (list.clientWidth - link.clientWidth) / 2;
 }

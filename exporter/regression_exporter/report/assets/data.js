@@ -2,7 +2,9 @@
 
 const data = JSON.parse(document.getElementById("data").textContent, (_, value) => {
   if (typeof value?.float64 !== "string") return value;
-  const bytes = Uint8Array.from(atob(value.float64), (character) => character.charCodeAt(0));
+  const text = atob(value.float64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   return Array.from(new Float64Array(bytes.buffer));
 });
 
@@ -17,7 +19,9 @@ const numberFormat = new Intl.NumberFormat("en", {
 });
 
 function formatNumber(value) {
-  return Number.isFinite(value) ? numberFormat.format(value).replace("-", "−") : "–";
+  if (!Number.isFinite(value)) return "–";
+  const readable = !value || (Math.abs(value) >= 1e-6 && Math.abs(value) < 1e15);
+  return (readable ? numberFormat.format(value) : value.toExponential(3)).replace("-", "−");
 }
 
 /** A feature's values in a table of points: numbers or texts. Undefined where the table lacks it. */

@@ -1,6 +1,7 @@
 // The target and the prediction, beside their reference.
 
-charts.outputDistribution = (_, role) => distribution(data.outputs[role].axis, data.outputs[role].sides, data.names[role]);
+charts.outputDistribution = (_, role) =>
+  distribution(data.outputs[role].axis, data.outputs[role].sides, data.names[role]);
 
 charts.outputInTime = (_, role) => {
   const { time, usual, sides } = data.outputs[role];
@@ -11,8 +12,12 @@ charts.outputInTime = (_, role) => {
   const reference =
     mean === null
       ? []
-      : [guide("Reference mean", ends, [mean, mean], "muted"), band("± 1 sd", ends, [mean, mean], [stddev, stddev], "reference")];
-  const rows = points && pooled ? [dots(moments(points.position, "current"), points[role], "current", 0.22)] : [];
+      : [
+          guide("Reference mean", ends, [mean, mean], "muted"),
+          band("± 1 sd", ends, [mean, mean], [stddev, stddev], "reference"),
+        ];
+  const rows =
+    points && pooled ? [dots(moments(points.position, "current"), points[role], "current", 0.22)] : [];
   return { traces: [...reference, ...rows, line], x: timeAxis("current", ends), hovermode: "x unified" };
 };
 
@@ -23,7 +28,12 @@ charts.outputByFeature = (_, role) => {
   const context = (side) => {
     const { points } = output.sides[side];
     const values = featureValues(points, name);
-    return values ? dots(values, points[role], side, 0.25) : { ...band("", axis.positions, sides[side][role].mean, sides[side][role].stddev, side), showlegend: false };
+    return values
+      ? dots(values, points[role], side, 0.25)
+      : {
+          ...band("", axis.positions, sides[side][role].mean, sides[side][role].stddev, side),
+          showlegend: false,
+        };
   };
   return { ...chart, traces: [...backToFront(sides).map(context), ...chart.traces] };
 };

@@ -8,7 +8,11 @@ charts.normality = () => {
   const ends = [qq.x[0], qq.x.at(-1)];
   const fitted = ends.map((x) => (normality.intercept ?? NaN) + normality.slope * x);
   const quantiles = (side) =>
-    dots(sides[side].qq.x, sides[side].qq.mean, side, 0.9, { name: titled(side), showlegend: true, hoverinfo: "x+y" });
+    dots(sides[side].qq.x, sides[side].qq.mean, side, 0.9, {
+      name: titled(side),
+      showlegend: true,
+      hoverinfo: "x+y",
+    });
   return {
     traces: [...backToFront(sides).map(quantiles), guide("Normal", ends, fitted, "ink")],
     x: { title: "Normal quantile" },
@@ -19,6 +23,11 @@ charts.normality = () => {
 charts.groupScatter = (side) => {
   const points = data.points[side];
   const members = (group) =>
-    cloud(points, { color: colour(group, 0.8) }, { name: titled(group) }, (row) => GROUPS[points.group[row]] === group);
+    cloud(
+      points,
+      { color: colour(group, 0.8) },
+      { name: titled(group) },
+      (row) => GROUPS[points.group[row]] === group,
+    );
   return againstActual(["majority", "under", "over"].map(members));
 };

@@ -7,7 +7,9 @@ const chosenFeature = () => data.features.find(({ name }) => name === choices.fe
 function alongFeature(valuesOf) {
   const { name, axis, sides } = chosenFeature();
   const mark = (side) =>
-    axis.names ? bars(titled(side), axis, valuesOf(sides[side]), side, 0.85) : curve(titled(side), axis.positions, valuesOf(sides[side]), side);
+    axis.names
+      ? bars(titled(side), axis, valuesOf(sides[side]), side, 0.85)
+      : curve(titled(side), axis.positions, valuesOf(sides[side]), side);
   return {
     traces: backToFront(sides).map(mark),
     x: binAxis(axis, name),
@@ -38,20 +40,44 @@ charts.featureGroups = (side) => {
 charts.featureScatter = (side) => {
   const [{ name, axis }, points] = [chosenFeature(), data.points[side]];
   const values = featureValues(points, name);
-  if (!values) return "To keep the file small, points carry only the first features of the list. Name this one under plot_features to move it up.";
+  if (!values)
+    return "To keep the file small, points carry only the first features of the list. Name this one under plot_features to move it up.";
   const everywhere = Object.values(data.points).flatMap((own) => featureValues(own, name));
   const rest = (label, keep) => cloud(points, { color: colour("majority", 0.7) }, { name: label }, keep);
   if (!axis.names) {
     const known = (row) => Number.isFinite(values[row]);
     const [cmin, cmax] = extent(axis.positions);
     const colorscale = scaleOf("#f2c14e", "#2fb0a0", "#4f5bd5", "#8e3bb0");
-    const marker = { color: values.filter(Number.isFinite), colorscale, cmin, cmax, colorbar: colourBar(name), opacity: 0.8 };
-    return againstActual([rest("Missing", (row) => !known(row)), cloud(points, marker, { showlegend: false }, known)]);
+    const marker = {
+      color: values.filter(Number.isFinite),
+      colorscale,
+      cmin,
+      cmax,
+      colorbar: colourBar(name),
+      opacity: 0.8,
+    };
+    return againstActual([
+      rest("Missing", (row) => !known(row)),
+      cloud(points, marker, { showlegend: false }, known),
+    ]);
   }
-  const byLevel = [...Map.groupBy(everywhere.filter((level) => level !== null), String)];
-  const levels = byLevel.sort(([, a], [, b]) => b.length - a.length).slice(0, LEVEL_COLOURS.length).map(([level]) => level);
+  const byLevel = [
+    ...Map.groupBy(
+      everywhere.filter((level) => level !== null),
+      String,
+    ),
+  ];
+  const levels = byLevel
+    .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, LEVEL_COLOURS.length)
+    .map(([level]) => level);
   const holders = (level, index) =>
-    cloud(points, { color: LEVEL_COLOURS[index], opacity: 0.75 }, { name: plain(level || "(empty)", 16) }, (row) => values[row] === level);
+    cloud(
+      points,
+      { color: LEVEL_COLOURS[index], opacity: 0.75 },
+      { name: plain(level || "(empty)", 16) },
+      (row) => values[row] === level,
+    );
   return againstActual([rest("Other", (row) => !levels.includes(values[row])), ...levels.map(holders)]);
 };
 

@@ -46,7 +46,11 @@ function layoutOf({ x, y, ...own }) {
     margin: { t: 34, r: 14, b: 30, l: 44 },
     legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
     hovermode: "closest",
-    hoverlabel: { bgcolor: colour("card"), bordercolor: colour("majority"), font: { family, size: 12, color: colour("ink") } },
+    hoverlabel: {
+      bgcolor: colour("card"),
+      bordercolor: colour("majority"),
+      font: { family, size: 12, color: colour("ink") },
+    },
     modebar: { bgcolor: "rgba(0, 0, 0, 0)", color: colour("reference"), activecolor: colour("current") },
     xaxis: axisLayout(x),
     yaxis: axisLayout(y),
@@ -61,7 +65,9 @@ async function draw(box) {
   box.dataset.drawn = "started";
   const chart = charts[box.dataset.chart](box.dataset.side || "current", box.dataset.role);
   const { traces, buttons, listen, ...layout } = typeof chart === "string" ? { traces: [] } : chart;
-  if (traces.some((trace) => (trace.z?.flat() ?? trace.y).some(Number.isFinite) && trace.hoverinfo !== "skip")) {
+  if (
+    traces.some((trace) => (trace.z?.flat() ?? trace.y).some(Number.isFinite) && trace.hoverinfo !== "skip")
+  ) {
     delete box.dataset.empty;
     await Plotly.newPlot(box, traces, layoutOf(layout), {
       responsive: true,

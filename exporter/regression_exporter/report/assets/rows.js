@@ -5,8 +5,12 @@ const MOST_LISTED_CELLS = 15000;
 function columnsOf(points) {
   return [
     ...(points.id ? [{ name: data.id || "id", values: points.id }] : []),
-    points.timed
-      ? { name: "time", values: points.position.map(isoTime), show: (time) => time.slice(0, 19).replace("T", " ") }
+    points.time
+      ? {
+          name: "time",
+          values: points.time.map(isoTime),
+          show: (time) => time.slice(0, 19).replace("T", " "),
+        }
       : { name: "row", values: points.position, show: String },
     { name: "error", values: errorsOf(points), signed: true },
     { name: data.names.prediction, values: points.prediction },
@@ -23,7 +27,10 @@ function csvField(value) {
 }
 
 function downloadCsv(columns, rows, name) {
-  const lines = [columns.map(({ name }) => name), ...rows.map((row) => columns.map(({ values }) => values[row]))];
+  const lines = [
+    columns.map(({ name }) => name),
+    ...rows.map((row) => columns.map(({ values }) => values[row])),
+  ];
   // Without the byte order mark, Excel does not read UTF-8.
   const text = `\ufeff${lines.map((line) => `${line.map(csvField).join(",")}\r\n`).join("")}`;
   const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
@@ -50,11 +57,21 @@ function listRows(card, points, rows) {
     "table",
     {},
     element("thead", {}, element("tr", {}, ...columns.map(heading))),
-    element("tbody", {}, ...listed.map((row) => element("tr", {}, ...columns.map((own) => rowCell(own, row))))),
+    element(
+      "tbody",
+      {},
+      ...listed.map((row) => element("tr", {}, ...columns.map((own) => rowCell(own, row)))),
+    ),
   );
   makeSortable(table);
-  const rest = element("p", { className: "notice" }, `The first ${listed.length} are shown. The file has them all.`);
-  card.querySelector(".scroll").replaceChildren(...(rows.length ? [table] : []), listed.length < rows.length ? rest : "");
+  const rest = element(
+    "p",
+    { className: "notice" },
+    `The first ${listed.length} are shown. The file has them all.`,
+  );
+  card
+    .querySelector(".scroll")
+    .replaceChildren(...(rows.length ? [table] : []), listed.length < rows.length ? rest : "");
   Object.assign(card.querySelector("header button"), {
     hidden: !rows.length,
     onclick: () => downloadCsv(columns, rows, card.id),
@@ -66,7 +83,11 @@ function listSelection(side, rows) {
   const errors = errorsOf(points);
   const subject = `${side === "reference" ? "reference " : ""}row${rows.length === 1 ? "" : "s"}`;
   card.querySelector("h3").textContent = `${rows.length || "No"} ${subject} selected`;
-  listRows(card, points, rows.toSorted((a, b) => Math.abs(errors[b]) - Math.abs(errors[a])));
+  listRows(
+    card,
+    points,
+    rows.toSorted((a, b) => Math.abs(errors[b]) - Math.abs(errors[a])),
+  );
 }
 
 if (data.worst) listRows(document.getElementById("worst"), data.worst, [...data.worst.target.keys()]);

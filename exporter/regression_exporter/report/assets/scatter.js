@@ -4,7 +4,10 @@ charts.scatter = (side) => {
   const points = data.points[side];
   const errors = errorsOf(points);
   // Not the largest error: one wild row would make all the others grey.
-  const sizes = Object.values(data.points).flatMap(errorsOf).map(Math.abs).sort((a, b) => a - b);
+  const sizes = Object.values(data.points)
+    .flatMap(errorsOf)
+    .map(Math.abs)
+    .sort((a, b) => a - b);
   const reach = sizes[Math.floor(sizes.length * 0.97)] || 1;
   const marker = {
     color: errors,
@@ -17,9 +20,14 @@ charts.scatter = (side) => {
   };
   const selectable = {
     dragmode: "select",
+    newselection: { line: { color: colour("ink") } },
     buttons: ["select2d", "lasso2d", "zoom2d", "resetScale2d"],
     listen(box) {
-      const list = (event) => listSelection(side, (event?.points ?? []).filter((point) => !point.curveNumber).map((point) => point.pointIndex));
+      const list = (event) =>
+        listSelection(
+          side,
+          (event?.points ?? []).filter((point) => !point.curveNumber).map((point) => point.pointIndex),
+        );
       box.on("plotly_selected", (event) => event && list(event));
       box.on("plotly_click", list);
       box.on("plotly_deselect", list);

@@ -21,7 +21,9 @@ function sortBy(table, heading) {
 
 function makeSortable(table) {
   for (const heading of table.tHead.lastElementChild.cells) {
-    heading.append(element("button", { type: "button", onclick: () => sortBy(table, heading) }, ...heading.childNodes));
+    heading.append(
+      element("button", { type: "button", onclick: () => sortBy(table, heading) }, ...heading.childNodes),
+    );
   }
 }
 

@@ -17,20 +17,29 @@ const lineName = () => (pooledInTime() ? "Mean" : "Rows");
 
 charts.absoluteInTime = () => {
   const line = timeline("absolute", pooledInTime() ? "MAE" : "Rows", "current");
-  const level = (name, value, tone) => (value === null ? [] : [guide(name, [line.x[0], line.x.at(-1)], [value, value], tone)]);
+  const level = (name, value, tone) =>
+    value === null ? [] : [guide(name, [line.x[0], line.x.at(-1)], [value, value], tone)];
   const area = { ...line, fill: "tozeroy", fillcolor: colour("current", 0.08) };
-  return inTime([area, ...level("Reference MAE", data.referenceMae, "reference"), ...level("Limit", data.limit, "bad")], {
-    rangemode: "tozero",
-  });
+  return inTime(
+    [area, ...level("Reference MAE", data.referenceMae, "reference"), ...level("Limit", data.limit, "bad")],
+    {
+      rangemode: "tozero",
+    },
+  );
 };
 
-charts.valuesInTime = () => inTime([timeline("prediction", "Predicted", "current"), timeline("target", "Actual", "target")]);
+charts.valuesInTime = () =>
+  inTime([timeline("prediction", "Predicted", "current"), timeline("target", "Actual", "target")]);
 
 charts.errorInTime = () => {
   const [points, { mean, stddev }] = [data.points[choices.period], data.time[choices.period].error];
   const line = timeline("error", lineName(), "current");
-  const rows = data.singleRows && pooledInTime() ? [dots(moments(points.position, choices.period), errorsOf(points), "reference", 0.22)] : [];
+  const rows =
+    data.singleRows && pooledInTime()
+      ? [dots(moments(points.position, choices.period), errorsOf(points), "reference", 0.22)]
+      : [];
   return inTime([...rows, line, band("± 1 sd", line.x, mean, stddev, "current")], { zeroline: true });
 };
 
-charts.relativeInTime = () => inTime([timeline("relative", lineName(), "current")], { ...SHARE_AXIS, tickformat: ",~%" });
+charts.relativeInTime = () =>
+  inTime([timeline("relative", lineName(), "current")], { ...SHARE_AXIS, tickformat: ",.3~p" });

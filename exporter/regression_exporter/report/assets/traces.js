@@ -19,7 +19,15 @@ function dots(x, y, tone, opacity, own = {}) {
 /** A dashed line for the eye to compare with. */
 function guide(name, x, y, tone) {
   const line = { color: colour(tone), width: 1.2, dash: "4px,3px" };
-  return { name, x, y, mode: "lines", line, hoverinfo: "skip", showlegend: Boolean(name) && y.every(Number.isFinite) };
+  return {
+    name,
+    x,
+    y,
+    mode: "lines",
+    line,
+    hoverinfo: "skip",
+    showlegend: Boolean(name) && y.every(Number.isFinite),
+  };
 }
 
 /** One standard deviation on each side of the mean. */
@@ -45,20 +53,36 @@ function bars(name, axis, y, tone, opacity = 0.9) {
 
 /** Categories stand at numbered positions, so that Plotly never takes one for a number or a date. */
 function binAxis({ names, positions }, title) {
-  return { title, showgrid: false, ...(names && { tickvals: positions, ticktext: names.map((name) => plain(name, 16)) }) };
+  return {
+    title,
+    showgrid: false,
+    ...(names && { tickvals: positions, ticktext: names.map((name) => plain(name, 16)) }),
+  };
+}
+
+/** Over numbers, this reads better than bars that hide each other. It runs out to the outer bins' edges. */
+function outline(name, { positions, width }, shares) {
+  const x = [positions[0] - width / 2, ...positions, positions.at(-1) + width / 2];
+  const line = { shape: "hvh", width: 1.5, color: colour("muted") };
+  return { name, x, y: [shares[0], ...shares, shares.at(-1)], mode: "lines", line };
 }
 
 function distribution(axis, { current, reference }, title) {
   const traces = [bars("Current", axis, current.shares, "current", axis.names ? 0.85 : 0.65)];
-  // Over numbers, an outline reads better than bars that hide each other.
-  const outline = { mode: "lines", line: { shape: "hvh", width: 1.5, color: colour("muted") } };
   if (reference && axis.names) traces.unshift(bars("Reference", axis, reference.shares, "reference", 0.85));
-  else if (reference) traces.unshift(curve("Reference", axis.positions, reference.shares, "muted", outline));
-  return { traces, x: binAxis(axis, title), y: SHARE_AXIS, bargap: axis.names ? 0.3 : 0.06, hovermode: "x unified" };
+  else if (reference) traces.unshift(outline("Reference", axis, reference.shares));
+  return {
+    traces,
+    x: binAxis(axis, title),
+    y: SHARE_AXIS,
+    bargap: axis.names ? 0.3 : 0.06,
+    hovermode: "x unified",
+  };
 }
 
 /** Plotly would read a number as a local time, and reads text as it stands. */
-const moments = (positions, side) => (data.timed[side] ? positions.map((at) => isoTime(at).slice(0, -1)) : positions);
+const moments = (positions, side) =>
+  data.timed[side] ? positions.map((at) => isoTime(at).slice(0, -1)) : positions;
 
 /** From the first of the moments to the last, so that charts with and without dots line up. */
 function timeAxis(side, along) {
@@ -69,7 +93,9 @@ function timeAxis(side, along) {
 
 /** Predicted against actual, with the same range on both axes and on both sides. */
 function againstActual(traces, own = {}) {
-  const [low, high] = extent(...Object.values(data.points).flatMap((points) => [points.target, points.prediction]));
+  const [low, high] = extent(
+    ...Object.values(data.points).flatMap((points) => [points.target, points.prediction]),
+  );
   const margin = (high - low) * 0.04 || 1;
   const range = [low - margin, high + margin];
   return {
@@ -84,7 +110,9 @@ function againstActual(traces, own = {}) {
 function cloud(points, marker, own = {}, keep = () => true) {
   const pick = (values) => values.filter((_, row) => keep(row));
   const errors = errorsOf(points);
-  const text = errors.map((error, row) => `${points.id ? `<b>${plain(points.id[row])}</b><br>` : ""}Error ${formatNumber(error)}`);
+  const text = errors.map(
+    (error, row) => `${points.id ? `<b>${plain(points.id[row])}</b><br>` : ""}Error ${formatNumber(error)}`,
+  );
   return {
     x: pick(points.target),
     y: pick(points.prediction),
@@ -97,7 +125,14 @@ function cloud(points, marker, own = {}, keep = () => true) {
 }
 
 function colourBar(title) {
-  return { title: { text: plain(title, 24), side: "right", font: { size: 11 } }, thickness: 8, outlinewidth: 0, len: 0.9, xpad: 6, nticks: 6 };
+  return {
+    title: { text: plain(title, 24), side: "right", font: { size: 11 } },
+    thickness: 8,
+    outlinewidth: 0,
+    len: 0.9,
+    xpad: 6,
+    nticks: 6,
+  };
 }
 
 const scaleOf = (...colours) => colours.map((own, index) => [index / (colours.length - 1), own]);
