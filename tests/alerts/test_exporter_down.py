@@ -33,7 +33,7 @@ def test_it_pages_whatever_the_job_is_called(tmp_path):
 
 
 OTHER = {"instance": "b", "model": "other"}
-LONG = 3000  # minutes: past the day for which models are remembered
+LONG = 1560  # minutes: past the day for which models are remembered
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def as_text(episodes: Sequence[Episode], first: datetime, last: datetime) -> str
             f"{episode.rule.name} ({episode.rule.severity}) {subject}",
             f"  start   {_time(episode.start)}",
             f"  length  {length}{'' if episode.end else ', and still firing'}",
-            f"  peak    {_time(episode.peak.at)}  {_printable(episode.peak.description)}",
+            f"  peak    {_time(episode.peak.at)}  {_printable(episode.peak.description.strip())}",
             "",
         ]
     pages = sum(episode.rule.severity == "critical" for episode in episodes)

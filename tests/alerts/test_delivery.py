@@ -1,0 +1,113 @@
+"""From rows in PostgreSQL to a webhook, through the real exporter, Prometheus and Alertmanager."""
+
+import json
+import re
+from urllib.request import urlopen
+
+import yaml
+
+from alerts.receiver import Receiver
+from alerts.rule_cases import DEPLOY, RULES
+from regression_dashboards.alerts import ALERTS
+from support.command import COMMAND, write_config
+from support.processes import Server, eventually, program
+from support.prometheus import Prometheus, scraping
+
+
+class _Web(Server):
+    def get(self, path):
+        with urlopen(f"http://127.0.0.1:{self.port}{path}", timeout=30) as response:
+            return response.read().decode()
+
+    def ready(self):
+        return self.get("/-/ready") is not None
+
+
+class Exporter(_Web):
+    def __init__(self, model, database):
+        super().__init__()
+        write_config(self.directory, model, database=database, interval="1s")
+
+    def command(self):
+        return [*COMMAND, "run", "-c", "config.yml", f"--web.listen-address=127.0.0.1:{self.port}"]
+
+
+class Alertmanager(_Web):
+    """With the shipped config, its receivers on `port`, and no waiting."""
+
+    def __init__(self, port):
+        super().__init__()
+        shipped = (DEPLOY / "alertmanager/alertmanager.yml").read_text()
+        config = yaml.safe_load(re.sub(r"(\w+)\.example", rf"127.0.0.1:{port}/\1", shipped))
+        config["route"] |= {"group_wait": "0s", "group_interval": "1s"}
+        (self.directory / "config.yml").write_text(yaml.safe_dump(config))
+
+    def command(self):
+        options = ["--config.file=config.yml", "--storage.path=data", "--cluster.listen-address="]
+        return [program("prometheus-alertmanager"), *options, f"--web.listen-address=127.0.0.1:{self.port}"]
+
+
+def hurried_rules(directory):
+    """The shipped rules, of which the quality alert alone does not wait."""
+    rules = yaml.safe_load(RULES.read_text())
+    rules["groups"][0]["interval"] = "1s"
+    rules["groups"][0]["rules"][0]["for"] = "1s"
+    (directory / "rules.yml").write_text(yaml.safe_dump(rules))
+    return [str(directory / "rules.yml")]
+
+
+def test_degraded_rows_page_once_and_trigger_retraining(postgres, tmp_path):
+    database = postgres.new_database()
+    postgres.execute(
+        "CREATE TABLE orders AS SELECT now() - n * interval '10 s' AS ts, "
+        "30.0 + n % 7 AS took, 31.0 + n % 7 AS eta FROM generate_series(1, 200) n",
+        database=database,
+    )
+    model = {"name": "eta", "table": "orders", "timestamp": "ts", "prediction": "eta", "actual": "took"}
+    model |= {"thresholds": {"mae": 5}, "detail": "summary"}
+    with (
+        Receiver() as hooks,
+        Alertmanager(hooks.port) as alertmanager,
+        Exporter(model, postgres.url(database)) as exporter,
+        Prometheus(
+            scraping(exporter.port)
+            | {"rule_files": hurried_rules(tmp_path)}
+            | {
+                "alerting": {
+                    "alertmanagers": [{"static_configs": [{"targets": [f"127.0.0.1:{alertmanager.port}"]}]}]
+                }
+            }
+        ) as prometheus,
+    ):
+        eventually(lambda: prometheus.query("regression_quality_degraded == 0"))
+        assert not hooks.requests
+        postgres.execute("UPDATE orders SET eta = took + 12.5", database=database)
+        eventually(lambda: len(hooks.requests) >= 2)
+
+        assert sorted(request.path for request in hooks.requests) == ["/pager/alerts", "/training/retrain"]
+        [alert] = json.loads(hooks.requests[0].body)["alerts"]
+        assert alert["labels"] == {
+            "alertname": "RegressionQualityDegraded",
+            "severity": "critical",
+            "model": "eta",
+            "model_version": "default",
+            "window": "24h",
+        }
+        assert alert["annotations"]["description"] == "Over 24h, mae is 12.5, beyond its limit of 5."
+        assert "12.5" in exporter.get(
+            alert["annotations"]["report_url"].removeprefix("http://localhost:19780")
+        )
+        assert [rule["health"] for rule in prometheus.api("rules")["groups"][0]["rules"]] == ["ok"] * len(
+            ALERTS
+        )
+
+        # Grafana's queries: the same numbers, and never an empty answer, which would silence the rule.
+        grafana = yaml.safe_load(
+            (DEPLOY / "grafana/provisioning/alerting/regression-exporter.yml").read_text()
+        )
+        answers = [
+            [prometheus.query(query["model"]["expr"]) for query in rule["data"] if "expr" in query["model"]]
+            for rule in grafana["groups"][0]["rules"]
+        ]
+        assert [value for [(_, value)] in answers[0][:3]] == [1, 12.5, 5]
+        assert all(all(lookups) and not condition for condition, *lookups in answers[1:])
