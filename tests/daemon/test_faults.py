@@ -172,7 +172,7 @@ def test_many_locked_models_neither_starve_another_nor_outlive_sigterm(daemon, e
     with engine.locked("contended"), Daemon("run", "-c", config) as crowded:
         metrics = crowded.when(lambda m: m("refreshes_total", model="neighbour") >= 3)
         assert metrics.by("up", "model") == {"neighbour": 1}
-        eventually(lambda: len(engine.waiting_sessions()) == lanes.WIDTH)
+        eventually(lambda: 0 < len(engine.waiting_sessions()) <= 2 * lanes.WIDTH)
         assert set(crowded.scrape().by("refresh_failures_total", "model").values()) == {0}
 
         crowded.process.send_signal(signal.SIGTERM)

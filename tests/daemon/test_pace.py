@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from daemon.harness import model
 from regression_exporter.config import Model, validate
 from regression_exporter.daemon import lanes, pace
-from regression_exporter.daemon.lanes import Lanes, Task
+from regression_exporter.daemon.lanes import Lanes, Speed, Task
 from support.processes import eventually
 
 DEFAULT = validate(Model, model("m", database="sqlite://"))
@@ -53,18 +53,31 @@ def test_refreshes_that_ignore_interruption_are_bounded_and_leave_other_database
         release.wait()
 
     for _ in range(100):
-        queue.submit(Task(hang, lambda: None, "silent"))
-    queue.submit(Task(done.set, lambda: None, "healthy"))
-    eventually(lambda: queue.clear_quick_lane() or done.is_set(), every=0.01)
+        queue.submit(Task(hang, lambda _: None, "silent"))
+    queue.submit(Task(done.set, lambda _: None, "healthy"))
+    eventually(lambda: queue.make_way() or done.is_set(), every=0.01)
     eventually(lambda: len(started) == lanes.PER_DATABASE)
     release.set()
     eventually(lambda: len(started) == 100)
 
 
-def test_timeouts_do_not_hold_up_a_slow_model_that_works():
-    queue, release, done = Lanes(), threading.Event(), threading.Event()
-    for _ in range(100):
-        queue.submit(Task(release.wait, lambda: None, "db", usual_seconds=60, failing=True))
-    queue.submit(Task(done.set, lambda: None, "db", usual_seconds=100))
-    assert done.wait(60)
-    release.set()
+def test_a_slow_model_that_works_is_not_held_behind_those_that_hang(monkeypatch):
+    monkeypatch.setattr(lanes, "QUICK_SECONDS", 0.01)
+    monkeypatch.setattr(lanes, "SLOW_SECONDS", 0.02)
+    monkeypatch.setattr(lanes, "HEAD_START", 0)
+    queue, over, done = Lanes(), threading.Event(), threading.Event()
+
+    def hang(speed):
+        interrupted = threading.Event()
+
+        def run():
+            while not (over.is_set() or interrupted.wait(0.01)):
+                pass
+
+        queue.submit(Task(run, lambda slower: interrupted.set() or hang(slower), "db", speed))
+
+    for speed in [Speed.QUICK, Speed.SLOW] * 20:
+        hang(speed)
+    queue.submit(Task(done.set, lambda _: None, "db", Speed.SLOW, usual_seconds=5))
+    eventually(lambda: queue.make_way() or done.is_set(), every=0.01)
+    over.set()

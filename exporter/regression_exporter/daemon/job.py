@@ -10,7 +10,7 @@ from ..config import Model
 from ..monitor import Monitor, RowBudget
 from . import pace
 from .attempt import Attempt, attempt
-from .lanes import QUICK_SECONDS
+from .lanes import Speed
 from .publication import Publication
 
 log = logging.getLogger(__name__)
@@ -22,10 +22,11 @@ class Job:
     def __init__(self, model: Model, budget: RowBudget, publication: Publication) -> None:
         self.model = model
         self.database = model.database.get_secret_value()
+        self.speed = Speed.QUICK
         self.usual_seconds = 0.0
         self.database_load = 0.0
         """Seconds per refresh, where the interval is ours to choose."""
-        self.failures_in_a_row = 0
+        self._failures_in_a_row = 0
         self.recheck_reference = False
         self._monitor = Monitor(model, budget, background=True)
         self._publication = publication
@@ -50,9 +51,9 @@ class Job:
                 return 0
             return self._conclude(outcome, other_loads)
 
-    def interrupt(self) -> None:
+    def interrupt(self, speed: Speed) -> None:
         """Make way for other models. The refresh starts again, and has not failed."""
-        self._interrupted = True
+        self.speed, self._interrupted = speed, True
         self._monitor.cancel()
 
     def retire(self) -> None:
@@ -65,12 +66,11 @@ class Job:
                 self._monitor.close()
 
     def _conclude(self, outcome: Attempt, other_loads: Iterable[float]) -> float:
-        failed = outcome.error is not None
+        failed, self.usual_seconds = outcome.error is not None, outcome.seconds
         if failed and self._interrupted and outcome.seconds < self.model.query_timeout.total_seconds():
-            self.usual_seconds = max(outcome.seconds, QUICK_SECONDS)
             return 0
         busy = self._monitor.database_seconds
-        self.usual_seconds = outcome.seconds
+        self.speed = Speed.of(outcome.seconds, failed=failed)
         self.database_load = 0 if self.model.interval else busy
         interval = pace.interval(self.model, busy, self._monitor.pushed_down, other_loads)
         try:
@@ -79,9 +79,9 @@ class Job:
             outcome, failed = outcome.failed(error), True
             self._publication.record(self.model, outcome, interval)
         self._log(outcome)
-        self.failures_in_a_row = self.failures_in_a_row + 1 if failed else 0
+        self._failures_in_a_row = self._failures_in_a_row + 1 if failed else 0
         if failed:
-            return pace.retry_delay(self.failures_in_a_row, interval)
+            return pace.retry_delay(self._failures_in_a_row, interval)
         return max(0, interval - outcome.seconds)
 
     def _log(self, outcome: Attempt) -> None:
@@ -91,8 +91,8 @@ class Job:
         if error is not None:
             level = logging.DEBUG if error == self._logged_error else logging.ERROR
             log.log(level, "refresh failed", extra={**fields, "error": outcome.error})
-        elif self.failures_in_a_row:
-            log.info("refresh recovered", extra={**fields, "failures": self.failures_in_a_row})
+        elif self._failures_in_a_row:
+            log.info("refresh recovered", extra={**fields, "failures": self._failures_in_a_row})
         else:
             log.debug("refreshed", extra={**fields, "rows_read": outcome.rows_read})
         self._logged_error = error

@@ -1,40 +1,62 @@
 """Which refreshes run now, so that slow ones cannot hold up the rest and connections stay bounded.
 
-All models share a quick lane. A refresh that outstays it moves to a slow lane of its database, or, if that is
-full, is interrupted to wait its turn there. Slow failures, such as timeouts, have a lane apart from that.
+All models share a quick lane, and each database has a slow lane and one for the stuck. A refresh that
+outstays its lane moves to the next, or, if that is full, is interrupted to wait its turn there.
 """
 
+import math
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 WIDTH = 4
 QUICK_SECONDS = 2.0
+SLOW_SECONDS = 10.0  # or three times what the task usually takes
 HEAD_START = 0.25  # most refreshes end within it, and side by side they would only fight over the GIL
 PER_DATABASE = 16  # three lanes, and interrupted refreshes that have yet to stop
 _SHORTEST_FIRST = 10  # in a queue, each second that a task usually takes counts as arriving this much later
-_QUICK, _INTERRUPTED = "quick", "interrupted"
+
+
+class Speed(IntEnum):
+    QUICK = 0
+    SLOW = 1
+    STUCK = 2
+
+    @classmethod
+    def of(cls, seconds: float, *, failed: bool) -> "Speed":
+        if seconds < QUICK_SECONDS:
+            return cls.QUICK
+        return cls.STUCK if failed else cls.SLOW
 
 
 @dataclass(eq=False)
 class Task:
     run: Callable[[], None]
-    interrupt: Callable[[], None]
+    interrupt: Callable[[Speed], None]
+    """Is told the speed to come back with."""
     database: Hashable
+    speed: Speed = Speed.QUICK
     usual_seconds: float = 0.0
-    failing: bool = False
 
     @property
-    def slow_lane(self) -> Hashable:
-        return self.database, self.failing
+    def lane(self) -> Hashable:
+        return _QUICK if self.speed == Speed.QUICK else (self.database, self.speed)
+
+    @property
+    def patience(self) -> float:
+        return (QUICK_SECONDS, max(SLOW_SECONDS, 3 * self.usual_seconds), math.inf)[self.speed]
 
 
-@dataclass
-class _Place:
+class _Place(NamedTuple):
     lane: Hashable
     since: float
+
+
+_QUICK, _INTERRUPTED = "quick", "interrupted"
 
 
 class Lanes:
@@ -44,22 +66,21 @@ class Lanes:
         self._running: dict[Task, _Place] = {}
 
     def submit(self, task: Task) -> None:
-        lane = _QUICK if task.usual_seconds < QUICK_SECONDS else task.slow_lane
         with self._lock:
-            self._waiting[task] = _Place(lane, time.monotonic() + _SHORTEST_FIRST * task.usual_seconds)
+            self._waiting[task] = _Place(task.lane, time.monotonic() + _SHORTEST_FIRST * task.usual_seconds)
             self._start_waiting()
 
-    def clear_quick_lane(self) -> None:
+    def make_way(self) -> None:
         """Call this several times a second."""
         with self._lock:
-            for task, place in self._running.items():
-                if place.lane != _QUICK or time.monotonic() - place.since < QUICK_SECONDS:
+            for task, (lane, since) in self._running.items():
+                if lane == _INTERRUPTED or time.monotonic() - since < task.patience:
                     continue
-                if sum(other.lane == task.slow_lane for other in self._running.values()) < WIDTH:
-                    place.lane = task.slow_lane
-                else:
-                    place.lane = _INTERRUPTED
-                    threading.Thread(target=task.interrupt, name="interrupt", daemon=True).start()
+                task.speed = Speed(task.speed + 1)
+                has_room = sum(other.lane == task.lane for other in self._running.values()) < WIDTH
+                self._running[task] = _Place(task.lane if has_room else _INTERRUPTED, since)
+                if not has_room:
+                    threading.Thread(target=task.interrupt, args=[task.speed], daemon=True).start()
             self._start_waiting()
 
     def _start_waiting(self) -> None:

@@ -66,8 +66,7 @@ class Schedule:
                     self._again.add(job)
                 return
             self._busy.add(job)
-        failing = job.failures_in_a_row > 0
-        task = Task(lambda: self._refresh(job), job.interrupt, job.database, job.usual_seconds, failing)
+        task = Task(lambda: self._refresh(job), job.interrupt, job.database, job.speed, job.usual_seconds)
         self._lanes.submit(task)
 
     def _refresh(self, job: Job) -> None:
@@ -91,7 +90,7 @@ class Schedule:
     def _watch(self) -> None:
         offset = time.time() - time.monotonic()
         while not self._stopped.wait(_WATCH_SECONDS):
-            self._lanes.clear_quick_lane()
+            self._lanes.make_way()
             # Timers follow the wall clock: set back by an hour, it would stop every refresh for an hour.
             previous, offset = offset, time.time() - time.monotonic()
             if abs(offset - previous) > _CLOCK_JUMP_SECONDS:
