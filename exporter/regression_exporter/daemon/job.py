@@ -26,8 +26,8 @@ class Job:
         self.usual_seconds = 0.0
         self.database_load = 0.0
         """Seconds per refresh, where the interval is ours to choose."""
-        self._failures_in_a_row = 0
         self.recheck_reference = False
+        self._failures_in_a_row = 0
         self._monitor = Monitor(model, budget, background=True)
         self._publication = publication
         self._lock = threading.Lock()
@@ -67,7 +67,7 @@ class Job:
 
     def _conclude(self, outcome: Attempt, other_loads: Iterable[float]) -> float:
         failed, self.usual_seconds = outcome.error is not None, outcome.seconds
-        if failed and self._interrupted and outcome.seconds < self.model.query_timeout.total_seconds():
+        if failed and self._interrupted:
             return 0
         busy = self._monitor.database_seconds
         self.speed = Speed.of(outcome.seconds, failed=failed)

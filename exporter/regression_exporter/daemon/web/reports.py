@@ -17,6 +17,7 @@ from ...evaluation import Evaluation
 from ...monitor import Monitor
 from ...report.html import render_html
 from ...report.profile import render_json
+from ...report.segment import parse_segment
 from .. import pace
 from ..exporter import Exporter
 from .desk import Desk, Refusal, too_busy
@@ -49,15 +50,12 @@ class Question:
         model, version, window, at, segment, sections, style = (given.get(key) or None for key in _PARAMETERS)
         if style not in (None, "html", "json"):
             raise ConfigError("format must be html or json")
-        column, equals, value = (segment or "").partition("=")
-        if segment and not equals:
-            raise ConfigError("write segment as COLUMN=VALUE")
         return cls(
             model,
             version,
             window,
             _instant(at) if at else None,
-            (column, value) if segment else None,
+            parse_segment(segment) if segment else None,
             tuple(sections.split(",")) if sections else None,
             style == "json",
         )
