@@ -19,7 +19,8 @@ SERVERS = only("postgresql", "mysql")
 ENDLESS = {
     "postgresql": "SELECT t.* FROM t, pg_sleep(60)",
     "mysql": "SELECT * FROM t WHERE p + SLEEP(60) > 0",
-    "sqlite": "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT t.* FROM t, n WHERE i < 0",
+    "sqlite": "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
+    "SELECT t.* FROM t, n WHERE i < 0",
     "duckdb": "SELECT t.* FROM t, range(10000000000000) WHERE hash(range) = 0",
 }
 
@@ -46,7 +47,7 @@ def sessions(database):
         "DELETE FROM t RETURNING *",
         "WITH gone AS (DELETE FROM t RETURNING *) SELECT * FROM gone",
         "SELECT * FROM t; DELETE FROM t",
-        "SELECT * FROM t) AS a; COMMIT; BEGIN READ WRITE; DELETE FROM t; COMMIT; SELECT * FROM (SELECT * FROM t",
+        "SELECT * FROM t) AS a; COMMIT; BEGIN READ WRITE; DELETE FROM t; COMMIT; SELECT * FROM (SELECT 1",
     ],
     ids=["delete", "with", "two", "commit"],
 )

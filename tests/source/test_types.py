@@ -158,3 +158,20 @@ def test_types_may_change_between_refreshes(database):
             "t", {"ts": "bigint", "p": "text", "y": "integer"}, [(int(RECENT.timestamp()), "6.5", 2)]
         )
         assert monitor.evaluate(NOW).result().current.errors.mae == 4.5
+
+
+@only("sqlite")
+def test_text_that_is_not_utf8_costs_nothing(database):
+    database.create("t", COLUMNS | {"c": "text"}, [(RECENT, 1, 1, "é")])
+    database.execute("INSERT INTO t SELECT ts, p, y, CAST(x'e9' AS TEXT) FROM t")
+    assert sorted(levels(current(database, segments="c").data.fresh.rows, "c")) == ["\\xe9", "é"]
+
+
+@only("postgresql")
+def test_unusual_columns_do_no_harm(database):
+    database.execute("CREATE DOMAIN price AS numeric", "CREATE TYPE pair AS (a int, b text)")
+    types = ["tsvector", "point", "int4range", "interval", "pair", "text[]", "money", "timetz", "inet", "xml"]
+    database.create("t", COLUMNS | {"y": "price", "c": "char(5)"} | {type: type for type in types})
+    database.execute("INSERT INTO t (ts, p, y, c, inet) VALUES ('2026-09-21 14:30', 5, 2, 'a', '127.0.0.1')")
+    found = current(database, features={"categorical": ["c", *types]})
+    assert (found.errors.mae, levels(found.data.fresh.rows, "c")) == (3, ["a"])

@@ -1,6 +1,7 @@
 """Small helpers for Arrow arrays."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,7 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 NUMBER_PATTERN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_BATCH_VALUES = 200_000
+_FETCH_VALUES = 12_000
+_FETCHES_PER_BATCH = 40
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -60,25 +62,33 @@ def tables_of(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
 
 def tables_of_rows(names: list[str], fetch: Callable[[int], Sequence[Any]]) -> Iterator[pa.Table]:
     """From a driver's `fetchmany`. At least one."""
-    size = max(_BATCH_VALUES // len(names), 100)
+    # Few rows at a time stay in the processor's cache, and give the garbage collector nothing to do.
+    size = max(_FETCH_VALUES // len(names), 50)
+    pieces: list[pa.Table] = []
     while True:
         rows = fetch(size)
         columns = list(zip(*rows, strict=True)) or [()] * len(names)
-        yield pa.Table.from_arrays([_array(column) for column in columns], names)
+        pieces.append(pa.Table.from_arrays([_array(column) for column in columns], names))
+        if len(rows) < size or len(pieces) == _FETCHES_PER_BATCH:
+            with suppress(pa.ArrowTypeError):  # the types changed along the way
+                pieces = [pa.concat_tables(pieces, promote_options="default")]
+            yield from pieces
+            pieces = []
         if len(rows) < size:
             return
 
 
 def _array(values: Sequence[Any]) -> pa.Array:
-    """Where one column holds values of several types, all become text."""
+    """Bytes become text, as do all the values of a column that holds several types."""
     try:
-        return pa.array(values)
+        array = pa.array(values)
+        return array.cast(pa.string()) if array.type == pa.binary() else array
     except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError, UnicodeError):
         return as_texts(values)
 
 
 def as_texts(values: Sequence[Any]) -> pa.Array:
-    return pa.array([None if value is None else level_name(value) for value in values], pa.large_string())
+    return pa.array([None if value is None else level_name(value) for value in values], pa.string())
 
 
 def concat_tables(tables: list[pa.Table]) -> pa.Table:

@@ -100,7 +100,7 @@ class _Epoch(Clock):
         units = set(ticks_per_second(numbers[numbers > 0]).tolist()) or {1}
         if len(units) > 1 and settings.timestamp_format == "auto":
             raise EvaluationError(
-                f"column {name!r} holds times in several units, from {numbers.min():.0f} to {numbers.max():.0f}; "
+                f"column {name!r} holds several units of time ({numbers.min():.0f}, {numbers.max():.0f}); "
                 "convert them to one in a `query`, or set `timestamp_format`"
             )
         self._ticks = PER_SECOND.get(settings.timestamp_format) or units.pop()
@@ -139,7 +139,7 @@ class _Text(Clock):
             )
         if self._parsed is None and self._day is None:
             raise EvaluationError(
-                "this database cannot read text by `timestamp_format`; convert the column to a timestamp in a `query`"
+                "this database cannot read text by `timestamp_format`; convert the column in a `query`"
             )
         self.slack = timedelta(milliseconds=1)
         self.position = self.column if self._parsed is None else self._parsed
@@ -154,7 +154,8 @@ class _Text(Clock):
             first, last = (self._start_of(day, self._day) for day in days)
             conditions += [self.column >= first, self.column < last]
         if self._parsed is not None:
-            conditions.append(self._parsed.between(*self._edges(period)))
+            earliest, latest = self._edges(period)
+            conditions.append(self._parsed.between(earliest, latest))  # which parses once
         return sa.and_(*conditions)
 
     def _start_of(self, day: datetime, pattern: str) -> str | int:
@@ -163,8 +164,8 @@ class _Text(Clock):
         return day.strftime(pattern)
 
     def _edges(self, period: Period) -> list[Expression]:
-        """The first and the last value of the parsed text, which is of the local clock if it has no offset."""
-        edges = []
+        """The least and the greatest parsed value. Text with no offset is of the local clock."""
+        edges: list[Expression] = []
         for edge, shift in zip(period, (0, -5e-7), strict=True):
             zoned, local = (sa.literal(time.timestamp() + shift) for time in (edge, self._wall_clock(edge)))
             if self._pattern or self.settings.timezone.key == "UTC":
@@ -173,7 +174,7 @@ class _Text(Clock):
                 signs = ("+", "-", "Z", "z", "UTC")
                 has_offset = sa.or_(*(self._text.like(f"{'_' * 11}%{sign}%") for sign in signs))
                 edges.append(sa.case((has_offset, zoned), else_=local))
-        return edges  # type: ignore[return-value]
+        return edges
 
 
 def clock_of(table: Table, name: str, settings: Settings) -> Clock:

@@ -1,5 +1,7 @@
 """The one conversion of an Arrow table to rows, whether it came from a database, a file or a frame."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 
@@ -46,6 +48,18 @@ def concat_rows(parts: list[Rows]) -> Rows:
     return Rows.concat(parts)
 
 
+def gather_rows(batches: Iterable[Rows]) -> Rows:
+    """Like `concat_rows`, but the numbers grow in place, so that they are never in memory twice."""
+    numbers: dict[str, bytearray] = defaultdict(bytearray)
+    rest = []
+    for batch in batches:
+        for name, values in batch.numbers.items():
+            numbers[name] += values.data
+        # Rows take their length from a column of numbers, so one stays.
+        rest.append(replace(batch, numbers=dict([batch.numbers.popitem()])))
+    return replace(concat_rows(rest), numbers={name: np.frombuffer(data) for name, data in numbers.items()})
+
+
 def without_unused_levels(rows: Rows) -> Rows:
     """Otherwise the levels of rows that are long gone would pile up."""
     categories = {
@@ -70,9 +84,9 @@ def to_numbers(values: pa.Array, name: str) -> Floats:
         values = values.cast(pa.string())  # the direct cast does not give the nearest float
     try:
         floats = _parsed(values) if is_text(values.type) else values.cast(pa.float64(), safe=False)
-    except pa.ArrowNotImplementedError:
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         raise EvaluationError(
-            f"column {name!r} holds {values.type}, not numbers; name another column, or convert it to a number"
+            f"column {name!r} holds {values.type}, not numbers; name another column, or convert it"
         ) from None
     numbers = to_numpy(floats, np.float64, missing=np.inf)
     numbers = np.where(np.isfinite(numbers), numbers, np.inf)

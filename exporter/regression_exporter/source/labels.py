@@ -52,13 +52,13 @@ class LabelTable:
         sides = ((self._predictions, id), (self.table, key))
         kinds = {table.kind(name) for table, name in sides}
         alike = len(kinds) == 1 or "any" in kinds or any(kinds <= family for family in _COMPARABLE)
-        first, second = (
-            table.column(name)
-            if alike or table.kind(name) == "text"
-            else table.driver.as_text(table.column(name))
-            for table, name in sides
-        )
-        return first, second
+
+        def side(table: Table, name: str) -> Expression:
+            if table.kind(name) == "text":
+                return table.value(name)
+            return table.column(name) if alike else table.driver.as_text(table.column(name))
+
+        return side(*sides[0]), side(*sides[1])
 
     @property
     def values(self) -> list[Expression]:

@@ -1,4 +1,4 @@
-"""Getting one evaluation's rows out of the database, in one snapshot and with as little reading as possible."""
+"""Getting one evaluation's rows out of the database, in one snapshot, reading as little as possible."""
 
 from datetime import datetime
 from typing import Literal
@@ -15,7 +15,7 @@ Mode = Literal["cold", "refresh", "history"]
 
 
 class Loader:
-    """In `history` mode, `until` is the last instant. The database is asked nothing that memory can answer."""
+    """In `history` mode, `until` is the last instant. It connects only if memory cannot answer."""
 
     def __init__(
         self,

@@ -12,7 +12,7 @@ from ..config.schema import Relation
 from ..rows import Categories, Period, Rows
 from .clock import Clock, clock_of
 from .column_keys import column_keys
-from .convert import concat_rows, to_rows
+from .convert import gather_rows, to_rows
 from .databases import Expression, Kind, Snapshot
 from .databases.driver import Query, Select
 from .labels import TIMELINE, LabelTable
@@ -123,12 +123,14 @@ class ModelRelation:
         query, names = self._select(
             self.within(periods, generous=True), self._values, timeline=labels is not None
         )
-        parts = []
-        for batch in self.snapshot.batches(query):
+
+        def converted(batch: pa.Table) -> Rows:
             named = batch.rename_columns(names)
-            parts.append(self.to_rows(named))
-            parts[-1].numbers.update(labels.timeline_numbers(named) if labels else {})
-        return concat_rows(parts).in_order()
+            rows = self.to_rows(named)
+            rows.numbers.update(labels.timeline_numbers(named) if labels else {})
+            return rows
+
+        return gather_rows(map(converted, self.snapshot.batches(query))).in_order()
 
     def count(self, periods: Periods, most: int) -> int:
         """Stops counting at `most`."""
@@ -151,9 +153,11 @@ class ModelRelation:
             label_signs, label_definition = labels.table.signs_of_change(labels.values)
             signs, definition = signs + label_signs, (definition, label_definition)
         bucket = sa.func.floor(seconds.op("/")(width))
-        query = sa.select(bucket, sa.func.count(), self.driver.digest(signs)).select_from(source)
+        digest = self.driver.digest(signs)
+        assert digest is not None
+        query = sa.select(bucket, sa.func.count(), digest).select_from(source)
         query = query.where(self.within(periods, generous=True)).group_by(sa.literal_column("1"))
         found = zip(*(column.to_pylist() for column in self.snapshot.fetch(query).columns), strict=True)
         return Fingerprints(
-            (definition, clock.form, width), {(int(bucket), *rest) for bucket, *rest in found}
+            (definition, clock.form, width), {(int(at), count, text) for at, count, text in found}
         )

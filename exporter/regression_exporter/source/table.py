@@ -1,6 +1,7 @@
 """A table or a query in a snapshot, and its columns by their names in the config."""
 
 from collections.abc import Hashable, Iterable
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -26,7 +27,9 @@ class Table:
         self.source = self._source(self.kinds)
 
     def _source(self, names: Iterable[str]) -> sa.FromClause:
-        columns = [sa.column(sa.quoted_name(name, self.driver.quote)) for name in names]
+        columns: list[sa.ColumnClause[Any]] = [
+            sa.column(sa.quoted_name(name, self.driver.quote)) for name in names
+        ]
         if self.name:
             # The dialect would escape the percent signs of an already quoted name a second time.
             quoted = self.driver.quoted(self.name).replace("%%", "%")

@@ -15,6 +15,7 @@ from .arrow import NUMBER_PATTERN, is_text, to_numpy
 
 Micros = NDArray[np.int64]
 PER_SECOND = {"epoch_s": 1, "epoch_ms": 10**3, "epoch_us": 10**6}
+_MINUTE = 60 * 10**6
 _ZONED = pa.timestamp("us", "UTC")
 _OFFSET = r"[T ].*[0-9 ](?:[Zz]|[+-][0-9]{2}(?::?[0-9]{2})?)\s*$"
 
@@ -59,10 +60,8 @@ def from_wall_clock(micros: Micros, zone: ZoneInfo) -> Micros:
     minutes, positions = np.unique(micros // _MINUTE, return_inverse=True)
     offsets = np.array([_offsets(int(minute), zone) for minute in minutes], np.int64).reshape(-1, 2)
     offset, skipped_until = offsets[positions].T
-    return np.where(skipped_until != 0, skipped_until, micros - offset)
-
-
-_MINUTE = 60 * 10**6
+    instants: Micros = np.where(skipped_until != 0, skipped_until, micros - offset)
+    return instants
 
 
 def _offsets(minute: int, zone: ZoneInfo) -> tuple[int, int]:
@@ -132,6 +131,6 @@ def _parsed(text: str, name: str, written: str) -> datetime:
         problem = (
             f"does not match `timestamp_format: {written}`; correct the format or the value"
             if written != "auto"
-            else 'is not ISO 8601; say how to read it with `timestamp_format`, such as "%d/%m/%Y" or "%m/%d/%Y"'
+            else 'is not ISO 8601; set `timestamp_format`, such as "%d/%m/%Y" or "%m/%d/%Y"'
         )
         raise EvaluationError(f"column {name!r} holds {text[:40]!r}, which {problem}") from None

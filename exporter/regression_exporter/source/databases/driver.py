@@ -123,7 +123,9 @@ class Driver(ABC):
 
 def every_column(source: sa.FromClause, names: Sequence[str] = ()) -> Query:
     """A query of no rows. `names` narrows it to the columns that the user is granted."""
-    columns = [sa.column(sa.quoted_name(name, True)) for name in names] or [sa.literal_column("*")]
+    columns: list[Expression] = [sa.column(sa.quoted_name(name, True)) for name in names] or [
+        sa.literal_column("*")
+    ]
     return sa.select(*columns).select_from(source).limit(0)
 
 

@@ -21,7 +21,7 @@ _FIXES = {
     r"read.only|readonly|multiple commands|one statement|data-modifying": (
         "a `query` must be a single SELECT that writes nothing"
     ),
-    r"database .* does not exist|unknown database|no such database": "check the database's name in `database`",
+    r"database .* does not exist|unknown database|no such database": "check the name in `database`",
     r"no such table|(relation|table|schema) .* (does not|doesn't) exist": (
         "check the table's name, its case and its schema"
     ),
@@ -38,7 +38,7 @@ def explain(error: BaseException | None, url: sa.URL, *, connecting: bool, key: 
     if isinstance(error, EvaluationError):
         return str(error)
     cause = getattr(error, "orig", None) or error
-    arguments = getattr(cause, "args", ())
+    arguments: tuple[object, ...] = getattr(cause, "args", ())
     numbered = len(arguments) == 2 and isinstance(arguments[0], int)
     text = _redacted(str(arguments[1] if numbered else cause), url)
     text = " ".join(_NOISE.sub("", text).split())[:500].rstrip(".") or type(cause).__name__

@@ -36,7 +36,7 @@ class MySQL(Driver):
 
     def connect(self) -> None:
         self._connection = connection = self._open()
-        if "MariaDB" in connection.get_server_info():  # type: ignore[no-untyped-call]
+        if "MariaDB" in connection.get_server_info():
             # At its default level, MariaDB joins unindexed tables in quadratic time.
             settings = f"max_statement_time = {self.timeout}, join_cache_level = 4"
         else:
@@ -144,10 +144,17 @@ class MySQL(Driver):
         hours_minutes = sa.func.rpad(sa.func.coalesce(offset, ""), 5, "0").op("+")(0)
         shift = hours_minutes.op("DIV")(100) * 3600 + sa.func.mod(hours_minutes, 100) * 60
         wall = sa.func.regexp_replace(text, f"{_OFFSET}| ?(Z|UTC)$", "")
-        return self.seconds(sa.func.timestamp(wall)) - shift  # type: ignore[no-any-return]
+        return self.seconds(sa.func.timestamp(wall)) - shift
 
     def digest(self, values: Sequence[Expression]) -> Expression:
-        # CRC32 is quicker, but linear and short. As bytes, text is free of collations.
-        row = sa.func.concat_ws(",", *(sa.func.quote(sa.cast(value, sa.LargeBinary)) for value in values))
+        # CRC32 is quicker, but linear and short.
+        row = sa.func.concat_ws(",", *map(_as_bytes, values))
         number = sa.func.conv(sa.func.left(sa.func.md5(row), 15), 16, 10)
         return self.as_text(sa.func.sum(sa.cast(number, sa.BigInteger)))
+
+
+def _as_bytes(value: Expression) -> Expression:
+    """Free of collations. A point holds a float's own bytes, and is far quicker to make than its digits."""
+    if isinstance(value.type, sa.Double):
+        return sa.func.ifnull(sa.func.point(value, 0), "NULL")
+    return sa.func.quote(sa.cast(value, sa.LargeBinary))

@@ -51,7 +51,7 @@ def tables(connection: "pymysql.Connection[Any]", sql: str) -> Iterator[pa.Table
     connection.query(sql, unbuffered=True)
     result = connection._result  # type: ignore[attr-defined]
     result.unbuffered_active = False  # or it would try to read the rows itself
-    read = connection._read_packet  # type: ignore[attr-defined]
+    read: Any = connection._read_packet
     rows: list[bytes] = []
     size = 0
     while not (packet := read()).is_eof_packet():

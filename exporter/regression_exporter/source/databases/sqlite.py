@@ -28,8 +28,9 @@ from .driver import (
 _JULIAN_DAY_OF_1970 = 2440587.5
 _DECLARED: dict[str, Kind] = {"BOOL": "boolean", "INT": "integer", "CHAR": "text", "TEXT": "text"}
 _INDEXES = """
-SELECT list.name, coalesce(info.name, '') FROM pragma_index_list(:name) list, pragma_index_info(list.name) info
-WHERE NOT partial UNION ALL SELECT '', name FROM pragma_table_info(:name) WHERE pk = 1 AND type = 'INTEGER'
+SELECT list.name, coalesce(info.name, '') FROM pragma_index_list(:name) list,
+pragma_index_info(list.name) info WHERE NOT partial
+UNION ALL SELECT '', name FROM pragma_table_info(:name) WHERE pk = 1 AND type = 'INTEGER'
 """
 
 
@@ -47,7 +48,15 @@ class SQLite(Driver):
 
     def batches(self, query: Query) -> Iterator[pa.Table]:
         cursor = self._connection.execute(self.sql(query))
-        yield from tables_of_rows([column[0] for column in cursor.description], cursor.fetchmany)
+
+        def fetch(size: int) -> list[Any]:
+            self._connection.text_factory = bytes  # or one value that is not UTF-8 would fail the query
+            try:
+                return cursor.fetchmany(size)
+            finally:
+                self._connection.text_factory = str
+
+        yield from tables_of_rows([column[0] for column in cursor.description], fetch)
 
     def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
         # Only a view tells what the columns of a query were declared as.
