@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t regression-exporter:0.1.0 .
-FROM python:3.12.11-slim-bookworm AS build
+FROM python:3.11.13-slim-bookworm AS build
 ARG EXTRAS=mysql,duckdb,trino,estimate
 WORKDIR /source
 COPY pyproject.toml requirements.lock README.md LICENSE ./
@@ -8,7 +8,7 @@ COPY dashboards dashboards
 RUN python -m venv /opt/regression-exporter \
     && /opt/regression-exporter/bin/pip install --no-cache-dir --constraint requirements.lock ".[$EXTRAS]"
 
-FROM python:3.12.11-slim-bookworm
+FROM python:3.11.13-slim-bookworm
 # LightGBM needs OpenMP. A new volume takes the owner of the directory that it is mounted on.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libgomp1 \

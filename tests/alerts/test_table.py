@@ -5,7 +5,7 @@ import yaml
 
 from alerts.rule_cases import DEPLOY, RULES
 from regression_dashboards.alerts import ALERTS
-from regression_dashboards.alerts.vector import selector
+from regression_dashboards.alerts.selectors import selector
 from regression_exporter.metrics.catalogue import CATALOGUE
 from support.prometheus import promtool
 

@@ -79,7 +79,7 @@ def test_it_finds_the_bike_tutorials_decay_as_promtool_does(tmp_path):
     assert_promtool_agrees(config, first, last, 24 * HOUR, episodes)
 
 
-def test_it_finds_nothing_on_shuffled_data(tmp_path):
+def test_it_finds_nothing_on_weekly_windows_of_shuffled_data(tmp_path):
     case = oracle("abalone_no_drift")
     config = oracle_config(tmp_path, "abalone_no_drift", windows=["7d"])
     whole = period(pd.Timestamp(case.reference["end"]), case.rows.ts.max(), "1d")

@@ -2,8 +2,9 @@
 
 from .. import links
 from .alert import Alert, Fact
+from .selectors import number, selector
 from .terms import DAY, HOUR, MINUTE, MODEL, in_alert_window, raised
-from .vector import Vector, number, selector
+from .vector import Vector
 
 
 def _how_many(columns: Vector) -> Vector:

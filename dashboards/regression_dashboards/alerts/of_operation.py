@@ -4,8 +4,9 @@ from datetime import timedelta
 
 from .. import links
 from .alert import Alert, Fact
+from .selectors import live_only, number, selector
 from .terms import DAY, HOUR, MINUTE, MODEL, in_alert_window, raised
-from .vector import Vector, live_only, number, selector
+from .vector import Vector
 
 _NOW = timedelta(0)
 _expected = number("expect_every_seconds")

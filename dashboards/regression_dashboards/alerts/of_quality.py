@@ -4,8 +4,9 @@ from functools import reduce
 
 from .. import links
 from .alert import Alert, Fact
+from .selectors import number
 from .terms import HOUR, MINUTE, VERSION, raised
-from .vector import Vector, number
+from .vector import Vector
 
 _GAUGES = {
     "mae": "mae",

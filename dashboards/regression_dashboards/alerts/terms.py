@@ -2,7 +2,8 @@
 
 from datetime import timedelta
 
-from .vector import Vector, selector
+from .selectors import selector
+from .vector import Vector
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 

@@ -3,7 +3,6 @@
 Both sides of an operator are matched on the labels that they share.
 """
 
-import json
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -12,8 +11,6 @@ from datetime import timedelta
 import numpy as np
 
 from regression_exporter.config.times import format_duration
-from regression_exporter.metrics.catalogue import CATALOGUE
-from regression_exporter.metrics.metric import PREFIX
 from regression_exporter.metrics.series import Series
 
 Labels = dict[str, str]
@@ -47,6 +44,7 @@ class Vector:
     promql: Callable[[Scope], str]
     evaluate: Callable[[Past], Samples]
     binding: int = _ATOM
+    """How tightly its outermost operator binds, from 0. It decides where parentheses go."""
 
     def __str__(self) -> str:
         return self.promql({})
@@ -135,37 +133,6 @@ class Vector:
             return [s for s in self.evaluate(past) if (_key(s[0], on) in found) == (operator == "and")]
 
         return _infix(self, operator, other, _AND, evaluate)
-
-
-def selector(name: str, ago: timedelta = timedelta(0), /, **equal: str) -> Vector:
-    """A metric of the catalogue, named without its prefix, once for each replica that exports it."""
-    metric = CATALOGUE[PREFIX + name]
-    if unknown := equal.keys() - metric.labels:
-        raise KeyError(f"{metric.name} has no label {unknown}")
-
-    def promql(scope: Scope) -> str:
-        wanted = {**scope, **{label: json.dumps(value) for label, value in equal.items()}}
-        matchers = ", ".join(f"{label}={wanted[label]}" for label in metric.labels if label in wanted)
-        offset = f" offset {format_duration(ago)}" if ago else ""
-        return metric.name + (f"{{{matchers}}}" if matchers else "") + offset
-
-    def evaluate(past: Past) -> Samples:
-        values = past(ago).get(metric.name, {})
-        samples = ((dict(zip(metric.labels, key, strict=True)), x) for key, x in values.items())
-        return [sample for sample in samples if equal.items() <= sample[0].items()]
-
-    return Vector(metric.labels, promql, evaluate)
-
-
-def number(name: str, ago: timedelta = timedelta(0), /, **equal: str) -> Vector:
-    """The same, once for all replicas."""
-    each = selector(name, ago, **equal)
-    return each.aggregate("max", each.labels)
-
-
-def live_only(promql: str) -> Vector:
-    """PromQL about scrapes, of which a replay has none."""
-    return Vector((), lambda scope: promql, lambda past: [], _OR)
 
 
 def _scalar(value: float) -> Vector:
