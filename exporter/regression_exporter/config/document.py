@@ -25,7 +25,6 @@ def read_document(path: Path) -> Any:
     if len(content) > limits.CONFIG_BYTES:
         raise ConfigError(f"{path} is over {limits.CONFIG_BYTES >> 20} MiB; is it really the config?")
     try:
-        _check_depth(content)
         node = yaml.compose(content, yaml.CSafeLoader)
         return None if node is None else _Builder().value(node, depth=0)
     except yaml.MarkedYAMLError as error:
@@ -46,15 +45,6 @@ def _explained(problem: str) -> str:
 
 def _problem(message: str, mark: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=message, problem_mark=mark)
-
-
-def _check_depth(content: bytes) -> None:
-    """The parser streams; the composer recurses, and would overflow the stack."""
-    depth = 0
-    for event in yaml.parse(content, yaml.CSafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > limits.CONFIG_DEPTH:
-            raise _problem(f"nested over {limits.CONFIG_DEPTH} levels deep", event.start_mark)
 
 
 class _Builder:

@@ -118,6 +118,17 @@ class Settings(Section):
         """Every column that is read as categories."""
         return _named(*self.features.categorical, *self.segments, self.version)
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that is read."""
+        return _named(*self.number_columns, *self.category_columns, self.timestamp, *self.id)
+
+    @property
+    def optional_in_reference(self) -> tuple[str, ...]:
+        """The columns that a held-out reference can do without."""
+        measured = (*self.number_columns, *self.features.categorical, *self.segments)
+        return tuple(name for name in self.columns if name not in measured)
+
     @model_validator(mode="after")
     def _columns_make_sense(self) -> Self:
         if self.prediction is None and self.target is None:

@@ -105,6 +105,8 @@ class Process:
     version: str
     reload_succeeded: bool
     last_reload_success: float
+    shard: tuple[int, int] = (0, 1)
+    """This exporter's index, and how many there are."""
 
 
 PROCESS: list[Metric[Process]] = [
@@ -125,5 +127,11 @@ PROCESS: list[Metric[Process]] = [
         "When the config was last loaded.",
         (),
         lambda p: p.last_reload_success,
+    ),
+    Metric(
+        PREFIX + "exporter_shards",
+        "How many shards share the models; the label is this exporter's.",
+        ("shard",),
+        lambda p: [(str(p.shard[0]), p.shard[1])],
     ),
 ]

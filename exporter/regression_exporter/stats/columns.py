@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 from ..config import Settings
 from ..rows import MISSING, Categories, Floats, Integers, Mask, Rows
 from .arrays import Moments, quantiles, ratio
+from .dependence import dependence_factor, joint_dependence_factor
 
 _MOST_DISCRETE_VALUES = 5
 _MOST_VALUE_CELLS = 20
 _COMMONEST = 5
+_MOST_JOINT_LEVELS = 50
 _DECILES = np.linspace(0.1, 0.9, 9)
 
 Table = NDArray[np.float64]
@@ -67,12 +70,13 @@ class NumberColumn:
             return self.value_table(window)
         return self._table(window, np.unique(quantiles(self.ordered, _DECILES)))
 
-    def indicators(self) -> list[Mask]:
-        """The 0/1 series, in row order, whose dependence stands for the column's."""
+    def tau(self, length: int) -> float:
+        """The column's dependence factor over runs of `length` rows."""
         values = self.in_row_order()
         if self.continuous:
-            return [values <= quartile for quartile in quantiles(self.ordered, (0.25, 0.5, 0.75))]
-        return [values == value for value in self._distinct_values()]
+            quartiles = quantiles(self.ordered, (0.25, 0.5, 0.75))
+            return fmean(dependence_factor(values <= quartile, length) for quartile in quartiles)
+        return max(dependence_factor(values == value, length) for value in self._distinct_values())
 
     def _distinct_values(self) -> Floats:
         last: Mask = np.append(self.ordered[1:] != self.ordered[:-1], True)
@@ -123,9 +127,11 @@ class CategoryColumn:
 
     value_table = table
 
-    def indicators(self) -> list[Mask]:
-        codes = self._values.codes[self._values.codes != MISSING]
-        return [codes == code for code in np.argsort(-self.counts, kind="stable")[:_COMMONEST]]
+    def tau(self, length: int) -> float:
+        rank = np.argsort(np.argsort(-self.counts, kind="stable"))
+        ranks = rank.clip(max=_MOST_JOINT_LEVELS)[self._values.codes[self._values.codes != MISSING]]
+        single = max(dependence_factor(ranks == common, length) for common in range(_COMMONEST))
+        return max(single, joint_dependence_factor(ranks, length)) if self.distinct > _COMMONEST else single
 
     @cached_property
     def _codes(self) -> dict[str, int]:

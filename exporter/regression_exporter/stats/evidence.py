@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.special import chdtrc, kolmogorov, rel_entr
 
 from .arrays import NAN
 from .columns import Column, Table
-from .dependence import dependence_factor, rounded, run_length, run_sums
+from .dependence import rounded, run_length, run_sums
 from .drift_tests import Pair, expected_counts, jensen_shannon
 
 _LARGE = 0.1
@@ -33,7 +32,7 @@ class ReferenceColumn:
     def __init__(self, column: Column, *, in_time_order: bool) -> None:
         self.column = column
         self._in_time_order = in_time_order
-        self._tau = lru_cache(maxsize=64)(lambda length: _tau(column, length))
+        self._tau = lru_cache(maxsize=64)(column.tau)
         self._wander = lru_cache(maxsize=64)(lambda length: _wander(column, length))
 
     def weigh(self, pair: Pair, unseen_ratio: float) -> Evidence:
@@ -55,11 +54,6 @@ class ReferenceColumn:
     def _far_beyond_any_run(self, pair: Pair) -> bool:
         length = max(1, min(rounded(pair.window.size), self.column.size // 4))
         return bool(abs(pair.window.ordered.mean() - pair.reference.moments.mean) > 2 * self._wander(length))
-
-
-def _tau(column: Column, length: int) -> float:
-    factors = [dependence_factor(series, length) for series in column.indicators()]
-    return fmean(factors) if column.continuous else max(factors)
 
 
 def _wander(column: Column, length: int) -> float:

@@ -14,9 +14,11 @@ from .levels import OTHER, label
 from .reference import PreparedReference
 from .summary import Summary
 from .sums import SegmentSums, SegmentTable
-from .verdicts import SIGNIFICANCE, never_falsely_green
+from .verdicts import never_falsely_green
 
 _USUAL_RISE = 1.25
+# Stricter than for the whole: with many segments, one of them will have a dependence that the reference hid.
+_SIGNIFICANCE = 0.001
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def measure_segments(
             segment = segments[column][name]
             ripe = mature and _labels_keep_up(segment, current)
             segments[column][name] = replace(
-                segment, degraded=never_falsely_green(p_value <= SIGNIFICANCE, mature=ripe)
+                segment, degraded=never_falsely_green(p_value <= _SIGNIFICANCE, mature=ripe)
             )
     return segments
 

@@ -15,7 +15,8 @@ from .summary import Summary
 
 Reason = Literal["too_few_rows", "labels_immature", "empty_reference", "small_reference", "undefined_metric"]
 SIGNIFICANCE = 0.01
-_ONE_PERCENT = 2.33  # standard errors, one-sided
+_MARGIN = 2.33  # standard errors, for 1% by chance
+_MARGIN_IF_DEPENDENT = 3.2  # the part of the variance that tau adds is estimated from few days, and is skewed
 _COVERAGE_SHARE = 0.8
 _MISS_FACTOR = 1.5  # an interval may miss this many times as often as it promises
 
@@ -75,7 +76,9 @@ def _judge(
     chance = 0.0
     if term := reference.summary.errors.terms.get(metric):
         # The reference's spread: the window's own grows with the fault, and would hide it.
-        chance = _ONE_PERCENT * term.stddev * math.sqrt(reference.metric_tau(metric, n) * (1 / n + 1 / m))
+        tau = reference.metric_tau(metric, n)
+        margin = _MARGIN_IF_DEPENDENT - (_MARGIN_IF_DEPENDENT - _MARGIN) / tau
+        chance = margin * term.stddev * math.sqrt(tau * (1 / n + 1 / m))
     return Verdict(threshold, value > threshold and not value - usual <= chance)
 
 
