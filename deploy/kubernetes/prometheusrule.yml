@@ -159,18 +159,15 @@ spec:
           | urlquery }}
         runbook_url: docs/alerts.md#regressionfeaturedrift
     - alert: RegressionMissingOrUnseenValues
-      expr: max by (model, window) (max by (model, model_version, window, column) (regression_missing_ratio) > (max
-        by (model, model_version, window, column) (regression_reference_missing_ratio) or max by (model, model_version,
-        window, column) (regression_missing_ratio offset 1d)) + sqrt(((max by (model, model_version, window, column)
-        (regression_reference_missing_ratio) or max by (model, model_version, window, column) (regression_missing_ratio
-        offset 1d)) + on (model, model_version, window) group_left () 1 / max by (model, model_version, window)
-        (regression_rows)) / on (model, model_version, window) group_left () max by (model, model_version, window)
-        (regression_rows)) * 4 + 0.02 and on (model, window) regression_alert_window_info == 1 unless on (model,
-        column) regression_column_info{column_role="target"} or max by (model, model_version, window, column) (regression_unseen_ratio)
-        > on (model, model_version, window) group_left () 10 / max by (model, model_version, window) (regression_reference_rows)
-        + sqrt((10 / max by (model, model_version, window) (regression_reference_rows) + 1 / max by (model, model_version,
-        window) (regression_rows)) / max by (model, model_version, window) (regression_rows)) * 4 + 0.02 and on
-        (model, window) regression_alert_window_info == 1 unless on (model, column) regression_column_info{column_role="target"})
+      expr: max by (model, window) (max by (model, model_version, window, column) (regression_missing_ratio) and
+        on (model, model_version, window, column) (regression_values_jumped{share="missing"} == 1 and on (model,
+        window) regression_alert_window_info == 1) or max by (model, model_version, window, column) (regression_missing_ratio)
+        > max by (model, model_version, window, column) (regression_missing_ratio offset 1d) + 0.05 + on (model,
+        model_version, window) group_left () 2 / sqrt(max by (model, model_version, window) (regression_rows)) and
+        on (model, window) regression_alert_window_info == 1 unless on (model, model_version, window, column) regression_reference_missing_ratio
+        unless on (model, column) regression_column_info{column_role="target"} or max by (model, model_version,
+        window, column) (regression_unseen_ratio) and on (model, model_version, window, column) (regression_values_jumped{share="unseen"}
+        == 1 and on (model, window) regression_alert_window_info == 1))
       for: 30m
       keep_firing_for: 1h
       labels:
@@ -178,26 +175,21 @@ spec:
       annotations:
         summary: Missing or unseen values have jumped in the columns of {{ $labels.model }}
         description: '{{ range query (printf `topk by (model, window) (1, max by (model, model_version, window,
-          column) (regression_missing_ratio{model=%[1]q, window=%[2]q}) > (max by (model, model_version, window,
-          column) (regression_reference_missing_ratio{model=%[1]q, window=%[2]q}) or max by (model, model_version,
-          window, column) (regression_missing_ratio{model=%[1]q, window=%[2]q} offset 1d)) + sqrt(((max by (model,
-          model_version, window, column) (regression_reference_missing_ratio{model=%[1]q, window=%[2]q}) or max
-          by (model, model_version, window, column) (regression_missing_ratio{model=%[1]q, window=%[2]q} offset
-          1d)) + on (model, model_version, window) group_left () 1 / max by (model, model_version, window) (regression_rows{model=%[1]q,
-          window=%[2]q})) / on (model, model_version, window) group_left () max by (model, model_version, window)
-          (regression_rows{model=%[1]q, window=%[2]q})) * 4 + 0.02 and on (model, window) regression_alert_window_info{model=%[1]q,
-          window=%[2]q} == 1 unless on (model, column) regression_column_info{model=%[1]q, column_role="target"})
-          > -Inf` $labels.model $labels.window) }}Over {{ .Labels.window }}, {{ .Labels.column }} is missing in
-          {{ .Value | humanizePercentage }} of rows. {{ end }}{{ range query (printf `topk by (model, window) (1,
-          max by (model, model_version, window, column) (regression_unseen_ratio{model=%[1]q, window=%[2]q}) > on
-          (model, model_version, window) group_left () 10 / max by (model, model_version, window) (regression_reference_rows{model=%[1]q,
-          window=%[2]q}) + sqrt((10 / max by (model, model_version, window) (regression_reference_rows{model=%[1]q,
-          window=%[2]q}) + 1 / max by (model, model_version, window) (regression_rows{model=%[1]q, window=%[2]q}))
-          / max by (model, model_version, window) (regression_rows{model=%[1]q, window=%[2]q})) * 4 + 0.02 and on
-          (model, window) regression_alert_window_info{model=%[1]q, window=%[2]q} == 1 unless on (model, column)
-          regression_column_info{model=%[1]q, column_role="target"}) > -Inf` $labels.model $labels.window) }}Over
-          {{ .Labels.window }}, {{ .Value | humanizePercentage }} of {{ .Labels.column }} is unlike anything in
-          the reference.{{ end }}'
+          column) (regression_missing_ratio{model=%[1]q, window=%[2]q}) and on (model, model_version, window, column)
+          (regression_values_jumped{model=%[1]q, window=%[2]q, share="missing"} == 1 and on (model, window) regression_alert_window_info{model=%[1]q,
+          window=%[2]q} == 1) or max by (model, model_version, window, column) (regression_missing_ratio{model=%[1]q,
+          window=%[2]q}) > max by (model, model_version, window, column) (regression_missing_ratio{model=%[1]q,
+          window=%[2]q} offset 1d) + 0.05 + on (model, model_version, window) group_left () 2 / sqrt(max by (model,
+          model_version, window) (regression_rows{model=%[1]q, window=%[2]q})) and on (model, window) regression_alert_window_info{model=%[1]q,
+          window=%[2]q} == 1 unless on (model, model_version, window, column) regression_reference_missing_ratio{model=%[1]q,
+          window=%[2]q} unless on (model, column) regression_column_info{model=%[1]q, column_role="target"}) > -Inf`
+          $labels.model $labels.window) }}Over {{ .Labels.window }}, {{ .Labels.column }} is missing in {{ .Value
+          | humanizePercentage }} of rows. {{ end }}{{ range query (printf `topk by (model, window) (1, max by (model,
+          model_version, window, column) (regression_unseen_ratio{model=%[1]q, window=%[2]q}) and on (model, model_version,
+          window, column) (regression_values_jumped{model=%[1]q, window=%[2]q, share="unseen"} == 1 and on (model,
+          window) regression_alert_window_info{model=%[1]q, window=%[2]q} == 1)) > -Inf` $labels.model $labels.window)
+          }}Over {{ .Labels.window }}, {{ .Value | humanizePercentage }} of {{ .Labels.column }} is unlike anything
+          in the reference.{{ end }}'
         dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=2&var-model={{ $labels.model |
           urlquery }}&var-window={{ $labels.window | urlquery }}
         report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window

@@ -118,9 +118,18 @@ class Rows:
         """By time, then by content, so that nothing depends on the order in which the rows arrived."""
         if self.time is None:
             return self.take(np.argsort(self._digests()))
-        if (np.diff(self.time) > 0).all():
+        steps = np.diff(self.time)
+        if (steps > 0).all():
             return self
-        return self.take(np.lexsort((self._digests(), self.time)))
+        if (steps >= 0).all():
+            ranks = np.concatenate([[0], np.cumsum(steps > 0)])
+        else:
+            ranks = np.unique(self.time, return_inverse=True)[1]
+        if (distinct := int(ranks.max()) + 1) == len(self):
+            return self.take(np.argsort(ranks))
+        # One key sorts several times faster than two: the time's rank, then as much of the digest as fits.
+        bits = distinct.bit_length()
+        return self.take(np.argsort(ranks.astype(np.uint64) << (64 - bits) | self._digests() >> bits))
 
     def between(self, period: Period) -> Self:
         """Needs the rows in order."""

@@ -48,23 +48,23 @@ def test_feature_drift_ignores_a_crossed_test_and_other_windows(tmp_path):
     check(tmp_path, "FeatureDrift", inputs, {90: 0})
 
 
-def shares(missing=0, usually=0, unseen=0, rows=5000, reference_rows=5000, role="feature"):
+def shares(missing=0, unseen=0, jumped=None, verdict=1):
     return [
         WINDOW,
-        steady("column_info", 1, column="km", column_role=role, kind="numeric"),
-        steady("rows", rows),
-        steady("reference_rows", reference_rows),
         steady("missing_ratio", missing, column="km"),
-        steady("reference_missing_ratio", usually, column="km"),
         steady("unseen_ratio", unseen, column="km"),
+        *(
+            steady("values_jumped", verdict if share == jumped else 0, column="km", share=share)
+            for share in ("missing", "unseen")
+        ),
     ]
 
 
 @pytest.mark.parametrize(
     ("inputs", "text"),
     [
-        (shares(missing=0.3, usually=0.1), "Over 24h, km is missing in 30% of rows. "),
-        (shares(unseen=0.03), "Over 24h, 3% of km is unlike anything in the reference."),
+        (shares(missing=0.3, jumped="missing"), "Over 24h, km is missing in 30% of rows. "),
+        (shares(unseen=0.03, jumped="unseen"), "Over 24h, 3% of km is unlike anything in the reference."),
     ],
 )
 def test_missing_or_unseen_values_jump(tmp_path, inputs, text):
@@ -78,11 +78,8 @@ def test_missing_or_unseen_values_jump(tmp_path, inputs, text):
 @pytest.mark.parametrize(
     "inputs",
     [
-        pytest.param(shares(missing=0.42, usually=0.4), id="always missing"),
-        pytest.param(shares(missing=0.1, rows=30), id="three rows"),
-        pytest.param(shares(unseen=0.08, reference_rows=100), id="a small reference"),
-        pytest.param(shares(missing=0.9, role="target"), id="late labels"),
-        pytest.param(shares(missing="NaN", unseen="NaN", rows=0), id="no rows"),
+        pytest.param(shares(missing=0.42, unseen=0.08), id="as usual"),
+        pytest.param(shares(missing="NaN", jumped="missing", verdict="NaN"), id="no rows"),
     ],
 )
 def test_missing_or_unseen_values_are_quiet(tmp_path, inputs):
@@ -93,3 +90,8 @@ def test_with_no_reference_missing_values_are_compared_with_the_day_before(tmp_p
     missing = series("missing_ratio", held((0.2, 1500), (0.6, 40)), column="km")
     inputs = [steady("alert_window_info", 1, 1540), steady("rows", 5000, 1540), missing]
     check(tmp_path, "MissingOrUnseenValues", inputs, {1499: 0, 1530: 1})
+    for reason in (
+        steady("column_info", 1, 1540, column="km", column_role="target", kind="numeric"),
+        steady("reference_missing_ratio", 0.6, 1540, column="km"),
+    ):
+        check(tmp_path, "MissingOrUnseenValues", [*inputs, reason], {1530: 0})

@@ -84,6 +84,11 @@ def test_a_true_interval_seldom_alarms(memory, most):
     assert np.mean([rate(trials.coverage_alarm, 70, rows, memory) for rows in (30, 100, 1000)]) <= most
 
 
+def test_without_a_reference_the_window_shows_its_own_dependence():
+    assert rate(trials.coverage_alarm, 200, 1000, 20, 1, False) <= 0.04
+    assert rate(trials.coverage_alarm, 20, 300, 1, 1.4, False) == 1
+
+
 def test_a_narrow_interval_alarms():
     assert rate(trials.coverage_alarm, 20, 300, 1, 1.4) == 1
 

@@ -133,7 +133,7 @@ def difference_is_covered(random, design, noise, rows=2000):
     return challenge.lower <= 0.2 * _MEAN_SIZES[noise] <= challenge.upper
 
 
-def coverage_alarm(random, rows, memory, sd=1.0):
+def coverage_alarm(random, rows, memory, sd=1.0, reference=True):
     """A 90% interval, which is right where `sd` is 1. Errors resemble those `memory` rows away."""
 
     def forecasts(size, scale):
@@ -141,7 +141,9 @@ def coverage_alarm(random, rows, memory, sd=1.0):
         return pd.DataFrame({"actual": actual, "prediction": 0.0, "low": -1.645, "high": 1.645})
 
     settings = settings_of(prediction_interval={"lower": "low", "upper": "high", "coverage": 0.9})
-    return result_of(forecasts(rows, sd), forecasts(5000, 1), settings).interval.degraded
+    return result_of(
+        forecasts(rows, sd), forecasts(5000, 1) if reference else None, settings
+    ).interval.degraded
 
 
 def estimate_holds(random, noise, rows=1000):

@@ -254,3 +254,29 @@ def test_a_custom_test_by_name():
 def test_a_faulty_custom_test_is_named(test, message):
     with pytest.raises(EvaluationError, match=message):
         drift([1, 2], [1, 2], drift={"test": test})
+
+
+def with_share(value, share, rows):
+    return [value] * round(share * rows) + list(np.linspace(0, 1, rows - round(share * rows)))
+
+
+@pytest.mark.parametrize(
+    ("reference", "window", "jumped"),
+    [
+        pytest.param(with_share(N, 0.1, 5000), with_share(N, 0.3, 5000), ["missing"], id="a failed join"),
+        pytest.param(with_share(N, 0, 5000), with_share(-999, 0.03, 5000), ["unseen"], id="a sentinel"),
+        pytest.param(with_share(N, 0.4, 5000), with_share(N, 0.42, 5000), [], id="always missing"),
+        pytest.param(with_share(N, 0, 5000), with_share(N, 0.1, 30), [], id="three rows"),
+        pytest.param(with_share(N, 0, 100), with_share(2, 0.08, 5000), [], id="a small reference"),
+    ],
+)
+def test_missing_or_unseen_values_jump(reference, window, jumped):
+    verdicts = drift(reference, window).metrics.by("values_jumped", "share", column="x")
+    assert verdicts == {share: share in jumped for share in ("missing", "unseen")}
+
+
+def test_a_long_tail_of_rare_levels_and_late_labels_are_no_jump():
+    before, now = ({"x": x, "y": 1.0} for x in np.random.default_rng(0).zipf(1.3, (2, 5000)))
+    metrics = measure({**now, "y": N}, before, actual="y", features={"categorical": "x"})
+    assert metrics("unseen_ratio", column="x") > 0.08
+    assert metrics.by("values_jumped", "column", share="unseen") == {"x": 0}

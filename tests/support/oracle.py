@@ -14,7 +14,7 @@ CASES = ["bike_tutorial", "bike_large", "beijing_pm25", "abalone_no_drift", "win
 class Case:
     def __init__(self, directory):
         self.expected = json.loads((directory / "expected.json").read_text())
-        self.rows = pd.read_csv(directory / "rows.csv.gz", parse_dates=["ts"], float_precision="round_trip")
+        self.rows = pd.read_csv(directory / "rows.csv.gz", parse_dates=["ts"])
         self.windows = self.expected["windows"]
         self.reference = {key: self.expected["reference"][key] for key in ("start", "end")}
         self.features = {kind: self.expected[kind] for kind in ("numeric", "categorical")}

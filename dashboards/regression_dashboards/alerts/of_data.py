@@ -51,18 +51,20 @@ FEATURE_DRIFT = Alert(
 )
 
 
-def _jumped(share: Vector, usual: Vector) -> Vector:
-    """By two points and four standard errors. A missing target is a label that has yet to come."""
-    rows = number("rows")
-    chance = ((usual + 1 / rows) / rows).apply("sqrt") * 4
-    jumped = in_alert_window(share > usual + chance + 0.02)
-    return jumped.unless(selector("column_info", column_role="target"))
-
-
-_usually_missing = number("reference_missing_ratio").otherwise(number("missing_ratio", DAY))
-_missing = _jumped(number("missing_ratio"), _usually_missing)
-# About 2 in m new values fall outside the range of m old ones, and 10 in m for one reference in 2,000.
-_unseen = _jumped(number("unseen_ratio"), 10 / number("reference_rows"))
+# With no reference the exporter gives no verdict, but Prometheus remembers the day before. A missing target
+# is a label that has yet to come.
+_day_before = number("missing_ratio", DAY) + 0.05 + 2 / number("rows").apply("sqrt")
+_missing_since_yesterday = (
+    in_alert_window(number("missing_ratio") > _day_before)
+    .unless(selector("reference_missing_ratio"))
+    .unless(selector("column_info", column_role="target"))
+)
+_missing = (
+    number("missing_ratio")
+    .where(raised("values_jumped", share="missing"))
+    .otherwise(_missing_since_yesterday)
+)
+_unseen = number("unseen_ratio").where(raised("values_jumped", share="unseen"))
 
 MISSING_OR_UNSEEN = Alert(
     "RegressionMissingOrUnseenValues",

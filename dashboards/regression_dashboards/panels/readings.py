@@ -1,6 +1,6 @@
 """Numbers and tables, as of the end of the time range."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grafana_foundation_sdk.builders import common, dashboard
 from grafana_foundation_sdk.builders import stat as stats
@@ -101,7 +101,8 @@ def table(
     panel.color_scheme(dashboard.FieldColor().mode(FieldColorModeId.FIXED).fixed_color(GREY)).min_width(90)
     for column in columns:
         panel.override_by_name(column.title, properties(column.style))
-    panel.build().options.footer = None  # type: ignore[union-attr]  # the SDK's default is unknown to Grafana 12
+    options: Any = panel.build().options
+    options.footer = None  # the SDK's default is unknown to Grafana 12
     return panel
 
 

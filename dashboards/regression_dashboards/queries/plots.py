@@ -68,14 +68,14 @@ def _band(side: str, mean: str, stddev: str) -> Fields:
 
 
 def values_in_time(role: str) -> Fields:
-    fields = {}
+    fields: Fields = {}
     for side, prefix in SIDES.items():
         fields |= _band(side, result(f"{prefix}plot_mean", of=role), result(f"{prefix}plot_stddev", of=role))
     return fields
 
 
 def against_feature(role: str) -> Fields:
-    bands = {}
+    bands: Fields = {}
     for side, prefix in SIDES.items():
         mean, stddev = (
             result(f"{prefix}plot_bin_{name}", "bin", against=role, **_FEATURE) for name in ("mean", "stddev")

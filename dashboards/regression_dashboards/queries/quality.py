@@ -48,7 +48,7 @@ def error_groups() -> Fields:
 
 
 def numeric_bias() -> Fields:
-    fields = {}
+    fields: Fields = {}
     for side, prefix in SIDES.items():
         fields |= {f"{side} {group}": result(f"{prefix}bias_mean", "column", group=group) for group in GROUPS}
         fields[f"{side} range"] = _bias_range(prefix, "numeric")
@@ -57,7 +57,7 @@ def numeric_bias() -> Fields:
 
 def categorical_bias() -> Fields:
     """The most common values come as labels, named side_group."""
-    fields = {}
+    fields: Fields = {}
     for side, prefix in SIDES.items():
         modes = " or ".join(
             f"group by (column, {side}_{group}) ("

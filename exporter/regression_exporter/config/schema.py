@@ -168,6 +168,8 @@ class Model(_Defaults, Relation, Settings):
             raise ValueError("`reference.version` needs `version`, the column that holds the versions")
         elif self.reference.prediction and self.prediction in (None, self.reference.prediction):
             raise ValueError("`reference.prediction` needs a `prediction` column other than itself")
+        elif self.reference.prediction and self.estimate:
+            raise ValueError("`estimate` would learn the other model's errors; use a period as the reference")
         return self
 
 

@@ -57,7 +57,7 @@ class Settings(Section):
     version: Name | None = None
     """The column of model versions. Each is evaluated apart."""
     champion: Name | None = None
-    """The version that the others are compared with. Default: the one with most scored rows."""
+    """The version that the others are compared with. Default: the reference's, else the largest."""
     features: Features = Features()
     segments: Annotated[Names, Field(max_length=limits.SEGMENT_COLUMNS)] = ()
     """Columns whose values each get errors of their own."""

@@ -67,6 +67,13 @@ DRIFT = [
         lambda r: ((name, d.unseen_ratio) for name, d in r.drift.items()),
         "column",
     ),
+    *of_window(
+        "values_jumped",
+        "Is 1 when the column's missing or unseen share is clearly above what the reference suggests.",
+        lambda r: ((name, *item) for name, d in r.drift.items() for item in d.jumped.items()),
+        "column",
+        "share",
+    ),
     *of_summary(
         "correlation",
         "Pearson correlation of a numeric feature with the target or the prediction.",

@@ -9,18 +9,18 @@ _INTRODUCTION = """\
 This page is generated: `python -m regression_exporter.metrics.manual > docs/metrics.md`.
 
 - Every name starts with `regression_`. All are gauges, except the counters that end in `_total`.
-- Results carry the labels `model`, `model_version` (`default` if there is none) and `window`. The metrics under
-  "Each model" carry `model` alone. The tables list the further labels.
+- Results carry the labels `model`, `model_version` (`default` if there is none) and `window`. The metrics
+  under "Each model" carry `model` alone. The tables list the further labels.
 - A metric marked **R** also exists for the reference, as `regression_reference_<name>`.
 - Shares are ratios, not percent. `column` is the name in the config, and `column_role` is `target`,
   `prediction` or `feature`.
-- An undefined or expired value is NaN. One NaN turns `avg()` into NaN, so filter first:
-  `avg(regression_mae >= 0)`. Write verdicts as `== 1`, because `!= 0` matches NaN.
+- An undefined or expired value is NaN. One NaN turns `avg()` into NaN, so filter first: `avg(regression_mae
+  >= 0)`. Write verdicts as `== 1`, because `!= 0` matches NaN.
 - A series that does not apply is absent: no errors without labels, and no drift without a reference.
-- Prometheus gets aggregates. A plotted point is the mean of at least `min_cell_rows` rows, and a category or
-  segment with fewer rows is not named. NULL is `(missing)`, the empty string `(empty)`, and the rest `(other)`;
-  a value that is spelt like one of these gets a leading backslash. A value over 200 characters is cut and ends
-  in a checksum.
+- Prometheus gets aggregates. A plotted point is the mean of at least `min_cell_rows` rows, and a category
+  or segment with fewer rows is not named. NULL is `(missing)`, the empty string `(empty)`, and the rest
+  `(other)`; a value that is spelt like one of these gets a leading backslash. A value over 200 characters
+  is cut and ends in a checksum.
 - One version with 20 features, two windows and no segments has under 10,000 series, or under 1,500 with
   `detail: summary`.
 

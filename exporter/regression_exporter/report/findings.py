@@ -1,15 +1,12 @@
 """The verdicts beside the one on overall quality, each as a title and a sentence."""
 
-import math
 from typing import Literal, NamedTuple
 
-from ..stats.arrays import ratio
 from ..stats.results import Check, WindowResult
 from . import words
 
 State = Literal["bad", "warning", "unknown", "good"]
 _WORST_FIRST: tuple[State, ...] = ("bad", "warning", "unknown", "good")
-_JUMP, _JUMP_ERRORS, _UNSEEN_BY_CHANCE = 0.02, 4, 10  # as in the alert on missing or unseen values
 
 
 class Finding(NamedTuple):
@@ -121,22 +118,7 @@ def _drift(result: WindowResult) -> list[Finding]:
 
 def _odd_values(result: WindowResult) -> Finding | None:
     """Drift tests see only valid values, so a column that turned NULL would otherwise look stable."""
-    current, reference = result.current, result.reference
-    if not reference or not current.rows:
-        return None
-
-    def jumped(share: float, usual: float) -> bool:
-        return share > usual + _JUMP + _JUMP_ERRORS * math.sqrt((usual + 1 / current.rows) / current.rows)
-
-    odd = [
-        name
-        for name, column in result.drift.items()
-        if column.role != "target"
-        and (
-            jumped(current.missing_ratios[name], reference.missing_ratios[name])
-            or jumped(column.unseen_ratio, ratio(_UNSEEN_BY_CHANCE, reference.rows))
-        )
-    ]
+    odd = [name for name, column in result.drift.items() if any(column.jumped.values())]
     return (
         Finding(
             "warning", "Missing or unseen values have jumped", f"See {words.listed(odd)}", "feature-drift"

@@ -1,10 +1,9 @@
 """The rows of the window or of its reference, ready for drawing."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ..config import Settings
+from ..lazy import lazy
 from ..rows import Floats, Rows, Selection
 from ..stats.arrays import spread_sample
 from ..stats.results import WindowResult
@@ -23,11 +22,11 @@ class Side:
         """Rows behind anything that is drawn."""
         self.sample_size = min(_SAMPLE_ROWS, _SAMPLE_VALUES // max(len(settings.features.all), 1))
 
-    @cached_property
+    @lazy
     def scored(self) -> Scored:
         return Scored(self.summary.data.matured.rows, self.settings)
 
-    @cached_property
+    @lazy
     def timed(self) -> bool:
         """Not for a batch whose rows all have one timestamp: over time, it would be a single point."""
         times = (dataset.rows.time for dataset in self.summary.data)
@@ -45,12 +44,12 @@ class Side:
     def sample_for(self, column: str) -> Rows:
         return self.labelled if column == self.settings.target else self.fresh
 
-    @cached_property
+    @lazy
     def fresh(self) -> Rows:
         rows = self.summary.data.fresh.rows
         return rows.take(spread_sample(len(rows), self.sample_size))
 
-    @cached_property
+    @lazy
     def labelled(self) -> Rows:
         assert self.settings.target
         rows = self.summary.data.matured.rows

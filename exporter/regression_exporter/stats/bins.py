@@ -33,8 +33,8 @@ class NumberBins:
         if max(-low, high) < 2**50 and all(map(_whole_numbers, samples)):
             # Whole widths, so that every bin holds equally many whole numbers.
             low, high = math.floor(low), math.ceil(high)
-            width = math.ceil((high - low + 1) / most)
-            return cls(math.ceil((high - low + 1) / width), low - 0.5, width)
+            whole = math.ceil((high - low + 1) / most)
+            return cls(math.ceil((high - low + 1) / whole), low - 0.5, whole)
         least = max((high - low) / most, abs(low) * 1e-9, 1e-100)
         unit = 10.0 ** math.floor(math.log10(least))
         start = math.floor(low / unit * 2) * unit / 2

@@ -1,7 +1,6 @@
 """One column's valid values, sorted or counted once for every statistic that needs them."""
 
 import math
-from functools import cached_property
 from statistics import fmean
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..config import Settings
+from ..lazy import lazy
 from ..rows import MISSING, Categories, Floats, Integers, Mask, Rows
 from .arrays import Moments, quantiles, ratio
 from .dependence import dependence_factor, joint_dependence_factor
@@ -24,17 +24,20 @@ Table = NDArray[np.float64]
 
 
 class NumberColumn:
+    singletons = 0  # a new number counts as unseen only outside the range
+
     def __init__(self, values: Floats) -> None:
         self._values = values
         ordered = np.sort(values)  # NaN sorts last, after infinity
         self.ordered: Floats = ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
         self.size = len(self.ordered)
-        self.missing_ratio = ratio(len(values) - self.size, len(values))
+        self.rows = len(values)
+        self.missing_ratio = ratio(self.rows - self.size, self.rows)
 
     def in_row_order(self) -> Floats:
         return self._values[np.isfinite(self._values)]
 
-    @cached_property
+    @lazy
     def distinct(self) -> int:
         return int(np.count_nonzero(self.ordered[1:] != self.ordered[:-1])) + (self.size > 0)
 
@@ -42,7 +45,7 @@ class NumberColumn:
     def continuous(self) -> bool:
         return self.distinct > _MOST_DISCRETE_VALUES
 
-    @cached_property
+    @lazy
     def moments(self) -> Moments:
         return Moments.of(self.ordered)
 
@@ -55,10 +58,6 @@ class NumberColumn:
         low = window.ordered.searchsorted(self.ordered[0], "left")
         high = window.ordered.searchsorted(self.ordered[-1], "right")
         return float(window.size - (high - low)) / window.size
-
-    @property
-    def expected_unseen_ratio(self) -> float:
-        return 0.0
 
     def value_table(self, window: "NumberColumn") -> Table:
         """A cell per value of either side."""
@@ -98,7 +97,8 @@ class CategoryColumn:
         self.counts = values.counts()
         self.size = int(self.counts.sum())
         self.distinct = int(np.count_nonzero(self.counts))
-        self.missing_ratio = ratio(len(values.codes) - self.size, len(values.codes))
+        self.rows = len(values.codes)
+        self.missing_ratio = ratio(self.rows - self.size, self.rows)
 
     def in_row_order(self) -> NDArray[Any]:
         codes = self._values.codes
@@ -110,9 +110,9 @@ class CategoryColumn:
         return float(other[own == 0].sum()) / window.size
 
     @property
-    def expected_unseen_ratio(self) -> float:
-        """Good and Turing's estimate: new levels turn up about as often as levels were seen just once."""
-        return int(np.count_nonzero(self.counts == 1)) / self.size
+    def singletons(self) -> int:
+        """By Good and Turing's estimate, new levels turn up as often as levels were seen just once."""
+        return int(np.count_nonzero(self.counts == 1))
 
     def table(self, window: "CategoryColumn") -> Table:
         """A cell per level of either side: the reference's in sorted order, then the new ones."""
@@ -133,7 +133,7 @@ class CategoryColumn:
         single = max(dependence_factor(ranks == common, length) for common in range(_COMMONEST))
         return max(single, joint_dependence_factor(ranks, length)) if self.distinct > _COMMONEST else single
 
-    @cached_property
+    @lazy
     def _codes(self) -> dict[str, int]:
         return {level: code for code, level in enumerate(self._values.levels)}
 

@@ -16,6 +16,7 @@ from .columns import Column, column_of
 from .dataset import Observations
 from .drift_tests import TESTS, Pair, automatic_test
 from .evidence import Evidence, ReferenceColumn
+from .jumps import jumps
 from .parallel import each
 
 _CUSTOM_THRESHOLD = 0.05
@@ -36,6 +37,8 @@ class ColumnDrift:
     p_value: float = NAN
     """Adjusted for the number of columns."""
     detected: bool | None = None
+    jumped: dict[str, bool | None] = field(default_factory=dict)
+    """Of the `missing` and `unseen` shares. Empty for the target, whose NULLs are labels yet to come."""
 
 
 def measure_drift(
@@ -50,7 +53,10 @@ def measure_drift(
 
     def measure(name: str) -> ColumnDrift:
         column = column_of(window.rows_for(name, settings), name, settings)
-        return _compare(reference[name], column, roles[name], choices[name], settings.min_rows)
+        drift = _compare(reference[name], column, roles[name], choices[name], settings.min_rows)
+        if drift.role == "target":
+            return drift
+        return replace(drift, jumped=jumps(reference[name].column, column, drift.unseen_ratio))
 
     built_in = each(
         measure, [name for name in roles if not callable(choices[name].test)], len(window.fresh.rows)

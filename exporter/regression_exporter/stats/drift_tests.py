@@ -4,12 +4,12 @@ import math
 import operator
 import warnings
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, ndtr, rel_entr
 
+from ..lazy import lazy
 from ..rows import Floats
 from . import distances
 from .columns import Column, Table
@@ -25,16 +25,16 @@ class Pair:
         self.reference = reference
         self.window = window
 
-    @cached_property
+    @lazy
     def table(self) -> Table:
         table: Table = self.reference.table(self.window)
         return table
 
-    @cached_property
+    @lazy
     def ks_statistic(self) -> float:
         return distances.ks_statistic(self.reference.ordered, self.window.ordered)
 
-    @cached_property
+    @lazy
     def wasserstein(self) -> float:
         return distances.wasserstein(self.reference.ordered, self.window.ordered) / float(
             self.reference.scale

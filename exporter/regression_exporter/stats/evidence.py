@@ -38,7 +38,7 @@ class ReferenceColumn:
     def weigh(self, pair: Pair, unseen_ratio: float) -> Evidence:
         m, n = self.column.size, pair.window.size
         tau = self._tau(run_length(n, m)) if self._in_time_order else 1.0
-        mostly_new = unseen_ratio > (1 + self.column.expected_unseen_ratio) / 2
+        mostly_new = unseen_ratio > (1 + self.column.singletons / m) / 2
         if not self.column.continuous:
             distance = jensen_shannon(pair)
             return Evidence(distance, _g_test(pair.table / tau), n / tau, distance >= _LARGE, mostly_new)

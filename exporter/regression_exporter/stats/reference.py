@@ -1,12 +1,12 @@
 """The reference, prepared once and reused until it changes."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ..config import Settings
+from ..lazy import lazy
 from ..rows import Floats
 from .arrays import NAN, quantiles
 from .columns import NumberColumn, column_of
@@ -52,7 +52,7 @@ class PreparedReference:
         size = self.remember(metric, lambda: len(self.scored.term(metric)))
         return self.tau(metric, lambda: self.scored.term(metric), size, window_rows)
 
-    @cached_property
+    @lazy
     def median(self) -> float:
         """Of the true values."""
         target = self.columns[self.settings.target].column if self.settings.target else None

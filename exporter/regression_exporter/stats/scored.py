@@ -1,11 +1,11 @@
 """The rows that have both a prediction and a label, and their three error groups."""
 
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from ..config import Settings
+from ..lazy import lazy
 from ..rows import Floats, Mask, Rows
 from .arrays import quantiles, where
 from .sums import relative_errors
@@ -44,7 +44,7 @@ class Scored:
         under, over = (error < low, error > high) if low == high else (error <= low, error >= high)
         return {"under": under, "majority": ~(under | over | np.isnan(error)), "over": over}
 
-    @cached_property
+    @lazy
     def absolute_error(self) -> Floats:
         return np.abs(self.error)
 

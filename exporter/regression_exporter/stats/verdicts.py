@@ -8,6 +8,7 @@ from scipy.special import betainc
 from ..config import Settings
 from ..config.rules import Limit, QualityMetric
 from .arrays import NAN
+from .dependence import dependence_factor
 from .drift import ColumnDrift
 from .forecasts import interval_hits
 from .reference import PreparedReference
@@ -92,12 +93,16 @@ def interval_verdict(
     threshold = max(1 - _MISS_FACTOR * (1 - promised), promised / _MISS_FACTOR)
     if n < settings.min_rows:
         return Verdict(threshold)
-    tau = 1.0
-    if reference and reference.summary.interval:
+    if reference and reference.summary.interval and reference.data.matured.rows.time is not None:
         rows = reference.data.matured.rows
         tau = reference.tau(
             "interval", lambda: interval_hits(rows, settings)[0], reference.summary.interval.rows, n
         )
+    elif current.data.matured.rows.time is not None:
+        # Intervals need no reference. The window's own order costs power only for a fault that began in it.
+        tau = dependence_factor(interval_hits(current.data.matured.rows, settings)[0], n // 10)
+    else:
+        tau = 1.0
     # The binomial tail, on the effective number of rows.
     hits, misses = coverage * n / tau, (1 - coverage) * n / tau
     degraded = coverage < threshold and betainc(misses, hits + 1, 1 - promised) <= SIGNIFICANCE

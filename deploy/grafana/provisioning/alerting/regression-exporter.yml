@@ -430,19 +430,16 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (max by (model, model_version, window, column) (regression_missing_ratio) >
-          (max by (model, model_version, window, column) (regression_reference_missing_ratio) or max by (model,
-          model_version, window, column) (regression_missing_ratio offset 1d)) + sqrt(((max by (model, model_version,
-          window, column) (regression_reference_missing_ratio) or max by (model, model_version, window, column)
-          (regression_missing_ratio offset 1d)) + on (model, model_version, window) group_left () 1 / max by (model,
-          model_version, window) (regression_rows)) / on (model, model_version, window) group_left () max by (model,
-          model_version, window) (regression_rows)) * 4 + 0.02 and on (model, window) regression_alert_window_info
-          == 1 unless on (model, column) regression_column_info{column_role="target"} or max by (model, model_version,
-          window, column) (regression_unseen_ratio) > on (model, model_version, window) group_left () 10 / max by
-          (model, model_version, window) (regression_reference_rows) + sqrt((10 / max by (model, model_version,
-          window) (regression_reference_rows) + 1 / max by (model, model_version, window) (regression_rows)) / max
-          by (model, model_version, window) (regression_rows)) * 4 + 0.02 and on (model, window) regression_alert_window_info
-          == 1 unless on (model, column) regression_column_info{column_role="target"})
+        expr: max by (model, window) (max by (model, model_version, window, column) (regression_missing_ratio) and
+          on (model, model_version, window, column) (regression_values_jumped{share="missing"} == 1 and on (model,
+          window) regression_alert_window_info == 1) or max by (model, model_version, window, column) (regression_missing_ratio)
+          > max by (model, model_version, window, column) (regression_missing_ratio offset 1d) + 0.05 + on (model,
+          model_version, window) group_left () 2 / sqrt(max by (model, model_version, window) (regression_rows))
+          and on (model, window) regression_alert_window_info == 1 unless on (model, model_version, window, column)
+          regression_reference_missing_ratio unless on (model, column) regression_column_info{column_role="target"}
+          or max by (model, model_version, window, column) (regression_unseen_ratio) and on (model, model_version,
+          window, column) (regression_values_jumped{share="unseen"} == 1 and on (model, window) regression_alert_window_info
+          == 1))
         instant: true
         range: false
     - refId: B
@@ -467,13 +464,13 @@ groups:
       model:
         refId: C
         expr: topk by (model, window) (1, max by (model, model_version, window, column) (regression_missing_ratio)
-          > (max by (model, model_version, window, column) (regression_reference_missing_ratio) or max by (model,
-          model_version, window, column) (regression_missing_ratio offset 1d)) + sqrt(((max by (model, model_version,
-          window, column) (regression_reference_missing_ratio) or max by (model, model_version, window, column)
-          (regression_missing_ratio offset 1d)) + on (model, model_version, window) group_left () 1 / max by (model,
-          model_version, window) (regression_rows)) / on (model, model_version, window) group_left () max by (model,
-          model_version, window) (regression_rows)) * 4 + 0.02 and on (model, window) regression_alert_window_info
-          == 1 unless on (model, column) regression_column_info{column_role="target"}) > -Inf or on () vector(NaN)
+          and on (model, model_version, window, column) (regression_values_jumped{share="missing"} == 1 and on (model,
+          window) regression_alert_window_info == 1) or max by (model, model_version, window, column) (regression_missing_ratio)
+          > max by (model, model_version, window, column) (regression_missing_ratio offset 1d) + 0.05 + on (model,
+          model_version, window) group_left () 2 / sqrt(max by (model, model_version, window) (regression_rows))
+          and on (model, window) regression_alert_window_info == 1 unless on (model, model_version, window, column)
+          regression_reference_missing_ratio unless on (model, column) regression_column_info{column_role="target"})
+          > -Inf or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -484,11 +481,8 @@ groups:
       model:
         refId: D
         expr: topk by (model, window) (1, max by (model, model_version, window, column) (regression_unseen_ratio)
-          > on (model, model_version, window) group_left () 10 / max by (model, model_version, window) (regression_reference_rows)
-          + sqrt((10 / max by (model, model_version, window) (regression_reference_rows) + 1 / max by (model, model_version,
-          window) (regression_rows)) / max by (model, model_version, window) (regression_rows)) * 4 + 0.02 and on
-          (model, window) regression_alert_window_info == 1 unless on (model, column) regression_column_info{column_role="target"})
-          > -Inf or on () vector(NaN)
+          and on (model, model_version, window, column) (regression_values_jumped{share="unseen"} == 1 and on (model,
+          window) regression_alert_window_info == 1)) > -Inf or on () vector(NaN)
         instant: true
         range: false
     for: 30m

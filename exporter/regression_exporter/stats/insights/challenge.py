@@ -48,7 +48,7 @@ def challenges(
 
     results = {}
     for version, own in contenders.items():
-        if champion in contenders and version != champion:
+        if champion and champion in contenders and version != champion:
             results[version] = _against_version(own, champion, contenders[champion], settings.min_rows)
         elif column:
             results[version] = _against_column(own, column, settings.min_rows)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...config import Settings
+from ...lazy import lazy
 from ...rows import Categories, Floats, Integers, Mask, Rows
 from ..arrays import spread_sample
 from ..levels import MOST_LEVELS
@@ -57,7 +57,7 @@ class Sample:
         slots = {axis: self.slots[axis][kept] for axis in axes}
         return replace(self, signed_error=self.signed_error[kept], slots=slots)
 
-    @cached_property
+    @lazy
     def errors(self) -> Floats:
         """The roots of the absolute errors, capped. An exact 0 is taken as rounded down from a small one."""
         roots = np.sqrt(np.abs(self.signed_error))

@@ -1,12 +1,12 @@
 """Shares and means by bin."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...lazy import lazy
 from ...rows import Floats, Integers, Rows, Selection
 from ..arrays import NAN, ratio, where
 from ..bins import Bins, CategoryBins
@@ -25,7 +25,7 @@ class Binned:
             return cls(bins.index(rows.categories[name]), bins.count)
         return cls(bins.index(rows.numbers[name]), bins.count)
 
-    @cached_property
+    @lazy
     def counts(self) -> Integers:
         return np.bincount(self.indices, minlength=self.size + 1)[: self.size]
 

@@ -14,7 +14,7 @@ from .binned import Binned, some_columns
 
 _SAMPLE_ROWS = 4_000
 _MOST_CELLS = 100
-_CELL_VALUES = 840  # a cell has four values and one for each feature, so wider models get fewer cells
+_CELL_VALUES = 816  # a cell has four values and one for each feature, so wider models get fewer cells
 
 
 class Scatter(NamedTuple):
