@@ -47,6 +47,7 @@ class Monitor:
         self._estimator = Estimator(model, background=background)
         self._mode: Mode = "refresh" if background else "cold"
         self._snapshot: Snapshot | None = None
+        self._labelled: datetime | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -124,4 +125,8 @@ class Monitor:
         if row is None or model.target is None:
             return row, None
         expected = Period(row - model.label_delay - model.expected_gap, loader.at)
-        return row, newest_in(rows, model.target) or newest_labelled_row(loader.relation, expected)
+        labelled = newest_in(rows, model.target) or newest_labelled_row(
+            loader.relation, expected, self._labelled
+        )
+        self._labelled = labelled
+        return row, labelled

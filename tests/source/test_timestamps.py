@@ -50,6 +50,13 @@ def test_windows_are_half_open(database, form):
         assert relation.count([Period(ago(hours=1), NOW)], 10) == 2
 
 
+@only("sqlite")
+def test_an_integer_column_may_hold_fractions(database):
+    start = ago(hours=1).timestamp()
+    database.create("t", COLUMNS | {"ts": "integer"}, [(start - 1, 1, 1)] * 30 + [(start + 0.75, 1, 1)])
+    assert current(database, NOW + timedelta(seconds=0.5)).rows == 1
+
+
 def test_an_epoch_in_milliseconds(database):
     database.create("t", COLUMNS | {"ts": "bigint"}, [(1790000000000, 1, 1)])
     assert evaluate(database).newest_row == datetime(2026, 9, 21, 14, 13, 20, tzinfo=UTC)
@@ -144,6 +151,14 @@ def test_the_newest_rows_are_found_beyond_the_windows(database):
     )
     found = evaluate(database)
     assert (found.newest_row, found.newest_labelled_row) == (ago(days=9), ago(days=400))
+
+
+def test_the_newest_label_is_remembered_once_it_is_too_far_back_to_search(database, monkeypatch):
+    monkeypatch.setattr("regression_exporter.source.newest._MOST_ROWS_SEARCHED", 2)
+    database.create("t", COLUMNS, [(ago(days=9), 1, 1), *((ago(days=days), 1, None) for days in range(1, 9))])
+    assert evaluate(database).newest_labelled_row is None
+    with Monitor(model(database)) as monitor:
+        assert [monitor.evaluate(at).newest_labelled_row for at in (ago(days=7), NOW)] == [ago(days=9)] * 2
 
 
 @only("sqlite", "postgresql", "mysql")

@@ -18,6 +18,7 @@ class RowCache:
 
     def clear(self) -> None:
         self.rows: Rows | None = None
+        self._count = 0
         self._periods: list[Period] = []
         self._fingerprints: Fingerprints | None = None
         self._budget.hold(self, 0)
@@ -28,6 +29,7 @@ class RowCache:
     def make_room(self, relation: ModelRelation, periods: list[Period] | None) -> bool:
         """Whether the periods' rows may be loaded."""
         count = relation.count(periods, min(relation.model.max_rows, self._budget.rows) + 1)
+        self._count = count
         return count <= relation.model.max_rows and self._budget.hold(self, count)
 
     def refresh(self, relation: ModelRelation, periods: list[Period]) -> None:
@@ -57,7 +59,7 @@ class RowCache:
         pieces = {period: self.rows.between(period) for period in kept if self.rows is not None}
         self.rows, self._periods, self._fingerprints = None, [], None
         if missing:
-            read = relation.read(missing)
+            read = relation.read(missing, max(self._count - sum(map(len, pieces.values())), 0))
             pieces |= {period: read.between(period) for period in missing}
         self.rows = without_unused_levels(concat_rows([pieces[period] for period in sorted(pieces)]))
         self._periods = periods

@@ -107,7 +107,7 @@ class _Epoch(Clock):
         self.form = f"epoch/{self._ticks}"
         self.slack = _MICROSECOND * 2
         # Against a fraction, a database would convert every integer, and use no index.
-        self._whole = table.kind(name) == "integer"
+        self._whole = pa.types.is_integer(sample.type) and not self.driver.loose_types
         if is_text(sample.type):
             self.indexed = self.position = self.driver.as_double(sa.func.nullif(self.column, ""))
 

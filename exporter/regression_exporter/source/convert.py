@@ -48,16 +48,19 @@ def concat_rows(parts: list[Rows]) -> Rows:
     return Rows.concat(parts)
 
 
-def gather_rows(batches: Iterable[Rows]) -> Rows:
-    """Like `concat_rows`, but the numbers grow in place, so that they are never in memory twice."""
-    numbers: dict[str, bytearray] = defaultdict(bytearray)
-    rest = []
+def gather_rows(batches: Iterable[Rows], expected: int) -> Rows:
+    """Like `concat_rows`, but about `expected` rows of numbers are written in place, never held twice."""
+    numbers: dict[str, Floats] = defaultdict(lambda: np.empty(expected + expected // 100))
+    rest, size = [], 0
     for batch in batches:
+        start, size = size, size + len(batch)
         for name, values in batch.numbers.items():
-            numbers[name] += values.data
+            if size > len(numbers[name]):
+                numbers[name] = np.concatenate([numbers[name], np.empty(size)])
+            numbers[name][start:size] = values
         # Rows take their length from a column of numbers, so one stays.
         rest.append(replace(batch, numbers=dict([batch.numbers.popitem()])))
-    return replace(concat_rows(rest), numbers={name: np.frombuffer(data) for name, data in numbers.items()})
+    return replace(concat_rows(rest), numbers={name: values[:size] for name, values in numbers.items()})
 
 
 def without_unused_levels(rows: Rows) -> Rows:

@@ -27,8 +27,13 @@ def newest_row(relation: ModelRelation, before: datetime) -> datetime | None:
     return _newest(relation, Period(EARLIEST, before))
 
 
-def newest_labelled_row(relation: ModelRelation, newest: Period) -> datetime | None:
-    """Looks in the period where labels are expected, then among a bounded number of rows before it."""
+def newest_labelled_row(
+    relation: ModelRelation, newest: Period, last_seen: datetime | None
+) -> datetime | None:
+    """Looks in the period where labels are expected, then among a bounded number of rows before it.
+
+    `last_seen` is an earlier answer, which stands if it lies beyond that bound.
+    """
     model, labels, clock = relation.model, relation.labels, relation.clock
     assert clock is not None
     if labels:
@@ -40,7 +45,8 @@ def newest_labelled_row(relation: ModelRelation, newest: Period) -> datetime | N
         return time
     # Otherwise a model that never gets labels would have its whole table scanned at every refresh.
     floor = _first(relation, Period(EARLIEST, newest.start), clock.indexed, skip=_MOST_ROWS_SEARCHED)
-    return _newest(relation, Period(floor or EARLIEST, newest.start), labelled)
+    beyond = last_seen if floor and last_seen and last_seen < floor else None
+    return _newest(relation, Period(floor or EARLIEST, newest.start), labelled) or beyond
 
 
 def _newest(relation: ModelRelation, period: Period, *conditions: Expression) -> datetime | None:

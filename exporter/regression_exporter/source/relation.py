@@ -117,7 +117,7 @@ class ModelRelation:
                 rows.categories[name] = Categories.of(column.codes, levels)
         return rows
 
-    def read(self, periods: Periods) -> Rows:
+    def read(self, periods: Periods, expected: int = 0) -> Rows:
         """In order, and perhaps with a few rows from just outside the periods."""
         labels = self.labels if self._with_timeline and self.labels and self.labels.clock else None
         query, names = self._select(
@@ -130,7 +130,7 @@ class ModelRelation:
             rows.numbers.update(labels.timeline_numbers(named) if labels else {})
             return rows
 
-        return gather_rows(map(converted, self.snapshot.batches(query))).in_order()
+        return gather_rows(map(converted, self.snapshot.batches(query)), expected).in_order()
 
     def count(self, periods: Periods, most: int) -> int:
         """Stops counting at `most`."""

@@ -46,6 +46,8 @@ class Driver(ABC):
     """None leaves it to the dialect."""
     server_timeout: ClassVar[bool] = False
     """Whether the server itself ends a query that runs too long."""
+    loose_types: ClassVar[bool] = False
+    """Whether a column may hold values of any type, whatever it declares."""
     prefers_full_join: ClassVar[bool] = False
     """Where a full and a left join give the same rows."""
 

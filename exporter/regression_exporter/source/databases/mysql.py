@@ -23,6 +23,8 @@ _DIRECTIVES = {
     "%A": "%W",
     "%M": "%i",
 }
+# By default, MariaDB joins tables that have no index in quadratic time.
+_HASH_JOINS = "join_cache_level = 4, join_buffer_size = 33554432, join_buffer_space_limit = 33554432"
 _OPTIONS = ["ssl_mode", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket", "charset"]
 _SSL_MODES = ["disabled", "preferred", "required", "verify_ca", "verify_identity"]
 _OFFSET = "(?<=:[0-9]{2}|[0-9]{3}| )[+-][0-9]{2}(:?[0-9]{2})?$"
@@ -37,8 +39,7 @@ class MySQL(Driver):
     def connect(self) -> None:
         self._connection = connection = self._open()
         if "MariaDB" in connection.get_server_info():
-            # At its default level, MariaDB joins unindexed tables in quadratic time.
-            settings = f"max_statement_time = {self.timeout}, join_cache_level = 4"
+            settings = f"max_statement_time = {self.timeout}, {_HASH_JOINS}"
         else:
             settings = f"max_execution_time = {math.ceil(self.timeout * 1000)}"
         escaping = "sql_mode = REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', '')"

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 from urllib.parse import quote, urlencode
 
-import adbc_driver_postgresql  # type: ignore[import-untyped]
+import adbc_driver_postgresql
 import pyarrow as pa
 import sqlalchemy as sa
 from adbc_driver_manager import AdbcConnection, AdbcStatement

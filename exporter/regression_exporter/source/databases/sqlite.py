@@ -1,4 +1,4 @@
-"""SQLite, through Python's own module. A column may hold values of any type, whatever it declares."""
+"""SQLite, through Python's own module."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -36,6 +36,7 @@ UNION ALL SELECT '', name FROM pragma_table_info(:name) WHERE pk = 1 AND type = 
 
 class SQLite(Driver):
     dialect = SQLiteDialect(paramstyle="named")
+    loose_types = True
     _connection: sqlite3.Connection
 
     def connect(self) -> None:
