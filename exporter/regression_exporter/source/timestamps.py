@@ -85,7 +85,7 @@ def parse_text(text: str, written: str) -> datetime:
 
 
 def _micros(timestamps: pa.Array) -> Micros:
-    return to_numpy(timestamps, np.int64)
+    return to_numpy(timestamps, np.int64).copy()  # a view would keep a driver's whole batch alive
 
 
 def _from_epoch(values: pa.Array, name: str, written: str) -> Micros:
