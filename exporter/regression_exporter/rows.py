@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from .buffers import from_numpy
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
@@ -103,7 +105,7 @@ class Rows:
         """A slice shares memory; indices copy."""
         ids = self.ids
         if ids is not None:
-            ids = ids[selection] if isinstance(selection, slice) else ids.take(selection)
+            ids = ids[selection] if isinstance(selection, slice) else ids.take(from_numpy(selection))
         return type(self)(
             {name: values[selection] for name, values in self.numbers.items()},
             {name: values.take(selection) for name, values in self.categories.items()},

@@ -102,6 +102,12 @@ def test_any_password_from_the_environment_arrives_whole(load, monkeypatch):
     assert "ss w" not in repr(config)
 
 
+def test_a_password_may_be_an_option_of_the_url(load, monkeypatch):
+    monkeypatch.setenv("PASSWORD", "a&b+c%#")
+    [model] = load(MODEL.replace(":hunter2@db/ml", "@db/ml?password=${PASSWORD}")).models
+    assert make_url(model.database.get_secret_value()).query == {"password": "a&b+c%#"}
+
+
 def test_a_label_column_may_share_the_predictions_name(load):
     [model] = load(with_keys("id: id", "labels: {table: t, key: id, actual: p}")).models
     assert model.roles == {"labels.p": "target", "p": "prediction"}

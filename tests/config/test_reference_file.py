@@ -43,6 +43,8 @@ def read(tmp_path, content, name="reference.csv"):
         CLEAN.replace("1234.5", '"1,234.5"'),
         "Held-out rows, September\n\n" + CLEAN,
         "sep=,\n" + CLEAN,
+        CLEAN.replace("rush\n", "rush\n(min),(min),,\n"),
+        CLEAN.replace(",,", ",#DIV/0!,").replace(",2,", ",\N{FULLWIDTH DIGIT TWO},"),
         CLEAN.replace("true\n", "true\n\n,,,\n  \n") + ",,,\n",
         CLEAN.replace("true\n", "true\neta,took,zone_code,rush\n"),
         CLEAN.replace("eta,took,zone_code", '"ETA", Took ,Zone Code'),
@@ -94,6 +96,23 @@ def test_whole_categories_beside_a_gap_have_no_decimals(tmp_path):
 def test_what_is_doubtful_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(EvaluationError, match=message):
         read(tmp_path, content)
+
+
+def test_an_accent_or_a_space_has_one_spelling(tmp_path):
+    content = CLEAN.replace("007", "Sa\N{COMBINING TILDE}o\N{NO-BREAK SPACE}Paulo")
+    assert read(tmp_path, content)["zone_code"] == ["São Paulo", "NA"]
+
+
+@pytest.mark.parametrize("date", ["2026-09-01", "2026/9/1", "1 Sep 2026", "01-SEP-2026", "September 1, 2026"])
+def test_a_date_that_reads_only_one_way(tmp_path, date):
+    (tmp_path / "a.csv").write_text(f"ts;eta;took;zone_code;rush\n{date} 7:30;1;1;a;b\n")
+    rows = to_rows(read_reference_file(tmp_path / "a.csv", SETTINGS), SETTINGS)
+    assert rows.time.tolist() == [pd.Timestamp("2026-09-01 07:30").value // 1000]
+
+
+def test_an_ambiguous_date_is_refused(tmp_path):
+    with pytest.raises(EvaluationError, match=r"01/09/2026.*set `timestamp_format`"):
+        read(tmp_path, "ts,eta,took,zone_code,rush\n01/09/2026,1,1,a,b\n")
 
 
 def test_a_missing_file_is_named(tmp_path):

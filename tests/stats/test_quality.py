@@ -64,7 +64,7 @@ def test_each_unscored_row_is_counted_once_under_its_first_reason():
         "y": [9, 1, N, N, 4, np.inf, 6],
         "p": [1, 2, N, np.inf, N, 1, np.inf],
     }
-    metrics = measure(rows, prediction="p", actual="y", id="id")
+    metrics = measure({**rows, "ts": range(7)}, prediction="p", actual="y", id="id", timestamp="ts")
     assert metrics.by("excluded_rows", "reason") == {
         "duplicate": 1,
         "unlabelled": 2,
@@ -171,3 +171,11 @@ def test_correlations_use_pairwise_complete_rows():
     metrics = measure(frame, prediction="p", actual="y", features={"numeric": ["x"]})
     expected = {"target": frame.x.corr(frame.y), "prediction": frame.x.corr(frame.p)}
     assert metrics.by("correlation", "against") == approx(expected)
+
+
+def test_of_repeats_at_one_time_the_labelled_one_wins_in_any_order():
+    rows = pd.DataFrame(
+        {"id": 1, "ts": ["2026-01-01"] + ["2026-01-02"] * 3, "y": [9, N, 5, 5], "p": [0, 8, 7, 6]}
+    )
+    for order in (rows, rows[::-1]):
+        assert measure(order, prediction="p", actual="y", id="id", timestamp="ts")("mean_error") == 2

@@ -34,6 +34,7 @@ def _options(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # configs and pages, whatever the locale
     try:
         app(prog_name="regression-exporter")
     except ExporterError as error:

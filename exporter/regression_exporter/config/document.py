@@ -12,7 +12,7 @@ from .. import limits
 from ..errors import ConfigError
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
-_CREDENTIALS = re.compile(r"[\w+]+://(.*)@")
+_URL = re.compile(r"[\w+]+://(?P<credentials>.*@)?[^?]*(?P<options>\?.*)?")
 
 
 def read_document(path: Path) -> Any:
@@ -60,7 +60,10 @@ class _Builder:
             return self._mapping(node, depth + 1)
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, depth + 1) for item in node.value]
-        return None if node.tag.endswith(":null") else _with_environment(node)
+        try:
+            return None if node.tag.endswith(":null") else with_environment(node.value)
+        except ConfigError as error:
+            raise _problem(str(error), node.start_mark) from None
 
     def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
@@ -81,16 +84,20 @@ class _Builder:
         return merged | own
 
 
-def _with_environment(node: yaml.Node) -> str:
-    credentials = _CREDENTIALS.match(node.value)
+def with_environment(text: str) -> str:
+    """A value that lands in a URL's credentials or options is percent-encoded."""
+    url = _URL.fullmatch(text)
 
     def fill(match: re.Match[str]) -> str:
         escaped, name = match.groups()
         if escaped:
             return match[0][1:]
         if name not in os.environ:
-            raise _problem(f"${{{name}}} is not set; export {name} before starting", node.start_mark)
-        in_credentials = credentials and credentials.start(1) <= match.start() < credentials.end(1)
-        return quote(os.environ[name], safe="") if in_credentials else os.environ[name]
+            raise ConfigError(f"${{{name}}} is not set; export {name} before starting")
+        in_credentials = url and match.start() < url.end("credentials")
+        is_option = (
+            url and url.start("options") >= 0 and text[url.start("options") : match.start()].endswith("=")
+        )
+        return quote(os.environ[name], safe="") if in_credentials or is_option else os.environ[name]
 
-    return _VARIABLE.sub(fill, node.value)
+    return _VARIABLE.sub(fill, text)

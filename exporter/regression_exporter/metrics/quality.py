@@ -106,10 +106,11 @@ QUALITY = [
 ]
 
 GROUPS_AND_BIAS = [
-    *_of_groups(
-        "rows",
+    *of_summary(
+        "group_rows",
         "Rows in the error group: under (lowest 5% of errors), majority or over (highest 5%).",
-        lambda e: e.rows,
+        lambda s: ((g, s.group_rows(g) if s.groups else None) for g in GROUPS),
+        "group",
     ),
     *_of_groups("mean_error", "Mean error of the error group.", lambda e: e.mean_error),
     *_of_groups("mae", "Mean absolute error of the error group.", lambda e: e.mae),

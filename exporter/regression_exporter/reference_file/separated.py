@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import reduce
 from itertools import islice
@@ -13,12 +14,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..config import Settings
+from .dates import with_iso_dates
 from .names import find_columns, loosely
 from .notation import in_plain_notation
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 50
-_NULL_NUMBERS = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]
+_NULL_NUMBERS = ["na", "n/a", "#n/a", "#div/0!", "nan", "null", "none", "\\n", "-"]
 _TOTAL = re.compile(r"(?i)\W*(grand total|totals?|sum|average)\b")
 
 
@@ -74,7 +76,14 @@ def read_csv(path: Path, settings: Settings) -> pa.Table:
         )
     text = _data_rows({name: pc.utf8_trim_whitespace(table[name]) for name in used}, header)
     columns = {name: _null_if(text[str(position)], [""]) for name, position in positions.items()}
-    numbers = {name: _null_if(columns[name], _NULL_NUMBERS) for name in settings.number_columns}
+    if len(text) and _is_units([columns[name][0].as_py() for name in settings.number_columns]):
+        columns = {name: values[1:] for name, values in columns.items()}
+    if settings.timestamp in columns and settings.timestamp_format == "auto":
+        columns[settings.timestamp] = with_iso_dates(columns[settings.timestamp])
+    numbers = {
+        name: _null_if(pc.utf8_normalize(columns[name], "NFKC"), _NULL_NUMBERS)
+        for name in settings.number_columns
+    }
     columns |= {name: _category(columns[name]) for name in settings.category_columns if name in columns}
     return pa.table(columns | in_plain_notation(numbers, header.separator))
 
@@ -93,6 +102,12 @@ def _data_rows(columns: dict[str, pa.ChunkedArray], header: _Header) -> pa.Table
     return table
 
 
+def _is_units(cells: list[str | None]) -> bool:
+    """Whether a row's number columns hold only words, as a line of units under the header does."""
+    words = [cell for cell in cells if cell and cell.lower() not in _NULL_NUMBERS]
+    return bool(words) and not any(character.isdigit() for cell in words for character in cell)
+
+
 def _all(masks: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
     return reduce(pc.and_, masks)
 
@@ -103,6 +118,12 @@ def _null_if(text: pa.ChunkedArray, markers: list[str]) -> pa.ChunkedArray:
 
 def _category(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """As a database would have given it: spreadsheets write TRUE, and pandas 3.0 for 3 beside a gap."""
+    spellings = pc.unique(text.drop_null())
+    composed = [
+        unicodedata.normalize("NFC", level).replace("\N{NO-BREAK SPACE}", " ")
+        for level in spellings.to_pylist()
+    ]
+    text = pc.take(pa.array(composed, pa.string()), pc.index_in(text, spellings))
     if pc.all(pc.match_substring_regex(text, "(?i)^(true|false)$")).as_py():
         return pc.utf8_lower(text)
     if pc.all(pc.match_substring_regex(text, r"^-?\d+\.0$")).as_py():

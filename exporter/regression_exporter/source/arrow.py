@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 NUMBER_PATTERN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _FETCH_VALUES = 12_000
 _FETCHES_PER_BATCH = 40
-_Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
 def is_text(type: pa.DataType) -> bool:
@@ -29,25 +26,6 @@ def plain(column: pa.ChunkedArray | pa.Array) -> pa.Array:
     if isinstance(column, pa.ChunkedArray):
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     return column.storage if isinstance(column, pa.ExtensionArray) else column
-
-
-def to_numpy(values: pa.Array, dtype: type[_Scalar], missing: float = 0) -> NDArray[_Scalar]:
-    """Arrow's own `to_numpy` imports pandas, which takes longer than most evaluations."""
-    if dtype is np.bool_:
-        values = values.cast(pa.uint8())
-    if not len(values):
-        return np.empty(0, dtype)
-    array = np.frombuffer(values.buffers()[1], dtype, values.offset + len(values))[values.offset :]
-    return (
-        np.where(to_numpy(values.is_null(), np.bool_), dtype(missing), array) if values.null_count else array
-    )
-
-
-def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:
-    """`pa.array` imports pandas too."""
-    bits = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    buffers = [bits, pa.py_buffer(np.ascontiguousarray(values))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
 def tables_of(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:

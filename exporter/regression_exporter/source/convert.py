@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..buffers import from_numpy, to_numpy
 from ..config import Settings
 from ..config.section import suggestion
 from ..errors import EvaluationError
 from ..rows import MISSING, Categories, Floats, Rows
-from .arrow import NUMBER_PATTERN, from_numpy, is_text, level_name, plain, to_numpy
+from .arrow import NUMBER_PATTERN, is_text, level_name, plain
 from .timestamps import to_instants
 
 

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ..buffers import to_numpy
 from ..config import Model
 from ..rows import Floats, Period, Rows, to_micros
-from .arrow import plain, to_numpy
+from .arrow import plain
 from .clock import clock_of
 from .convert import to_numbers
 from .databases import Expression, Kind

@@ -43,7 +43,7 @@ class Table:
 
     def _document(self, name: str) -> str | None:
         """The column that `column.key` reads from."""
-        found = [column for column, kind in self.kinds.items() if kind in _DOCUMENTS]
+        found = [column for column, kind in self.kinds.items() if kind in _DOCUMENTS and name[-1] != "."]
         return max((column for column in found if name.startswith(f"{column}.")), key=len, default=None)
 
     def require(self, name: str, key: str) -> None:

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ..buffers import to_numpy
 from ..config import Settings
 from ..errors import EvaluationError
 from ..rows import to_micros
-from .arrow import NUMBER_PATTERN, is_text, to_numpy
+from .arrow import NUMBER_PATTERN, is_text
 
 Micros = NDArray[np.int64]
 PER_SECOND = {"epoch_s": 1, "epoch_ms": 10**3, "epoch_us": 10**6}

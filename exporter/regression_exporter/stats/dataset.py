@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from .. import limits
+from ..buffers import to_numpy
 from ..config import Settings
 from ..errors import EvaluationError
 from ..rows import DEFAULT_VERSION, MISSING, Categories, Integers, Period, Rows
@@ -49,13 +50,13 @@ class Observations(NamedTuple):
 def whole(rows: Rows, settings: Settings, period: Period | None = None) -> Dataset:
     """All versions together. The rows must be in order."""
     versions = rows.categories.get(settings.version or "")
-    return _without_repeats(rows, versions, period)
+    return _without_repeats(rows, settings, period, versions)
 
 
 def by_version(rows: Rows, settings: Settings, period: Period | None = None) -> dict[str, Dataset]:
     """Each version that has rows. The rows must be in order."""
     if settings.version is None:
-        return {DEFAULT_VERSION: _without_repeats(rows, None, period)} if len(rows) else {}
+        return {DEFAULT_VERSION: _without_repeats(rows, settings, period)} if len(rows) else {}
     column = rows.categories[settings.version]
     # NULL and empty become the default: Prometheus drops an empty label.
     named = Categories.of(
@@ -64,7 +65,7 @@ def by_version(rows: Rows, settings: Settings, period: Period | None = None) -> 
     present = np.flatnonzero(named.counts())
     check_version_count(len(present), settings)
     return {
-        named.levels[code]: _without_repeats(rows.take(where(named.codes == code)), None, period)
+        named.levels[code]: _without_repeats(rows.take(where(named.codes == code)), settings, period)
         for code in present
     }
 
@@ -77,21 +78,28 @@ def check_version_count(count: int, settings: Settings) -> None:
         )
 
 
-def _without_repeats(rows: Rows, versions: Categories | None, period: Period | None) -> Dataset:
+def _without_repeats(
+    rows: Rows, settings: Settings, period: Period | None, versions: Categories | None = None
+) -> Dataset:
     if rows.ids is None or not len(rows) or _surely_distinct(rows.ids):
         return Dataset(rows, period)
-    keys: Integers = rows.ids.dictionary_encode().indices.fill_null(MISSING).to_numpy().astype(np.int64)
+    keys: Integers = to_numpy(rows.ids.dictionary_encode().indices, np.int32, MISSING).astype(np.int64)
     anonymous = np.flatnonzero(keys == MISSING)
     keys[anonymous] = keys.max() + 1 + np.arange(len(anonymous))
     if versions is not None:
         keys = np.unique(keys * (len(versions.levels) + 1) + versions.codes, return_inverse=True)[1]
-    positions = np.arange(len(rows))
-    latest = np.zeros(keys.max() + 1, np.intp)
-    np.maximum.at(latest, keys, positions)
-    kept = rows.take(where(latest[keys] == positions))
-    return Dataset(kept, period, duplicates=len(rows) - len(kept))
+    repeated = np.flatnonzero(np.bincount(keys)[keys] > 1)
+    # The latest wins. A tie goes to the greatest actual, then prediction: a rule that SQL can follow too.
+    values = [rows.numbers[name][repeated] for name in (settings.prediction, settings.target) if name]
+    ties = [np.where(np.isfinite(column), column, -np.inf) for column in values]
+    times = [] if rows.time is None else [rows.time[repeated]]
+    ranked = repeated[np.lexsort([*ties, *times, keys[repeated]])]
+    beaten = ranked[:-1][np.diff(keys[ranked]) == 0]
+    kept = np.ones(len(rows), bool)
+    kept[beaten] = False
+    return Dataset(rows.take(where(kept)), period, duplicates=len(beaten))
 
 
 def _surely_distinct(ids: pa.Array) -> bool:
     """Sorting numbers is several times quicker than hashing them, and most tables have no repeats."""
-    return pa.types.is_integer(ids.type) and bool(np.diff(np.sort(ids.drop_null().to_numpy())).all())
+    return pa.types.is_integer(ids.type) and bool(np.diff(np.sort(to_numpy(ids.drop_null(), np.int64))).all())

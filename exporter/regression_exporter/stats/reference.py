@@ -41,16 +41,19 @@ class PreparedReference:
         value: _Value = remembered[key]
         return value
 
-    def tau(self, key: Hashable, series: Callable[[], Floats], size: int, window_rows: int) -> float:
-        """The dependence factor of a series of `size` of the reference's rows, which `key` stands for."""
-        if self.data.matured.rows.time is None:
+    def tau(self, key: Hashable, series: Callable[[], Floats], window_rows: float) -> float:
+        """The dependence factor of a series over the reference's rows, which `key` stands for."""
+        dataset = self.data.matured
+        if dataset.rows.time is None:
             return 1.0
-        length = run_length(window_rows, size)
-        return self.remember((key, length), lambda: dependence_factor(series(), length))
+        size = self.remember((key, "size"), lambda: len(series()))
+        # In a sample, runs are shorter and show that much less of the dependence.
+        length = run_length(round(window_rows * dataset.sampled_ratio), size)
+        factor = self.remember((key, length), lambda: dependence_factor(series(), length))
+        return 1 + (factor - 1) / dataset.sampled_ratio
 
     def metric_tau(self, metric: str, window_rows: int) -> float:
-        size = self.remember(metric, lambda: len(self.scored.term(metric)))
-        return self.tau(metric, lambda: self.scored.term(metric), size, window_rows)
+        return self.tau(metric, lambda: self.scored.term(metric), window_rows)
 
     @lazy
     def median(self) -> float:

@@ -115,30 +115,27 @@ def _p_value(
     if limit is None or (n := now.scored_rows) < settings.min_rows:
         return NAN
     if not (reference and before and before.scored_rows >= settings.min_rows):
-        if limit.value is None:
-            return NAN
-        error = math.sqrt(now.absolute_error_variance / n)
-        return (
-            1.0
-            if now.mae <= limit.value
-            else float(ndtr((limit.value - now.mae) / error))
-            if error > 0
-            else 0.0
-        )
+        return NAN if limit.value is None else _p_value_over(limit.value, now)
 
     # A segment that was always above a fixed limit has not degraded until it rises further.
-    fixed = limit.value is not None and before.mae <= limit.value
-    if now.mae <= (
-        limit.value if fixed and limit.value is not None else before.mae * (limit.relative or _USUAL_RISE)
-    ):
+    threshold = before.mae * (limit.relative or _USUAL_RISE)
+    if limit.value is not None and before.mae <= limit.value:
+        threshold = limit.value
+    if now.mae <= threshold:
         return 1.0
     if not (variance := before.absolute_error_variance) > 0:
         return 0.0
-    size = reference.remember((column, level), lambda: len(_absolute_errors(reference, column, level)))
-    tau = reference.tau((column, level), lambda: _absolute_errors(reference, column, level), size, int(n))
+    tau = reference.tau((column, level), lambda: _absolute_errors(reference, column, level), n)
     # A mean of few absolute errors is skewed. Taken as gamma, the ratio of two such means follows F.
     freedom = 2 * before.mae * before.mae / variance / tau
     return float(fdtrc(freedom * n, freedom * before.scored_rows, now.mae / before.mae))
+
+
+def _p_value_over(limit: float, now: SegmentSums) -> float:
+    if now.mae <= limit:
+        return 1.0
+    error = math.sqrt(now.absolute_error_variance / now.scored_rows)
+    return float(ndtr((limit - now.mae) / error)) if error > 0 else 0.0
 
 
 def _absolute_errors(reference: PreparedReference, column: str, level: str | None) -> Floats:

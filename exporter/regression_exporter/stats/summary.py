@@ -45,6 +45,10 @@ class Summary:
     quantiles: dict[float, QuantileQuality]
     custom: dict[str, float]
 
+    def group_rows(self, group: Group) -> int:
+        """Of all the scored rows, also where the groups were found in a sample."""
+        return round(self.groups[group].rows * self.errors.rows / sum(g.rows for g in self.groups.values()))
+
 
 def summarize(
     settings: Settings, data: Observations, scored: Scored, tau: Dependence, reference_median: float

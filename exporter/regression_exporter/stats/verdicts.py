@@ -95,9 +95,7 @@ def interval_verdict(
         return Verdict(threshold)
     if reference and reference.summary.interval and reference.data.matured.rows.time is not None:
         rows = reference.data.matured.rows
-        tau = reference.tau(
-            "interval", lambda: interval_hits(rows, settings)[0], reference.summary.interval.rows, n
-        )
+        tau = reference.tau("interval", lambda: interval_hits(rows, settings)[0], n)
     elif current.data.matured.rows.time is not None:
         # Intervals need no reference. The window's own order costs power only for a fault that began in it.
         tau = dependence_factor(interval_hits(current.data.matured.rows, settings)[0], n // 10)

@@ -12,7 +12,8 @@ import pyarrow as pa
 import pymysql
 from pymysql.constants import FIELD_TYPE
 
-from ..arrow import as_texts, from_numpy
+from ...buffers import from_numpy
+from ..arrow import as_texts
 from .driver import Kind
 
 _BATCH_BYTES = 2 * 2**20
