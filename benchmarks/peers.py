@@ -49,5 +49,7 @@ class Peer:
         return json.loads(finished.stdout.splitlines()[-1])
 
 
-NANNYML = Peer("nannyml", ("nannyml==0.13.1", "pandas<3", "statsmodels", "sqlalchemy>=2.0.42"))
+NANNYML = Peer(
+    "nannyml", ("nannyml==0.13.1", "pandas<3", "statsmodels", "sqlalchemy>=2.0.42", "psycopg2-binary")
+)
 EVIDENTLY = Peer("evidently", ("evidently==0.7.23", "pandas<3"))

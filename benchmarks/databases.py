@@ -1,0 +1,101 @@
+"""Real databases, filled in bulk. Each table is indexed as the docs advise."""
+
+import sqlite3
+from contextlib import closing
+from itertools import chain
+
+import duckdb
+import pyarrow as pa
+
+from support.database_servers import MariaDB, Postgres
+
+JSON_COLUMN = "payload"
+
+
+class PostgreSQL:
+    def __init__(self, stack, directory):
+        self.server = stack.enter_context(Postgres())
+        self.url = self.server.url()
+
+    def load(self, name, tables, indexes):
+        first, reader = _peek(tables)
+        # Unlogged tables are read like any other, and filled sooner.
+        self.server.execute(f"CREATE UNLOGGED TABLE {name} ({_columns(first, 'timestamp', 'text', 'text')})")
+        self.append(name, reader)
+        if JSON_COLUMN in first.column_names:
+            self.server.execute(
+                f"ALTER TABLE {name} ALTER {JSON_COLUMN} TYPE jsonb USING {JSON_COLUMN}::jsonb"
+            )
+        self.server.execute(*_indexing(name, indexes), f"VACUUM ANALYZE {name}")
+
+    def append(self, name, rows):
+        with self.server.connect() as connection, connection.cursor() as cursor:
+            cursor.adbc_ingest(name, rows, mode="append")
+
+
+class MySQL:
+    def __init__(self, stack, directory):
+        self.server = stack.enter_context(MariaDB())
+        self.name = self.server.new_database()
+        self.url = self.server.url(self.name)
+
+    def load(self, name, tables, indexes):
+        first, reader = _peek(tables)
+        file = self.server.directory / f"{name}.tsv"
+        duckdb.from_arrow(reader).to_csv(str(file), sep="\t", na_rep=r"\N", header=False, quotechar="'")
+        self.server.execute(
+            f"CREATE TABLE {name} ({_columns(first, 'datetime', 'varchar(20)', 'json')})",
+            f"LOAD DATA INFILE '{file}' INTO TABLE {name}",
+            *_indexing(name, indexes),
+            f"ANALYZE TABLE {name}",
+            database=self.name,
+        )
+
+
+class SQLite:
+    def __init__(self, stack, directory):
+        self.path = directory / "rows.sqlite"
+        self.url = f"sqlite:///{self.path}"
+
+    def load(self, name, tables, indexes):
+        first, reader = _peek(tables)
+        with closing(sqlite3.connect(self.path)) as connection, connection:
+            connection.execute(f"CREATE TABLE {name} ({_columns(first, 'timestamp', 'text', 'text')})")
+            for batch in reader:
+                batch.to_pandas().to_sql(name, connection, if_exists="append", index=False)
+            for statement in _indexing(name, indexes):
+                connection.execute(statement)
+
+
+class DuckDB:
+    def __init__(self, stack, directory):
+        self.path = directory / "rows.duckdb"
+        self.url = f"duckdb:///{self.path}"
+
+    def load(self, name, tables, indexes):
+        """It scans by the ranges of its row groups, and needs no index."""
+        first, reader = _peek(tables)
+        with duckdb.connect(self.path) as connection:
+            connection.execute(f"CREATE TABLE {name} ({_columns(first, 'timestamp', 'text', 'json')})")
+            connection.from_arrow(reader).insert_into(name)
+
+
+def _peek(tables):
+    tables = iter(tables)
+    first = next(tables)
+    batches = (batch for table in chain([first], tables) for batch in table.to_batches())
+    return first, pa.RecordBatchReader.from_batches(first.schema, batches)
+
+
+def _columns(table, timestamp, text, json):
+    types = {
+        pa.int64(): "bigint",
+        pa.float64(): "double precision",
+        pa.timestamp("us"): timestamp,
+        pa.string(): text,
+    }
+    return ", ".join(f"{f.name} {json if f.name == JSON_COLUMN else types[f.type]}" for f in table.schema)
+
+
+def _indexing(name, columns):
+    return [f"CREATE INDEX {name}_{column} ON {name} ({column})" for column in columns]

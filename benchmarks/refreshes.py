@@ -1,0 +1,151 @@
+"""The daemon's work: refreshing and being scraped."""
+
+import gzip
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from datetime import datetime, timedelta
+from http.client import HTTPConnection
+from multiprocessing import get_context
+from statistics import mean, median
+
+import psutil
+from prometheus_client import generate_latest, start_http_server
+from prometheus_client.parser import text_string_to_metric_families
+
+from regression_exporter.daemon.attempt import attempt
+from regression_exporter.daemon.page import Page
+from regression_exporter.daemon.publication import Publication
+from regression_exporter.monitor import Monitor
+from support.command import COMMAND, Metrics
+from support.processes import Server
+
+from .commands import READ_AND_CALCULATE, read_and_calculate
+from .data import END
+from .lines import Line, megabytes, whole
+from .stage import Stage, iso
+from .timing import seconds_of
+
+_MINUTE = timedelta(minutes=1)
+
+
+class Refresher:
+    """What the daemon does for one model, but at instants of our choosing."""
+
+    def __init__(self, model) -> None:
+        self._monitor, self._publication = Monitor(model, background=True), Publication(model)
+
+    def __call__(self, at: datetime) -> None:
+        self.last = attempt(self._monitor, at)
+        assert self.last.error is None, self.last.error
+        self._publication.record(self._monitor.model, self.last, interval=3600)
+        self.page = Page(tuple(self._publication.snapshot.blocks())).gzipped
+
+
+def steady_refresh(stage: Stage):
+    data, database = stage.data(1_000_000), stage.database()
+    table, changes, step = stage.load(data), max(data.rows // 1000, 1), data.span / 1000
+    (model,) = stage.parsed(stage.model(data, table))
+    refresh, times, moved = Refresher(model), [], []
+    refresh(END)
+    for turn in range(5):
+        at, first_id = END + (turn + 1) * step, data.reference_rows + data.rows + turn * changes
+        database.append(table, data.between(at - step, at, first_id, changes))
+        database.server.execute(
+            f"UPDATE {table} SET actual = prediction * (0.9 + random() / 5) WHERE ctid = ANY(ARRAY("
+            f"SELECT ctid FROM {table} WHERE actual IS NULL AND ts >= '{iso(at - 60 * _MINUTE)}' "
+            f"ORDER BY random() LIMIT {changes}))"
+        )
+        times.append(seconds_of(refresh, at))
+        moved.append(refresh.last.rows_read)
+    with Monitor(model) as monitor:
+        assert repr(attempt(monitor, at).series) == repr(refresh.last.series), "a cold evaluation differs"
+
+    work = f"steady refresh, {data.rows:,} rows"
+    yield Line(work, median(times), READ_AND_CALCULATE, read_and_calculate(stage, data), faster=20)
+    yield Line("the most rows it moved", max(moved), "the window", data.rows, at_most=0.05, unit=whole)
+
+
+class _Daemon(Server):
+    def __init__(self, config) -> None:
+        super().__init__()
+        self._config = config
+
+    def command(self):
+        return [*COMMAND, "run", "-c", self._config, "--web.listen-address", f"127.0.0.1:{self.port}"]
+
+    def ready(self):
+        return "regression_mae{" in self.text()
+
+    def text(self) -> str:
+        with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
+            return gzip.decompress(_scrape(connection)).decode()
+
+
+def _scrape(connection: HTTPConnection) -> bytes:
+    connection.request("GET", "/metrics", headers={"Accept-Encoding": "gzip"})
+    return connection.getresponse().read()
+
+
+def _median_scrape(port: int, scrapes: int, pause: float) -> float:
+    times = []
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        for _ in range(scrapes):
+            time.sleep(pause)
+            times.append(seconds_of(_scrape, connection))
+    return median(times)
+
+
+class _Registry(list):
+    """Its series are ready made, which leaves prometheus-client only the rendering."""
+
+    def collect(self):
+        return self
+
+
+def scrape(stage: Stage):
+    """Our daemon refreshes without a pause. prometheus-client has nothing else to do."""
+    with _Daemon(stage.config(stage.model(stage.data(1_000_000), interval="10ms"))) as daemon:
+        before = Metrics(daemon.text())
+        ours = _median_scrape(daemon.port, 100, 0.05)
+        after = Metrics(daemon.text())
+    assert after("up") == 1 and after("refreshes_total") > before("refreshes_total")
+
+    families = list(text_string_to_metric_families(after.text))
+    registry = _Registry(families)
+    rendering = median(seconds_of(generate_latest, registry) for _ in range(15))
+    server, _ = start_http_server(0, "127.0.0.1", registry)
+    with server:
+        serving = _median_scrape(server.server_port, 15, 0)
+        server.shutdown()
+    work = f"scrape during a refresh, {sum(len(family.samples) for family in families):,} series"
+    yield Line(work, ours, "prometheus-client, rendering alone", rendering, faster=10)
+    yield Line(work, ours, "prometheus-client's server", serving)
+
+
+def _rounds(models, rounds: int) -> tuple[list[float], list[int]]:
+    """The seconds of each round of refreshes after the first, and the resident memory after each round."""
+    refreshers, times, memory = [Refresher(model) for model in models], [], []
+    for turn in range(rounds + 1):
+        at = END - (rounds - turn) * _MINUTE
+        times.append(sum(seconds_of(refresh, at) for refresh in refreshers))
+        memory.append(psutil.Process().memory_info().rss)
+    return times[1:], memory
+
+
+def _in_new_process(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def many_models(stage: Stage):
+    """They read one table, but share no rows in memory. The clock moves a minute with each round."""
+    data = stage.data(10_000, reference_rows=10_000)
+    models = stage.parsed(*(stage.model(data, name=f"model{number}") for number in range(100)))
+    alone, memory = _in_new_process(_rounds, models[:1], 200)
+    together, all_memory = _in_new_process(_rounds, models, 2)
+    work = f"refreshing 100 models of {data.rows:,} rows"
+    yield Line(work, mean(together), "one such model", mean(alone), at_most=100)
+    flat = {"at_most": 1.05, "unit": megabytes}
+    yield Line("their memory after 2 more refreshes each", all_memory[-1], "before", all_memory[0], **flat)
+    yield Line("one model's memory after 200 refreshes", memory[-1], "after 10", memory[10], **flat)
