@@ -39,7 +39,9 @@ class Monitor:
         self.database_seconds = 0.0
         """Spent in the database by the last evaluation."""
         self.pushed_down = False
-        """Whether the last evaluation had more rows than it could load."""
+        """Whether the last evaluation had more rows than it could load, a fixed reference aside."""
+        self.rows_scanned = 0
+        """By the database, to sum and sample those. Each pass over a row counts."""
         budget = budget or RowBudget(sys.maxsize)
         self._database = Database(model.database.get_secret_value(), model.directory, model.query_timeout)
         self._cache = RowCache(budget)
@@ -87,7 +89,8 @@ class Monitor:
             self._snapshot = snapshot
             try:
                 loader = Loader(snapshot, model, at, mode, until=until, as_known=as_known)
-                last = newest_row(loader.relation, at) if model.window_end == "newest_row" else None
+                recent = Period(at - model.expected_gap, at)
+                last = newest_row(loader.relation, recent) if model.window_end == "newest_row" else None
                 end = min(last + _JUST_AFTER, at) if last else at
                 windows = [
                     Window.ending(name, end, length, model) for name, length in model.window_lengths.items()
@@ -102,7 +105,8 @@ class Monitor:
                 self._snapshot = None
                 self.rows_read += snapshot.rows_read
                 self.database_seconds = snapshot.seconds
-        self.pushed_down = loader.pushed_down
+        self.pushed_down = bool(loader.pushed_down)
+        self.rows_scanned = sum(datasets.rows_scanned for datasets in loader.pushed_down)
         references, reference = self._references.prepare(gathered), model.reference
         # Against its own past, a version is judged like any other.
         itself = reference.version if reference and reference.kind == "version" else None
@@ -121,7 +125,7 @@ class Monitor:
         """The newest row and the newest labelled one. Usually both are among the rows in memory."""
         model = self.model
         rows = datasets.rows(longest) if isinstance(datasets, InMemory) else None
-        row = newest_in(rows) or newest_row(loader.relation, loader.at)
+        row = newest_in(rows) or newest_row(loader.relation, Period(longest.start, loader.at))
         if row is None or model.target is None:
             return row, None
         expected = Period(row - model.label_delay - model.expected_gap, loader.at)

@@ -45,6 +45,9 @@ class Clock:
         """A condition on the bare column, so that an index on it can serve."""
         return sa.false()
 
+    def require_exact(self) -> None:
+        """Refuse if `within` is only rough, for rows that will not be loaded and cut exactly."""
+
     def seconds(self) -> Expression | None:
         """What rows are bucketed by. None if buckets would not be periods."""
         return None
@@ -157,6 +160,13 @@ class _Text(Clock):
             earliest, latest = self._edges(period)
             conditions.append(self._parsed.between(earliest, latest))  # which parses once
         return sa.and_(*conditions)
+
+    def require_exact(self) -> None:
+        if self._parsed is None:
+            raise EvaluationError(
+                f"above `max_rows`, this database needs {self.name!r} as a timestamp or a number; "
+                "convert it in a `query`"
+            )
 
     def _start_of(self, day: datetime, pattern: str) -> str | int:
         if self._digits:

@@ -7,11 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from ..config import Model
-from ..errors import EvaluationError
 from ..rows import DEFAULT_VERSION, Period, Rows
 from ..stats.dataset import Dataset, by_version, whole
 from .labels import as_known
-from .relation import ModelRelation
 
 
 class Datasets(Protocol):
@@ -48,12 +46,3 @@ class InMemory:
             named = np.array([(level or DEFAULT_VERSION) == version for level in (*column.levels, "")])
             rows = rows.take(np.flatnonzero(named[column.codes]))
         return whole(rows, self._model, period)
-
-
-def in_database(relation: ModelRelation) -> Datasets:
-    """For more rows than may be loaded."""
-    model = relation.model
-    raise EvaluationError(
-        f"there are more rows than `max_rows` ({model.max_rows:,}) or `max_total_rows` allows in memory; "
-        "raise the limit, or shorten the windows or the reference"
-    )

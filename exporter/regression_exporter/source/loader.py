@@ -7,8 +7,9 @@ from ..config import Model
 from ..rows import Period
 from .cache import RowCache
 from .databases import Snapshot
-from .datasets import Datasets, InMemory, in_database
+from .datasets import Datasets, InMemory
 from .periods import union
+from .pushdown import InDatabase
 from .relation import ModelRelation
 
 Mode = Literal["cold", "refresh", "history"]
@@ -29,7 +30,8 @@ class Loader:
     ) -> None:
         self.snapshot, self.model, self.at, self.mode = snapshot, model, at, mode
         self.known_at = at if as_known and model.labels and model.labels.timestamp else None
-        self.pushed_down = False
+        self.pushed_down: list[InDatabase] = []
+        """What `load` left in the database."""
         self._relation: ModelRelation | None = None
         self._ahead = (until or at) - at
 
@@ -48,12 +50,9 @@ class Loader:
             (cache.reread if self.mode == "cold" else cache.refresh)(self.relation, periods)
         if not fits or cache.rows is None:
             cache.clear()
-            return self.push_down(self.relation)
+            self.pushed_down.append(InDatabase(self.relation))
+            return self.pushed_down[-1]
         return InMemory(cache.rows, self.model, self.known_at)
-
-    def push_down(self, relation: ModelRelation) -> Datasets:
-        self.pushed_down = True
-        return in_database(relation)
 
     def _slide(self, cache: RowCache, periods: list[Period]) -> bool:
         """Reads ahead if there is room, so that most instants need no query."""

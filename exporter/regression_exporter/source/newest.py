@@ -23,8 +23,9 @@ def newest_in(rows: Rows | None, labelled_by: str | None = None) -> datetime | N
     return from_micros(times[-1]) if len(times) else None
 
 
-def newest_row(relation: ModelRelation, before: datetime) -> datetime | None:
-    return _newest(relation, Period(EARLIEST, before))
+def newest_row(relation: ModelRelation, likely: Period) -> datetime | None:
+    """Before the period's end. Looking in the period first spares a warehouse from scanning all history."""
+    return _newest(relation, likely) or _newest(relation, Period(EARLIEST, likely.start))
 
 
 def newest_labelled_row(

@@ -16,6 +16,7 @@ from .cache import RowCache
 from .convert import to_rows
 from .datasets import Datasets, InMemory
 from .loader import Loader
+from .pushdown import InDatabase
 from .relation import ModelRelation
 from .windows import Window
 
@@ -113,7 +114,7 @@ class References:
                 else ModelRelation(loader.snapshot, model, reference, loader.known_at)
             )
             if not self._cache.make_room(relation, periods):
-                return loader.push_down(relation)
+                return InDatabase(relation)
             rows = relation.read(periods)
         if loader.known_at:  # its labels change from one instant to the next
             self._in_memory = rows

@@ -37,8 +37,8 @@ class Joined(NamedTuple):
     source: sa.Subquery
     columns: dict[str, Expression]
     """By their names in the config."""
-    position: Expression | None
-    """Orders the rows by time."""
+    position: Expression
+    """Orders the rows by time, if they have one."""
 
 
 class ModelRelation:
@@ -88,21 +88,46 @@ class ModelRelation:
         slack = self.clock.slack * generous
         return sa.or_(*(self.clock.within(Period(start - slack, end + slack)) for start, end in periods))
 
-    def joined(self, period: Period | None) -> Joined:
-        """For queries of one's own. `to_rows` converts what they return."""
-        position = {_POSITION: self.clock.position} if self.clock else {}
-        query, names = self._select(self.within([period] if period else None), self._values | position)
+    @property
+    def names(self) -> list[str]:
+        """Of the columns that it has: the timestamp, which tells most rows apart, comes first."""
+        names = [*self._values, *([self.model.target] if self.labels and self.model.target else [])]
+        return sorted(names, key=lambda name: name != self.model.timestamp)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """A held-out reference may lack them."""
+        return self.model.id if set(self.model.id) <= set(self._values) else ()
+
+    def joined(self, period: Period | None, names: Sequence[str | None]) -> Joined:
+        """For queries of one's own, with those of the named columns that it has. `to_rows` converts them."""
+        if period and self.clock:
+            self.clock.require_exact()
+        values = {name: value for name, value in self._values.items() if name in names}
+        values[_POSITION] = self.clock.position if self.clock else sa.literal(0)
+        wanted = self.within([period] if period else None)
+        query, found = self._select(wanted, values, labelled=self.model.target in names)
         source = query.subquery()
-        columns: dict[str, Expression] = dict(zip(names, source.c, strict=True))
-        return Joined(source, columns, columns.pop(_POSITION, None))
+        columns: dict[str, Expression] = dict(zip(found, source.c, strict=True))
+        return Joined(source, columns, columns.pop(_POSITION))
+
+    def exactly(self, name: str, value: Expression) -> Expression:
+        """That column's value, to group by: `a` and `A` are two levels, as they are in memory."""
+        textual = self.driver.loose_types or self.kinds[name] in ("text", "json", "other")
+        return self.driver.exactly(value) if textual else value
 
     def _select(
-        self, wanted: Expression, values: dict[str, Expression], *, timeline: bool = False
+        self,
+        wanted: Expression,
+        values: dict[str, Expression],
+        *,
+        labelled: bool = True,
+        timeline: bool = False,
     ) -> tuple[Select, list[str]]:
         # Numbered, since a database may shorten long names or ignore their case.
         columns = [value.label(f"c{place}") for place, value in enumerate(values.values())]
         query = sa.select(*columns).select_from(self.table.source).where(wanted)
-        if self.labels is None or self.model.target is None:
+        if self.labels is None or self.model.target is None or not labelled:
             return query, list(values)
         if timeline:
             return self.labels.with_timeline(query), [*values, self.model.target, *TIMELINE]
@@ -111,11 +136,14 @@ class ModelRelation:
     def to_rows(self, batch: pa.Table) -> Rows:
         """The batch's columns bear their names in the config."""
         rows = to_rows(batch, self.model)
-        for name, column in rows.categories.items():
-            if self.kinds.get(name) == "boolean":  # SQLite and MySQL store them as integers
-                levels = [_BOOLEANS.get(level, level) for level in column.levels]
-                rows.categories[name] = Categories.of(column.codes, levels)
+        rows.categories.update({name: self.spelt(name, column) for name, column in rows.categories.items()})
         return rows
+
+    def spelt(self, name: str, column: Categories) -> Categories:
+        """SQLite and MySQL store booleans as integers."""
+        if self.kinds.get(name) != "boolean":
+            return column
+        return Categories.of(column.codes, [_BOOLEANS.get(level, level) for level in column.levels])
 
     def read(self, periods: Periods, expected: int = 0) -> Rows:
         """In order, and perhaps with a few rows from just outside the periods."""

@@ -20,6 +20,7 @@ _DRIVERS = {
     "mariadb": "mysql:MySQL",
     "sqlite": "sqlite:SQLite",
     "duckdb": "duckdb:DuckDB",
+    "trino": "trino:Trino",
 }
 _EXTRAS = {"pymysql": "mysql", "duckdb": "duckdb", "trino": "trino"}
 _PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)([^/]*?)@(?=[^@/?]*(?:[/?]|$))")

@@ -11,6 +11,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ...errors import EvaluationError
+from ..arrow import NUMBER_PATTERN
 
 APPLICATION = "regression-exporter"
 Expression = sa.ColumnElement[Any]
@@ -48,6 +49,8 @@ class Driver(ABC):
     """Whether the server itself ends a query that runs too long."""
     loose_types: ClassVar[bool] = False
     """Whether a column may hold values of any type, whatever it declares."""
+    copies_expressions: ClassVar[bool] = False
+    """Whether it computes a subquery's column anew for each place that uses it."""
     prefers_full_join: ClassVar[bool] = False
     """Where a full and a left join give the same rows."""
 
@@ -103,6 +106,23 @@ class Driver(ABC):
     def as_text(self, value: Expression) -> Expression:
         return sa.cast(value, sa.Text)
 
+    def as_number(self, value: Expression, kind: Kind) -> Expression:
+        """A readable value as a double. NULL for text that is no number."""
+        if kind in ("text", "json", "other"):
+            return sa.case((self.matches(value, rf"^\s*{NUMBER_PATTERN}\s*$"), self.parsed_number(value)))
+        return sa.cast(sa.cast(value, sa.Integer) if kind == "boolean" else value, sa.Double)
+
+    def parsed_number(self, text: Expression) -> Expression:
+        """Of text that is a number, though perhaps too large for a double."""
+        return self.as_double(text)
+
+    def matches(self, text: Expression, pattern: str) -> Expression:
+        return text.regexp_match(pattern)
+
+    def exactly(self, text: Expression) -> Expression:
+        """So that it equals only the same characters, whatever the column's collation."""
+        return text
+
     def time_literal(self, time: datetime) -> Expression:
         return sa.literal(time, sa.TIMESTAMP(timezone=time.tzinfo is not None))
 
@@ -118,9 +138,18 @@ class Driver(ABC):
         """The same of text, in ISO 8601 or a strptime pattern. None if the database cannot parse it."""
         return None
 
+    @abstractmethod
+    def uniform_hash(self, values: Sequence[Expression]) -> Expression:
+        """A double from 0 to 1 that depends on these values alone, and shows no pattern of theirs."""
+
     def digest(self, values: Sequence[Expression]) -> Expression | None:
         """An aggregate that changes with any value of any row. None if there is no trustworthy one."""
         return None
+
+
+def share_of_range(bigint: Expression) -> Expression:
+    """From 0 for the least signed 64-bit integer to 1 for the greatest."""
+    return sa.cast(bigint, sa.Double) * sa.literal_column(repr(2.0**-64)) + sa.literal_column("5e-1")
 
 
 def every_column(source: sa.FromClause, names: Sequence[str] = ()) -> Query:

@@ -70,6 +70,12 @@ class DuckDB(Driver):
         # The direct cast of a wide decimal does not give the nearest float.
         return super().as_double(self.as_text(value))
 
+    def parsed_number(self, text: Expression) -> Expression:
+        return getattr(sa.func, "try")(self.as_double(text))  # type: ignore[no-any-return]
+
+    def exactly(self, text: Expression) -> Expression:
+        return text.collate("C")
+
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
         document = sa.cast(column, sa.JSON) if kind == "json" else column
         return sa.case((sa.func.json_valid(document), sa.func.json_extract_string(document, json_path(keys))))
@@ -81,6 +87,9 @@ class DuckDB(Driver):
         if pattern is None:
             return self.seconds(getattr(sa.func, "try")(sa.cast(text, sa.TIMESTAMP(timezone=True))))
         return self.seconds(sa.func.try_strptime(text, pattern))
+
+    def uniform_hash(self, values: Sequence[Expression]) -> Expression:
+        return sa.cast(sa.func.hash(sa.func.hash(*values)), sa.Double) * sa.literal_column(repr(2.0**-64))
 
     def digest(self, values: Sequence[Expression]) -> Expression:
         return self.as_text(sa.func.sum(sa.func.hash(sa.func.hash(*values))))

@@ -1,22 +1,32 @@
 """Any other database that SQLAlchemy has a dialect for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pyarrow as pa
 import sqlalchemy as sa
 
 from ...errors import EvaluationError
 from ..arrow import tables_of_rows
-from .driver import Driver, Kind, Query, TableName
+from .driver import Driver, Expression, Kind, Query, TableName, share_of_range
+
+# Each gives a signed 64-bit integer.
+_HASHES: dict[str, Callable[..., Expression]] = {
+    "bigquery": lambda *values: sa.func.farm_fingerprint(sa.func.to_json_string(sa.func.struct(*values))),
+    "clickhouse": lambda *values: sa.func.toInt64(
+        sa.func.sipHash64(sa.func.toString(sa.func.tuple(*values)))
+    ),
+    "databricks": sa.func.xxhash64,
+    "snowflake": sa.func.hash,
+}
 
 
 class Generic(Driver):
     """It never commits. Only the user's grants can keep a `query` from writing where there is no rollback."""
 
-    quote = None
+    quote: ClassVar[bool | None] = None
     _connection: sa.Connection
     _cursor: Any = None
 
@@ -31,7 +41,10 @@ class Generic(Driver):
             ) from None
 
     def connect(self) -> None:
-        engine = sa.create_engine(self.url, poolclass=sa.NullPool)
+        self._open()
+
+    def _open(self, **options: Any) -> None:
+        engine = sa.create_engine(self.url, poolclass=sa.NullPool, **options)
         sa.event.listen(engine, "before_cursor_execute", self._note_cursor)
         self._connection = engine.connect().execution_options(stream_results=True)
 
@@ -59,3 +72,11 @@ class Generic(Driver):
 
     def close(self) -> None:
         self._connection.close()
+
+    def uniform_hash(self, values: Sequence[Expression]) -> Expression:
+        if (family := self.url.get_backend_name()) not in _HASHES:
+            raise EvaluationError(
+                f"there are more rows than `max_rows` or `max_total_rows` allows in memory, and {family} has "
+                "no known hash to sample them by; raise the limit, or shorten the windows or the reference"
+            )
+        return share_of_range(_HASHES[family](*values))

@@ -15,14 +15,8 @@ from ...config.section import suggestion
 from ...errors import EvaluationError
 from .driver import APPLICATION, Driver, Expression, Kind, Query, TableName, every_column, grouped, json_path
 from .mysql_rows import kind_of_field, tables
-from .patterns import translate
+from .patterns import MYSQL_DIRECTIVES, translate
 
-_DIRECTIVES = {
-    **{f"%{letter}": f"%{letter}" for letter in "YymbdjaHIpSf"},
-    "%B": "%M",
-    "%A": "%W",
-    "%M": "%i",
-}
 # By default, MariaDB joins tables that have no index in quadratic time.
 _HASH_JOINS = "join_cache_level = 4, join_buffer_size = 33554432, join_buffer_space_limit = 33554432"
 _OPTIONS = ["ssl_mode", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket", "charset"]
@@ -34,6 +28,7 @@ class MySQL(Driver):
     dialect = MySQLDialect(paramstyle="named")
     dialect._support_float_cast = True
     server_timeout = True
+    copies_expressions = True
     _connection: "pymysql.Connection[Any]"
 
     def connect(self) -> None:
@@ -126,6 +121,10 @@ class MySQL(Driver):
         # Unlike a cast, this takes on the collation of whatever it is compared with.
         return sa.func.concat(value)
 
+    def exactly(self, text: Expression) -> Expression:
+        # Even a binary collation ignores trailing spaces. The inner cast is to the connection's UTF-8.
+        return sa.type_coerce(sa.cast(sa.cast(text, sa.CHAR), sa.LargeBinary), sa.Text)
+
     def time_literal(self, time: datetime) -> Expression:
         return super().time_literal(time.replace(tzinfo=None))
 
@@ -140,18 +139,24 @@ class MySQL(Driver):
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern:
-            return self.seconds(sa.func.str_to_date(text, translate(pattern, _DIRECTIVES)))
+            return self.seconds(sa.func.str_to_date(text, translate(pattern, MYSQL_DIRECTIVES)))
         offset = sa.func.replace(sa.func.regexp_substr(text, _OFFSET), ":", "")
         hours_minutes = sa.func.rpad(sa.func.coalesce(offset, ""), 5, "0").op("+")(0)
         shift = hours_minutes.op("DIV")(100) * 3600 + sa.func.mod(hours_minutes, 100) * 60
         wall = sa.func.regexp_replace(text, f"{_OFFSET}| ?(Z|UTC)$", "")
         return self.seconds(sa.func.timestamp(wall)) - shift
 
+    def uniform_hash(self, values: Sequence[Expression]) -> Expression:
+        return _hash(values) * sa.literal_column(repr(2.0**-60))
+
     def digest(self, values: Sequence[Expression]) -> Expression:
-        # CRC32 is quicker, but linear and short.
-        row = sa.func.concat_ws(",", *map(_as_bytes, values))
-        number = sa.func.conv(sa.func.left(sa.func.md5(row), 15), 16, 10)
-        return self.as_text(sa.func.sum(sa.cast(number, sa.BigInteger)))
+        return self.as_text(sa.func.sum(_hash(values)))
+
+
+def _hash(values: Sequence[Expression]) -> Expression:
+    """Of 60 bits. CRC32 is quicker, but linear and short, and MySQL has had no MD5 since 9.6."""
+    row = sa.func.concat_ws(",", *map(_as_bytes, values))
+    return sa.cast(sa.func.conv(sa.func.left(sa.func.sha2(row, 256), 15), 16, 10), sa.BigInteger)
 
 
 def _as_bytes(value: Expression) -> Expression:

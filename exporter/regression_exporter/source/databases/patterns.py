@@ -5,6 +5,14 @@ from collections.abc import Callable, Mapping
 
 from ...errors import EvaluationError
 
+MYSQL_DIRECTIVES = {
+    **{f"%{letter}": f"%{letter}" for letter in "YymbdjaHIpSf"},
+    "%B": "%M",
+    "%A": "%W",
+    "%M": "%i",
+}
+"""Trino's too."""
+
 
 def translate(pattern: str, directives: Mapping[str, str], literal: Callable[[str], str] = str) -> str:
     def translated(match: re.Match[str]) -> str:

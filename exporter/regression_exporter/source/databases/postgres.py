@@ -13,7 +13,18 @@ from adbc_driver_manager import AdbcConnection, AdbcStatement
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from ..arrow import tables_of
-from .driver import APPLICATION, Driver, Expression, Kind, Query, Stamp, TableName, every_column, kind_of
+from .driver import (
+    APPLICATION,
+    Driver,
+    Expression,
+    Kind,
+    Query,
+    Stamp,
+    TableName,
+    every_column,
+    kind_of,
+    share_of_range,
+)
 from .patterns import translate
 
 _BATCH_BYTES = 4 * 2**20
@@ -53,6 +64,7 @@ class Postgres(Driver):
     dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
     dialect._backslash_escapes = False
     server_timeout = True
+    copies_expressions = True
     # A full join is never a nested loop, which takes quadratic time when new rows are not yet analysed.
     prefers_full_join = True
     _resources: ExitStack | None = None
@@ -134,6 +146,18 @@ class Postgres(Driver):
         # Enums and padded characters arrive as text, but do not compare or hash as text.
         return self.as_text(column) if kind == "text" else super().readable(column, kind)
 
+    def parsed_number(self, text: Expression) -> Expression:
+        # A cast that overflows or underflows would fail the whole query.
+        size = sa.func.abs(sa.cast(text, sa.Numeric))
+        return sa.case(
+            (self.matches(text, "[eE][+-]?0*[1-9][0-9]{3}"), None),
+            (size < sa.literal_column("1e-323"), 0),
+            (size < sa.literal_column("1.79e308"), self.as_double(text)),
+        )
+
+    def exactly(self, text: Expression) -> Expression:
+        return text.collate("C")
+
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
         if kind != "json":
             column = sa.case((_is_json(column), sa.cast(column, sa.JSON)))
@@ -151,10 +175,16 @@ class Postgres(Driver):
         notation = translate(pattern, _DIRECTIVES, lambda part: f'"{part}"' if part.isalpha() else part)
         return self.seconds(sa.func.to_timestamp(sa.func.nullif(text, ""), notation))
 
+    def uniform_hash(self, values: Sequence[Expression]) -> Expression:
+        return share_of_range(self._hash(values))
+
     def digest(self, values: Sequence[Expression]) -> Expression:
+        return self.as_text(sa.func.sum(self._hash(values)))
+
+    def _hash(self, values: Sequence[Expression]) -> Expression:
         # A record's hash is linear in its fields, so sums would miss two swapped values: hash it again.
         record = sa.func.hash_record_extended(sa.func.row(*values), _SEED)
-        return self.as_text(sa.func.sum(sa.func.hashfloat8extended(self.as_double(record), 1)))
+        return sa.func.hashfloat8extended(self.as_double(record), 1)
 
 
 def _kind(field: pa.Field) -> Kind:

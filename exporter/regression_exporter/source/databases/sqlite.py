@@ -1,17 +1,19 @@
 """SQLite, through Python's own module."""
 
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite.base import SQLiteDialect
 
-from ..arrow import tables_of_rows
+from ..arrow import NUMBER_PATTERN, tables_of_rows
 from ..timestamps import parse_text
 from .driver import (
     Driver,
@@ -26,6 +28,7 @@ from .driver import (
 )
 
 _JULIAN_DAY_OF_1970 = 2440587.5
+_NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*".encode())
 _DECLARED: dict[str, Kind] = {"BOOL": "boolean", "INT": "integer", "CHAR": "text", "TEXT": "text"}
 _INDEXES = """
 SELECT list.name, coalesce(info.name, '') FROM pragma_index_list(:name) list,
@@ -37,6 +40,7 @@ UNION ALL SELECT '', name FROM pragma_table_info(:name) WHERE pk = 1 AND type = 
 class SQLite(Driver):
     dialect = SQLiteDialect(paramstyle="named")
     loose_types = True
+    copies_expressions = True
     _connection: sqlite3.Connection
 
     def connect(self) -> None:
@@ -45,6 +49,8 @@ class SQLite(Driver):
             f"{path.as_uri()}?mode=ro", uri=True, timeout=min(self.timeout, 3600), isolation_level=None
         )
         self._connection.create_function("parsed_seconds", 2, _parsed_seconds, deterministic=True)
+        self._connection.create_function("parsed_number", 1, _parsed_number, deterministic=True)
+        self._connection.create_function("uniform_hash", -1, _uniform_hash, deterministic=True)
         self._connection.execute("BEGIN")
 
     def batches(self, query: Query) -> Iterator[pa.Table]:
@@ -84,6 +90,23 @@ class SQLite(Driver):
     def close(self) -> None:
         self._connection.close()
 
+    def as_number(self, value: Expression, kind: Kind) -> Expression:
+        written = sa.func.typeof(value).in_(["text", "blob"])
+        parsed = sa.func.parsed_number(sa.cast(value, sa.LargeBinary))
+        return sa.case((written, parsed), else_=self.as_double(value))
+
+    def exactly(self, text: Expression) -> Expression:
+        return text.collate("BINARY")
+
+    def uniform_hash(self, values: Sequence[Expression]) -> Expression:
+        # Text that is not UTF-8 can reach Python only as bytes.
+        return sa.func.uniform_hash(
+            *(
+                sa.case((sa.func.typeof(one) == "text", sa.cast(one, sa.LargeBinary)), else_=one)
+                for one in values
+            )
+        )
+
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
         path = json_path(keys)
         found = sa.func.json_type(column, path)
@@ -94,9 +117,19 @@ class SQLite(Driver):
         in_python = sa.func.parsed_seconds(text, pattern or "auto")
         if pattern:
             return in_python
-        # SQLite's own parser is far quicker, but keeps only milliseconds and knows fewer spellings.
-        milliseconds = sa.func.round((sa.func.julianday(text) - _JULIAN_DAY_OF_1970) * 86_400_000)
-        return sa.func.coalesce(milliseconds.op("/")(1000), in_python)
+        # SQLite's own parser is far quicker, but knows fewer spellings, and keeps only milliseconds. Where
+        # text has no fraction, what is read in its place is a whole number, which cancels out.
+        fraction = self.as_double(sa.func.substr(text, 20, 7))
+        whole = sa.func.round((sa.func.julianday(text) - _JULIAN_DAY_OF_1970) * 86_400 - fraction)
+        return sa.func.coalesce(whole + fraction, in_python)
+
+
+def _parsed_number(text: bytes) -> float | None:
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def _uniform_hash(*values: Any) -> float:
+    return int.from_bytes(blake2b(repr(values).encode(), digest_size=8).digest()) / 2**64
 
 
 @lru_cache(maxsize=1024)

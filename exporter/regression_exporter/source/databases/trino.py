@@ -1,0 +1,105 @@
+"""Trino, through its SQLAlchemy dialect. Each query sees the tables as they are when it starts."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+import pyarrow as pa
+import sqlalchemy as sa
+from trino.sqlalchemy.dialect import TrinoDialect
+
+from ..arrow import tables_of_rows
+from .driver import APPLICATION, Expression, Kind, Query, TableName, every_column, share_of_range
+from .generic import Generic
+from .patterns import MYSQL_DIRECTIVES, translate
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("tinyint", "smallint", "integer", "bigint"), "integer"),
+    "real": "float",
+    "double": "float",
+    "decimal": "decimal",
+    "boolean": "boolean",
+    "varchar": "text",
+    "json": "json",
+    "row": "json",
+    "map": "json",
+    "date": "date",
+    "timestamp": "timestamp",
+}
+
+
+class Trino(Generic):
+    dialect = TrinoDialect()
+    quote = True
+    server_timeout = True
+
+    def connect(self) -> None:
+        own = json.loads(self.url.normalized_query.get("session_properties", ["{}"])[-1])
+        options = {
+            "source": self.url.query.get("source", APPLICATION),
+            "timezone": "UTC",
+            "session_properties": {"query_max_run_time": f"{math.ceil(self.timeout * 1000)}ms", **own},
+            "request_timeout": self.timeout,
+            "max_attempts": 1,
+        }
+        self._open(connect_args=options)
+
+    def batches(self, query: Query) -> Iterator[pa.Table]:
+        # With literals, since a statement with parameters may have to fit into an HTTP header.
+        with self._connection.exec_driver_sql(self.sql(query)) as result:
+            yield from tables_of_rows(list(result.keys()), result.fetchmany)
+
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+        with self._connection.exec_driver_sql(self.sql(every_column(source))) as result:
+            described = result.cursor.description
+            result.all()
+        return {name: _kind(str(type)) for name, type, *_ in described}
+
+    def readable(self, column: Expression, kind: Kind) -> Expression:
+        if kind == "json":
+            return sa.func.json_format(sa.cast(column, sa.JSON))
+        return super().readable(column, kind)
+
+    def as_double(self, value: Expression) -> Expression:
+        return sa.try_cast(value, sa.Double)
+
+    def time_literal(self, time: datetime) -> Expression:
+        return sa.literal_column(f"TIMESTAMP '{time.isoformat(' ', 'microseconds')}'")
+
+    def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
+        document = sa.cast(column, sa.JSON) if kind == "json" else column
+        path = "$" + "".join(f"[{json.dumps(key, ensure_ascii=False)}]" for key in keys)
+        return sa.func.json_extract_scalar(document, path)
+
+    def seconds(self, timestamp: Expression) -> Expression:
+        return sa.func.to_unixtime(timestamp)
+
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+        time: Expression
+        if pattern:
+            time = sa.func.date_parse(text, translate(pattern, MYSQL_DIRECTIVES))
+        else:
+            spaced = sa.func.regexp_replace(text, r"(?<=\d)T", " ")
+            time = sa.cast(spaced, _Instant())
+        return self.seconds(getattr(sa.func, "try")(time))
+
+    def matches(self, text: Expression, pattern: str) -> Expression:
+        return sa.func.regexp_like(text, pattern)
+
+    def uniform_hash(self, values: Sequence[Expression]) -> Expression:
+        texts = [sa.func.coalesce(self.as_text(value), "") for value in values]
+        digest = sa.func.xxhash64(sa.func.to_utf8(sa.func.concat_ws(",", *texts)))
+        return share_of_range(sa.func.from_big_endian_64(digest))
+
+
+class _Instant(sa.TIMESTAMP):
+    precision = 6
+
+    def __init__(self) -> None:
+        super().__init__(timezone=True)
+
+
+def _kind(type: str) -> Kind:
+    name = type.partition("(")[0].partition(" ")[0]
+    return "instant" if name == "timestamp" and type.endswith("with time zone") else _KINDS.get(name, "other")

@@ -1,0 +1,86 @@
+"""Which versions a period holds, and whether any id repeats. It reads no other column."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import sqlalchemy as sa
+
+from ...errors import EvaluationError
+from ...rows import DEFAULT_VERSION, Period
+from ..databases import Expression
+from ..databases.driver import Select
+from ..relation import Joined, ModelRelation
+from .results import levels, numbers
+
+_MOST_VERSIONS = 10_000  # a reference is not split by version, so it may span more than a window can
+
+
+class Stratum(NamedTuple):
+    """Rows that are summed and sampled together."""
+
+    versions: tuple[str, ...]
+    """As `version_key` spells them."""
+    rows: int
+    """With the repeats."""
+    repeats: bool
+
+    @classmethod
+    def of_all(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            tuple(key for part in parts for key in part.versions),
+            sum(part.rows for part in parts),
+            any(part.repeats for part in parts),
+        )
+
+
+def version_key(relation: ModelRelation, joined: Joined) -> Expression | None:
+    """Text that tells versions apart, whatever their type. None where there is no such column."""
+    if (version := joined.columns.get(relation.model.version or "")) is None:
+        return None
+    driver = relation.driver
+    return sa.func.coalesce(sa.func.nullif(driver.exactly(driver.as_text(version)), ""), DEFAULT_VERSION)
+
+
+def take_census(relation: ModelRelation, period: Period | None) -> dict[str, Stratum]:
+    """By the version's name, in order."""
+    version = relation.model.version or ""
+    found = relation.snapshot.fetch(_query(relation, period))
+    if found.num_rows > _MOST_VERSIONS:
+        raise EvaluationError(
+            f"column {version!r} holds over {_MOST_VERSIONS:,} versions; name a coarser column as `version`"
+        )
+    names: list[str | None] = [None] * found.num_rows
+    keys = names
+    if "spelling" in found.column_names:
+        keys, names = found["spelling"].to_pylist(), levels(relation, version, found["stored"])
+    parts = defaultdict(list)
+    for key, name, rows, most in zip(keys, names, numbers(found["n"]), numbers(found["most"]), strict=True):
+        if rows > 0:
+            parts[name or DEFAULT_VERSION].append(Stratum((key or DEFAULT_VERSION,), int(rows), most > 1))
+    census = {name: Stratum.of_all(parts[name]) for name in sorted(parts)}
+    # An id may occur once with a NULL version and once with an empty one, which is the same version.
+    return {
+        name: stratum._replace(repeats=True) if relation.ids and len(parts[name]) > 1 else stratum
+        for name, stratum in census.items()
+    }
+
+
+def _query(relation: ModelRelation, period: Period | None) -> Select:
+    model = relation.model
+    joined = relation.joined(period, [model.version, *relation.ids])
+    versions = []
+    if (key := version_key(relation, joined)) is not None:
+        versions = [key.label("spelling"), joined.columns[model.version or ""].label("stored")]
+    ids = [
+        relation.exactly(name, joined.columns[name]).label(f"id{at}") for at, name in enumerate(relation.ids)
+    ]
+    rows = sa.select(*versions, *ids, sa.literal(1).label("one")).select_from(joined.source).cte()
+    groups = [rows.c[column.name] for column in (*versions, *ids)]
+    named = sa.and_(sa.true(), *(rows.c[id.name].is_not(None) for id in ids))
+    copies = sa.func.sum(sa.case((named, 1), else_=0)) if ids else sa.literal(1)
+    counted = sa.select(*groups[: len(versions)], sa.func.count().label("n"), copies.label("copies"))
+    each = counted.select_from(rows).group_by(*groups).cte()
+    groups = [each.c[column.name] for column in versions]
+    query = sa.select(*groups, sa.func.sum(each.c.n).label("n"), sa.func.max(each.c.copies).label("most"))
+    return query.group_by(*groups).limit(_MOST_VERSIONS + 1)

@@ -1,0 +1,99 @@
+"""One scan that sums the rows of each stratum in several ways: by size of error, and by each segment."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import sqlalchemy as sa
+
+from ..databases import Expression
+from ..databases.driver import Select
+from .population import Population, double
+
+TERMS = ("error", "absolute", "relative", "actual")
+MOST_LEVELS = 10_000
+"""The largest of a segment column are listed. The rest are pooled."""
+OVERFLOW = 1e290
+"""No square is greater."""
+_BANDS_PER_E_FOLD = 6  # so that all floats fall into fewer than MOST_LEVELS bands
+
+Centres = Mapping[str, Sequence[float]]
+"""For each term, what is subtracted from it in each stratum."""
+_Sums = dict[str, tuple[Literal["sum", "min", "max"], Expression]]
+
+
+def sums_query(population: Population, segments: Sequence[str], centres: Centres) -> Select:
+    """`way` is 0 for a band of errors, and from 1 on for a segment, whose level is in `level<way>`."""
+    cells, sums = _cells(population, segments, centres)
+
+    def added(source: sa.CTE, *keys: Expression) -> Select:
+        totals = (getattr(sa.func, how)(source.c[name]).label(name) for name, (how, _) in sums.items())
+        return sa.select(*keys, *totals).group_by(*keys)
+
+    # Not every database has GROUPING SETS. Each cell is repeated instead, with all its levels but one hidden.
+    names = [f"level{way}" for way in range(len(segments) + 1)]
+    ways = sa.union_all(*(sa.select(sa.literal(way).label("way")) for way in range(len(names)))).cte()
+    shown = [sa.case((ways.c.way == way, cells.c[name])).label(name) for way, name in enumerate(names)]
+    spread = sa.select(cells.c.stratum, ways.c.way, *shown, *cells.c[tuple(sums)])
+    repeated = spread.select_from(cells.join(ways, sa.true())).cte()
+    groups = added(repeated, *repeated.c["stratum", "way", *names]).cte()
+
+    place = sa.func.row_number().over(
+        partition_by=[groups.c.stratum, groups.c.way], order_by=[groups.c.n.desc(), *groups.c[tuple(names)]]
+    )
+    ranked = sa.select(groups, place.label("place")).cte()
+    listed = ranked.c.place <= MOST_LEVELS
+    pooled = sa.select(
+        *ranked.c["stratum", "way", *sums],
+        sa.case((listed, 1), else_=0).label("listed"),
+        *(sa.case((listed, ranked.c[name])).label(name) for name in names),
+    ).cte()
+    return added(pooled, *pooled.c["stratum", "way", "listed", *names])
+
+
+def _cells(population: Population, segments: Sequence[str], centres: Centres) -> tuple[sa.CTE, _Sums]:
+    """A row for each combination of band and levels that occurs."""
+    rows, columns = population.measured(segments)
+    error, absolute = rows.c.error, sa.func.abs(rows.c.error)
+    band = sa.func.floor(sa.func.ln(sa.func.nullif(absolute, 0)) * _BANDS_PER_E_FOLD)
+    levels = [band, *(population.relation.exactly(name, column) for name, column in columns.items())]
+    terms = {
+        "error": error,
+        "absolute": absolute,
+        "relative": absolute.op("/")(sa.func.nullif(sa.func.abs(rows.c.y), 0)),
+        "actual": sa.case((error.is_not(None), rows.c.y)),
+    }
+    each = population.computed_once(
+        sa.select(
+            rows.c.stratum,
+            *(level.label(f"level{way}") for way, level in enumerate(levels)),
+            *(term.label(name) for name, term in terms.items()),
+            *rows.c["p", "y", "unlabelled", "unpredicted"],
+        )
+    )
+    sums: _Sums = {
+        "n": ("sum", sa.func.count()),
+        "labelled": ("sum", sa.func.count(each.c.y)),
+        "unlabelled": ("sum", sa.func.sum(each.c.unlabelled)),
+        "unpredicted": ("sum", sa.func.sum(each.c.unpredicted)),
+        "prediction_sum": ("sum", sa.func.sum(sa.case((each.c.error.is_not(None), each.c.p)))),
+        "absolute_actual_sum": ("sum", sa.func.sum(sa.func.abs(each.c.actual))),
+    }
+    for name in TERMS:
+        term = each.c[name]
+        centred = term - population.per_stratum(each, centres[name]) if any(centres[name]) else term
+        sums |= {
+            f"{name}_n": ("sum", sa.func.count(term)),
+            f"{name}_sum": ("sum", sa.func.sum(centred)),
+            f"{name}_squares": ("sum", sa.func.sum(_squared(centred))),
+            f"{name}_min": ("min", sa.func.min(term)),
+            f"{name}_max": ("max", sa.func.max(term)),
+        }
+    keys = list(each.c)[: len(levels) + 1]
+    totals = (total.label(name) for name, (_, total) in sums.items())
+    return sa.select(*keys, *totals).group_by(*keys).cte(), sums
+
+
+def _squared(value: Expression) -> Expression:
+    """Some databases fail the whole query when a product overflows, or even underflows."""
+    size = sa.func.abs(value)
+    return sa.case((size > double(OVERFLOW**0.5), double(OVERFLOW)), (size > double(1e-150), value * value))

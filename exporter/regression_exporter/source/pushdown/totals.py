@@ -1,0 +1,147 @@
+"""From the database's sums to the totals that every exact metric is a function of."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ...rows import Floats, Mask
+from ...stats.arrays import Moments, ratio
+from ...stats.sums import Counts, Errors, SegmentTable, Totals
+from .census import Stratum
+from .population import Population
+from .results import levels, numbers
+from .sums_query import OVERFLOW, TERMS, Centres, sums_query
+
+WORST_ROWS = 100
+_MOST_CANCELLATION = 100  # a spread is the difference of two sums, and may lose two digits to that
+_MOST_RECENTRINGS = 2
+_SEGMENT_SUMS = ("n", "error_n", "error_sum", "absolute_sum", "error_squares", "relative_n", "relative_sum")
+
+
+class Sums(NamedTuple):
+    totals: Totals
+    worst_from: float
+    """None of the worst rows has a smaller absolute error, and few others have a greater one."""
+
+
+class _Groups:
+    """Some rows of the result of `sums_query`."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.table = table
+
+    def __getitem__(self, name: str) -> Floats:
+        return numbers(self.table[name])
+
+    def where(self, wanted: Mask) -> "_Groups":
+        return _Groups(self.table.filter(wanted))
+
+    def of(self, stratum: int, way: int = 0) -> "_Groups":
+        return self.where((self["stratum"] == stratum) & (self["way"] == way))
+
+    def addends(self, name: str) -> Floats:
+        """SQL's sum of nothing is NULL."""
+        values = self[name]
+        return np.where(np.isnan(values), 0, np.where(values >= OVERFLOW, np.inf, values))
+
+    def total(self, name: str) -> float:
+        return float(np.sort(self.addends(name)).sum())
+
+    def count(self, name: str) -> int:
+        return int(self.total(name))
+
+
+class _Term(NamedTuple):
+    moments: Moments
+    precise: bool
+
+
+def add_up(population: Population) -> list[Sums]:
+    """For each stratum. Where values lie far from zero, another scan measures them from their mean."""
+    segments, places = population.relation.model.segments, range(len(population.strata))
+
+    def scan(segments: Sequence[str], centres: Centres) -> tuple[_Groups, dict[str, list[_Term]]]:
+        groups = _Groups(population.scan(sums_query(population, segments, centres)))
+        bands = [groups.of(place) for place in places]
+        return groups, {name: [_term(bands[at], name, centres[name][at]) for at in places] for name in TERMS}
+
+    groups, terms = scan(segments, dict.fromkeys(TERMS, [0.0] * len(places)))
+    for _ in range(_MOST_RECENTRINGS):
+        if all(term.precise for found in terms.values() for term in found):
+            break
+        means = {name: [term.moments.mean for term in found] for name, found in terms.items()}
+        _, terms = scan(
+            (), {name: np.nan_to_num(of, posinf=0, neginf=0).tolist() for name, of in means.items()}
+        )
+
+    sums = []
+    for place, stratum in enumerate(population.strata):
+        bands = groups.of(place)
+        tables = {
+            name: _segment_table(population, name, groups.of(place, way), way)
+            for way, name in enumerate(segments, 1)
+        }
+        errors = _errors(bands, [terms[name][place].moments for name in TERMS])
+        sums.append(Sums(Totals(_counts(bands, stratum), errors, tables), _worst_from(bands)))
+    return sums
+
+
+def _term(bands: _Groups, name: str, centre: float) -> _Term:
+    if not (size := bands.count(f"{name}_n")):
+        return _Term(Moments(), precise=True)
+    least, greatest = float(np.nanmin(bands[f"{name}_min"])), float(np.nanmax(bands[f"{name}_max"]))
+    if least == greatest:
+        return _Term(Moments(size, least, 0.0), precise=True)
+    shift, squares = bands.total(f"{name}_sum") / size, bands.total(f"{name}_squares")
+    spread = squares if math.isinf(squares) else max(squares - size * shift * shift, 0.0)
+    mean = min(max(centre + shift, least), greatest)
+    return _Term(Moments(size, mean, spread), precise=squares <= _MOST_CANCELLATION * spread)
+
+
+def _counts(bands: _Groups, stratum: Stratum) -> Counts:
+    rows, unlabelled, unpredicted = map(bands.count, ("n", "unlabelled", "unpredicted"))
+    return Counts(
+        rows=rows,
+        labelled=bands.count("labelled"),
+        duplicate=max(stratum.rows - rows, 0) if stratum.repeats else 0,
+        unlabelled=unlabelled,
+        missing_prediction=unpredicted,
+        invalid=rows - bands.count("error_n") - unlabelled - unpredicted,
+    )
+
+
+def _errors(bands: _Groups, moments: list[Moments]) -> Errors:
+    if not (size := bands.count("error_n")):
+        return Errors()
+    error, absolute, relative, actual = moments
+    return Errors(
+        error,
+        absolute,
+        relative,
+        actual,
+        mean_prediction=ratio(bands.total("prediction_sum"), size),
+        mean_absolute_actual=ratio(bands.total("absolute_actual_sum"), size),
+        max_error=float(np.nanmax(bands["absolute_max"])),
+    )
+
+
+def _segment_table(population: Population, name: str, groups: _Groups, way: int) -> SegmentTable:
+    """Values that the database tells apart may have one name, such as 1 and '1', or NULL and NaN."""
+    names = levels(population.relation, name, groups.table[f"level{way}"])
+    ordered = (None, *sorted({level for level in names if level is not None}))
+    places = {level: place for place, level in enumerate(ordered)}
+    slots = np.where(groups["listed"] == 1, [places[level] for level in names], len(ordered)).astype(np.intp)
+    sums = [np.bincount(slots, groups.addends(column), len(ordered) + 1) for column in _SEGMENT_SUMS]
+    return SegmentTable(ordered, np.column_stack(sums).astype(np.float64))
+
+
+def _worst_from(bands: _Groups) -> float:
+    scored = bands.where(bands["error_n"] > 0)
+    floors = scored["absolute_min"]
+    order = np.argsort(-floors)
+    enough = floors[order][np.cumsum(scored["error_n"][order]) >= WORST_ROWS]
+    # A little lower, since not every database reads a literal as the nearest float.
+    return min(float(enough[0]), OVERFLOW) * (1 - 1e-9) if len(enough) else 0.0
