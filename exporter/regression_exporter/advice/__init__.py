@@ -1,0 +1,1 @@
+"""Looking at a table for its user: `init` writes a config, and `check` finds the mistakes in one."""

@@ -1,0 +1,57 @@
+"""Rules about what a refresh costs the database and Prometheus."""
+
+from collections.abc import Iterator, Sequence
+
+from ...config.times import format_duration
+from ...report import words
+from ...source.table import Table
+from ..sampling import defeats_index, lacks_index
+from ..timeline import DAY
+from .case import Case
+
+_MANY_SERIES = 25_000
+
+
+def missing_indexes(case: Case) -> Iterator[str]:
+    model, table, labels = case.model, case.relation.table, case.relation.labels
+    if defeats_index(case.relation) and table.indexes() is not None:
+        yield (
+            f"Column {model.timestamp!r} is text that does not sort by time, so no index can serve it and "
+            "each refresh scans the whole table. Store it as a timestamp, a number or ISO 8601."
+        )
+    else:
+        yield from _index_advice(table, [model.timestamp])
+    if labels and model.labels:
+        yield from _index_advice(labels.table, model.labels.key)
+
+
+def many_series(case: Case) -> Iterator[str]:
+    if case.load.series > _MANY_SERIES:
+        plots = "set `detail: summary`, or " * (case.model.detail == "full")
+        yield (
+            f"This model publishes {case.load.series:,} series. If that is too many for your Prometheus, "
+            f"{plots}use fewer windows, features, segments or versions."
+        )
+
+
+def rows_scanned(case: Case) -> Iterator[str]:
+    rows, interval = case.load.rows_scanned, case.load.interval
+    if rows is not None:
+        yield (
+            f"There are more rows than `max_rows` ({case.model.max_rows:,}), so the database does the "
+            f"aggregating. At {rows:,} for each refresh, every {format_duration(interval)}, it will scan "
+            f"{words.count(rows * (DAY / interval))} rows a day. A longer `interval` costs less."
+        )
+
+
+def _index_advice(table: Table, columns: Sequence[str]) -> Iterator[str]:
+    if table.name and lacks_index(table, columns):
+        quote = table.driver.dialect.identifier_preparer.quote
+        name = quote("_".join((table.name.parts[-1], *columns))[:60])
+        statement = (
+            f"CREATE INDEX {name} ON {table.driver.quoted(table.name)} ({', '.join(map(quote, columns))})"
+        )
+        yield (
+            f"No index of {table.title} starts with {' or '.join(map(repr, columns))}, so each "
+            f"refresh scans all of it. Add one: {statement};"
+        )

@@ -1,0 +1,129 @@
+"""One model's results and advice, for a terminal."""
+
+from collections.abc import Callable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ...config import Model
+from ...evaluation import Evaluation
+from ...report import words
+from ...stats.results import WindowResult
+from ...stats.verdicts import Reason
+from .case import Load
+
+_REASONS: dict[Reason, str] = {
+    "too_few_rows": "few rows",
+    "labels_immature": "few labels",
+    "empty_reference": "no reference",
+    "small_reference": "small reference",
+    "undefined_metric": "undefined",
+}
+_NUMBERS = ("Rows", "Labelled", "MAE", "Ref. MAE")
+
+
+def show_results(console: Console, model: Model, evaluation: Evaluation, load: Load) -> None:
+    facts = [f"newest row {words.instant(evaluation.newest_row)}" if evaluation.newest_row else "no rows"]
+    facts.append(f"{load.series:,} series")
+    if reference := evaluation.result().reference:
+        facts.append(f"reference of {words.counted(reference.rows, 'row')}")
+    console.print(_text(model.name, "bold") + Text(f": {', '.join(facts)}"), soft_wrap=True)
+    console.print(_table(model, evaluation.results))
+    for result in evaluation.results:
+        if result.window == model.alerting_window:
+            place = result.window + f", {result.version}" * bool(model.version)
+            _show_findings(console, place, result)
+
+
+def show_advice(console: Console, advice: Sequence[str]) -> None:
+    for text in advice:
+        _hanging(console, Text("advice:", "yellow"), text)
+    if not advice:
+        console.print(Text("No advice: the config looks right.", "green"))
+
+
+def show_failure(console: Console, model: Model, error: str) -> None:
+    console.print(_text(model.name, "bold") + Text(": cannot be evaluated"))
+    _hanging(console, Text("error:", "red"), error)
+
+
+def _table(model: Model, results: Sequence[WindowResult]) -> Table:
+    cells: dict[str, Callable[[WindowResult], Text] | None] = {
+        "Window": lambda result: Text(result.window),
+        "Version": (lambda result: _text(result.version)) if model.version else None,
+        "Rows": lambda result: Text(words.count(result.current.rows)),
+        "Labelled": _coverage if model.target else None,
+        "MAE": (lambda result: Text(words.number(result.current.errors.mae))) if model.scores else None,
+        "Ref. MAE": _reference_mae if model.scores and model.reference else None,
+        "Quality": _quality if model.scores else None,
+        "Drift": _drift if model.reference else None,
+    }
+    shown = {title: cell for title, cell in cells.items() if cell}
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for title in shown:
+        number = title in _NUMBERS
+        table.add_column(title, justify="right" if number else "left", no_wrap=number, overflow="fold")
+    for result in results:
+        table.add_row(*(cell(result) for cell in shown.values()))
+    return table
+
+
+def _coverage(result: WindowResult) -> Text:
+    return Text(words.percent(result.current.counts.label_coverage, 0))
+
+
+def _reference_mae(result: WindowResult) -> Text:
+    return Text(words.number(result.reference.errors.mae) if result.reference else words.UNDEFINED)
+
+
+def _quality(result: WindowResult) -> Text:
+    if any(verdict.degraded for verdict in result.quality.values()):
+        return Text("degraded", "red")
+    if reason := result.unavailable.get("quality"):
+        return Text(_REASONS[reason], "yellow")
+    return Text("ok", "green") if result.quality else Text("no limit")
+
+
+def _drift(result: WindowResult) -> Text:
+    if reason := result.unavailable.get("drift"):
+        return Text(_REASONS[reason], "yellow")
+    verdicts = [column.detected for column in result.drift.values() if column.detected is not None]
+    if not verdicts:
+        return Text(words.UNDEFINED)
+    return Text(f"{sum(verdicts)} of {len(verdicts)}", "red" if any(verdicts) else "green")
+
+
+def _show_findings(console: Console, place: str, result: WindowResult) -> None:
+    findings = {
+        "over the limit": [
+            words.METRICS[name] for name, verdict in result.quality.items() if verdict.degraded
+        ],
+        "degraded": [
+            f"{column} = {name}"
+            for column, segments in result.segments.items()
+            for name, segment in segments.items()
+            if segment.degraded
+        ],
+        "drifted": [name for name, column in result.drift.items() if column.detected],
+    }
+    for finding, names in findings.items():
+        if names:
+            console.print(_text(f"In {place}, {finding}: {words.listed(names, 10)}"), soft_wrap=True)
+
+
+def _hanging(console: Console, lead: Text, text: str) -> None:
+    """Piped, it stays on one line, for grep."""
+    if not console.is_terminal:
+        return console.print(lead, _text(text), soft_wrap=True)
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    grid.add_row(lead, _text(text))
+    return console.print(grid)
+
+
+def _text(text: str, style: str = "") -> Text:
+    """Neither markup nor a terminal's control codes."""
+    return Text("".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text), style)

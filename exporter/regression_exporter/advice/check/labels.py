@@ -1,0 +1,49 @@
+"""The rule about labels that are late, rare or never found."""
+
+from collections.abc import Iterator
+
+from ...config.times import format_duration
+from ...report import words
+from ...stats.results import WindowResult
+from ..maturity import maturity_of, rows_by_age
+from ..sampling import LABEL
+from ..timeline import timeline_of
+from .case import Case
+
+_SUSPECT = 0.9  # of the usual coverage
+
+
+def late_or_missing(case: Case) -> Iterator[str]:
+    model, end = case.model, case.periods()[0].end
+    thin = [result for result in map(case.evaluation.result, model.windows) if _lacks_labels(result)]
+    if model.target is None or not thin or not (timeline := timeline_of(case.relation, end)):
+        return
+    worst = min(thin, key=lambda result: result.current.counts.label_coverage)
+    share = words.percent(worst.current.counts.label_coverage, 0)
+    lead = f"In the {worst.window} window, {share} of the rows have a label."
+    delay, plateau = maturity_of(rows_by_age(case.relation, timeline, end, [LABEL]))
+    if not plateau:
+        place = "that `labels.key` holds the same values as `id`" if model.labels else "`actual`"
+        yield f"{lead} Nor has any older row that was sampled: check {place}."
+    elif delay > model.label_delay:
+        longer = ", longer than the window" * (delay > model.window_lengths[worst.window])
+        yield (
+            f"{lead} Labels take about {format_duration(delay)} to arrive{longer}. Unless they have just "
+            f"stopped, set `label_delay: {format_duration(delay)}`."
+        )
+    elif case.main.unavailable.get("quality") == "labels_immature":
+        yield (
+            f"{lead} That is too few for a verdict, and older rows reach {words.percent(plateau, 0)}. "
+            f"If that is usual, set `min_label_coverage: {0.8 * plateau:.2g}`."
+        )
+
+
+def _lacks_labels(result: WindowResult) -> bool:
+    usual = result.reference.counts.label_coverage if result.reference else 0
+    # A reference from the same window lacks the same labels.
+    if not usual > 0 or (
+        result.reference and result.reference.data.matured.period == result.current.data.matured.period
+    ):
+        usual = 1
+    immature = result.unavailable.get("quality") == "labels_immature"
+    return immature or result.current.counts.label_coverage < _SUSPECT * usual

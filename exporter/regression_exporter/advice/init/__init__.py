@@ -1,0 +1,1 @@
+"""From a table to a commented config that runs unchanged."""

@@ -1,0 +1,101 @@
+"""What a sample shows of each column, and of each key of a JSON column."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Any
+
+import pyarrow as pa
+
+from ...source.arrow import NUMBER_PATTERN, plain
+from ...source.databases import Kind
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
+_NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*")
+_ID_WORDS = {"id", "uuid", "guid", "key", "pk"}
+_MOSTLY = 0.9
+_DEEPEST_KEY = 4
+
+
+class Column:
+    def __init__(self, name: str, kind: Kind, cells: list[Any], *, nested: bool = False) -> None:
+        self.name, self.kind, self.cells, self.nested = name, kind, cells, nested
+        self.words = [word.lower() for word in _WORD.findall(name.rpartition(".")[2] if nested else name)]
+        self.values = [cell for cell in cells if cell is not None and cell != ""]
+        self.distinct = len(set(map(str, self.values)))
+
+    @property
+    def plain_name(self) -> str:
+        """`Model Version` and `modelVersion` are both `model_version`."""
+        return "_".join(self.words)
+
+    @property
+    def named_as_id(self) -> bool:
+        return bool(self.words) and self.words[-1] in _ID_WORDS
+
+    def numbers(self) -> list[float] | None:
+        """None unless nearly every value is one."""
+        found = [float(value) for value in self.values if _is_number(value)]
+        return found if self.kind != "boolean" and len(found) >= _MOSTLY * len(self.values) else None
+
+    def may_be_numbers(self) -> bool:
+        """Also with no value yet, unless it is declared as something else."""
+        return self.kind not in ("date", "timestamp", "instant", "json") and self.numbers() is not None
+
+    def holds_times(self) -> bool:
+        """Native or in ISO 8601."""
+        if self.kind in ("date", "timestamp", "instant"):
+            return True
+        return bool(self.values) and all(map(_is_time, self.values))
+
+    def documents(self) -> list[Any] | None:
+        """Each cell as JSON, if the column mostly holds objects."""
+        found = [_document(cell) for cell in self.cells]
+        return found if 2 * sum(each is not None for each in found) > len(self.values) else None
+
+
+def columns_of(sample: pa.Table, kinds: Mapping[str, Kind]) -> dict[str, Column]:
+    """A JSON column gives way to its keys."""
+    columns: dict[str, Column] = {}
+    for name, kind in kinds.items():
+        column = Column(name, kind, plain(sample[name]).to_pylist())
+        keys: dict[str, list[Any]] = defaultdict(lambda: [None] * sample.num_rows)
+        for row, document in enumerate(column.documents() or ()):
+            for key, value in _leaves(document, name, _DEEPEST_KEY):
+                keys[key][row] = value
+        columns |= {key: Column(key, "any", cells, nested=True) for key, cells in keys.items()} or {
+            name: column
+        }
+    return columns
+
+
+def _is_number(value: Any) -> bool:
+    if isinstance(value, str):
+        return bool(_NUMBER.fullmatch(value))
+    return hasattr(value, "as_integer_ratio") and not isinstance(value, bool) and not abs(value) > 10**300
+
+
+def _is_time(value: Any) -> bool:
+    with suppress(ValueError):
+        return isinstance(value, date) or bool(datetime.strptime(str(value)[:10], "%Y-%m-%d"))  # noqa: DTZ007
+    return False
+
+
+def _document(cell: Any) -> Any:
+    if isinstance(cell, str) and cell.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+    return None
+
+
+def _leaves(document: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
+    """Only the keys that a config can spell."""
+    for key, value in (document or {}).items():
+        if key and not re.search(r'[."\\]', key):
+            if not isinstance(value, dict):
+                yield f"{path}.{key}", value
+            elif depth > 1:
+                yield from _leaves(value, f"{path}.{key}", depth - 1)

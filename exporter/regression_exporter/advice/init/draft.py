@@ -1,0 +1,142 @@
+"""A survey as a config, with the reason for each choice."""
+
+from datetime import timedelta
+
+from ...config.times import format_duration
+from ...report import words
+from ..sampling import SMALL_TABLE
+from ..timeline import DAY
+from .address import Address
+from .document import Document, quoted
+from .periods import ENOUGH_ROWS, REFERENCE_WINDOWS, propose_expected_gap
+from .survey import Survey
+
+_MOST_NAMED = 40
+
+
+def draft(address: Address, survey: Survey) -> str:
+    out = Document()
+    out.comment(
+        f"Written by regression-exporter init from a sample of {words.counted(survey.sampled_rows, 'row')}."
+    )
+    out.comment("Try it with: regression-exporter check -c FILE")
+    if survey.partial:
+        out.comment(
+            f"No index serves {quoted(survey.keys['timestamp'])}, so only the first {SMALL_TABLE:,} rows "
+            "were looked at, and the periods below are a rough start. Add an index and run init again."
+        )
+    export = f"export {words.listed(address.variables)} first" if address.variables else ""
+    out.line(f"database: {quoted(address.written)}", export)
+    out.line("models:")
+    out.key("  - name", survey.keys["name"])
+    out.indent = "    "
+    for write in (_columns, _labels, _features, _windows, _reference):
+        write(out, survey)
+    return str(out)
+
+
+def _columns(out: Document, survey: Survey) -> None:
+    keys = survey.keys
+    out.key("table", keys.get("table"))
+    out.key("query", keys.get("query"))
+    out.key("timestamp", keys["timestamp"], "when the prediction was made")
+    out.key("timestamp_format", keys.get("timestamp_format"))
+    if survey.ahead:
+        out.comment(
+            f"The newest row is {words.duration(survey.ahead)} in the future, and is not seen until then. "
+            f"Check `timestamp`{' and `timezone`' * survey.local_time}."
+        )
+    if survey.local_time or "timezone" in keys:
+        remark = "" if "timezone" in keys else "assumed for times with no offset; change it if they are local"
+        out.key("timezone", keys.get("timezone", "UTC"), remark)
+    out.key("id", _one_or_more(keys["id"]), "a repeated id counts once, and the latest row wins")
+    out.key("version", keys["version"], "each version is evaluated apart")
+    out.key("prediction", keys["prediction"])
+
+
+def _labels(out: Document, survey: Survey) -> None:
+    out.key("actual", survey.keys.get("actual"))
+    if labels := survey.keys.get("labels"):
+        out.line("labels:")
+        for key, value in (labels | {"key": _one_or_more(labels["key"])}).items():
+            out.key(f"  {key}", value, "of several labels, the latest wins" * (key == "timestamp"))
+    elif "actual" not in survey.keys:
+        return out.comment("With no `actual` or `labels`, only drift is measured.")
+    if survey.maturity is None:
+        return out.comment("If labels come late, set `label_delay`: measuring it needs an index.")
+    delay, plateau = survey.maturity
+    if not plateau:
+        return out.comment(
+            "No sampled row has a label. Once they come, set `label_delay` to how long they take."
+        )
+    remark = "by this age, rows have 95% of the labels that they will get"
+    if survey.timeline.cadence:
+        remark = "reaches back to the newest batch that has its labels"
+    out.key(
+        "label_delay", format_duration(delay), remark if delay else "the newest rows are already labelled"
+    )
+    if plateau < 0.9 and survey.reference is None:
+        out.line(f"min_label_coverage: {0.8 * plateau:.2g}", f"only {words.percent(plateau, 0)} get a label")
+    return None
+
+
+def _features(out: Document, survey: Survey) -> None:
+    features = survey.features
+    out.line()
+    if features.numeric or features.categorical:
+        out.line("features:")
+        out.key("  numeric", features.numeric)
+        out.key("  categorical", features.categorical)
+    for reason, names in features.left_out.items():
+        out.comment(f"Left out ({reason}): {words.listed([quoted(name) for name in names], _MOST_NAMED)}")
+    out.key("segments", features.horizons, "errors for each value")
+    if features.categorical and not features.horizons and survey.maturity:
+        out.key("# segments", features.categorical[:1], "errors for each value")
+
+
+def _windows(out: Document, survey: Survey) -> None:
+    timeline = survey.timeline
+    out.line()
+    rows = timeline.rows_in(survey.windows[-1])
+    remark = f"alerts look at {_window_name(survey.windows[-1])}, about {float(f'{rows:.2g}'):,.0f} rows"
+    remark += ", which is few for a verdict" * (rows < ENOUGH_ROWS)
+    out.key("windows", [_window_name(length) for length in survey.windows], remark)
+    if survey.stale:
+        out.comment(
+            f"The last row is from {words.instant(timeline.newest)}, so windows ending now would be empty."
+            + " Remove the next line once rows are coming in." * (timeline.cadence is None)
+        )
+    if timeline.cadence or survey.stale:
+        batches = (
+            f"rows come in batches, every {format_duration(timeline.cadence)}" if timeline.cadence else ""
+        )
+        out.key("window_end", "newest_row", batches)
+    gap = format_duration(propose_expected_gap(timeline))
+    out.key("expect_every", gap, "rows and labels come at least this often; alerts fire after twice that")
+
+
+def _reference(out: Document, survey: Survey) -> None:
+    if survey.reference is None:
+        out.comment(
+            "There are no rows yet from before the window to compare it with, so there are no verdicts. "
+            "Run init again later, or name a held-out set:"
+        )
+        return out.line("# reference: {file: held_out.csv}")
+    start, end = survey.reference
+    windows = (end - start) // survey.windows[-1]
+    out.comment(
+        "What the windows are compared with: a time when the model was well, and not its training rows."
+    )
+    if windows < REFERENCE_WINDOWS:
+        out.comment(
+            f"The data allows {words.counted(windows, 'window')}; make it {REFERENCE_WINDOWS} when you can."
+        )
+    return out.line(f"reference: {{start: {start.date()}, end: {end.date()}}}")
+
+
+def _window_name(length: timedelta) -> str:
+    return "24h" if length == DAY else format_duration(length)
+
+
+def _one_or_more(names: list[str]) -> str | list[str]:
+    return names[0] if len(names) == 1 else names

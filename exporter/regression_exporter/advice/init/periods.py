@@ -1,0 +1,49 @@
+"""Windows that hold enough rows, and a reference period before them."""
+
+import math
+from datetime import datetime, timedelta
+
+from ...config import Model
+from ...rows import Period
+from ..timeline import DAY, HOUR, Timeline
+
+ENOUGH_ROWS = 100  # well over `min_rows`, so that a quiet day still gets a verdict
+REFERENCE_WINDOWS = 14
+_SHORT = (HOUR, 6 * HOUR)
+_LONG = tuple(days * DAY for days in (1, 7, 14, 30, 90, 365))
+_USUAL_REFERENCE = 28 * DAY
+
+
+def propose_windows(timeline: Timeline, usable_share: float) -> list[timedelta]:
+    """The last is for alerts: a day at least, so that the daily rhythm is no drift."""
+
+    def rows(length: timedelta) -> float:
+        return timeline.rows_in(length) * usable_share
+
+    if cadence := timeline.cadence:
+        return [min(math.ceil(ENOUGH_ROWS / rows(cadence)) * cadence, max(cadence, _LONG[-1]))]
+    long = [length for length in _LONG if rows(length) >= ENOUGH_ROWS and length > timeline.longest_pause]
+    short = [length for length in _SHORT if rows(length) >= ENOUGH_ROWS and length > timeline.longest_pause]
+    return short[:1] + (long[:1] or [_LONG[-1]])
+
+
+def propose_expected_gap(timeline: Timeline) -> timedelta:
+    """Alerts fire after twice this. A stream's longest pause so far sets it, with an hour at least."""
+    if timeline.cadence and timeline.longest_pause < 1.5 * timeline.cadence:
+        return timeline.cadence
+    unit = DAY if timeline.longest_pause > DAY else HOUR
+    return max(math.ceil(timeline.longest_pause / unit), 1) * unit
+
+
+def propose_reference(timeline: Timeline, window: timedelta, before: datetime, model: Model) -> Period | None:
+    """The latest whole days that end by `before`. None if the rows do not fill even one window."""
+    length = REFERENCE_WINDOWS * window
+    if timeline.rows_in(_USUAL_REFERENCE) <= model.max_rows:
+        length = max(length, _USUAL_REFERENCE)
+    end = _midnight(before)
+    start = max(_midnight(end - length), _midnight(timeline.oldest))
+    return Period(start, end) if end - max(start, timeline.oldest) >= window else None
+
+
+def _midnight(instant: datetime) -> datetime:
+    return instant.replace(hour=0, minute=0, second=0, microsecond=0)

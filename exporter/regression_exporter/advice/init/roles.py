@@ -1,0 +1,193 @@
+"""Which column is the timestamp, the prediction and so on. Where names leave it open, the user is asked."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from ... import limits
+from ...config.section import suggestion
+from ...errors import ConfigError
+from ...report.words import listed
+from .columns import Column
+
+# Patterns of whole names, the most telling first.
+_TIMESTAMP = (
+    r"(predict|pred|scor|inference|issu|made|run)\w*_(at|on|time|timestamp|ts|date)",
+    r"(event_|request_|log_)?(timestamp|ts|time|datetime)(_utc|_ms)?|(created|logged|requested|inserted)(_\w+)?",
+)
+PREDICTION = (
+    r"prediction|predicted|pred|y_pred|y_?hat|forecast",
+    r"(\w+_)?(prediction|predicted|pred|forecast|forecasted|estimate|estimated)(_\w+)?",
+)
+ACTUAL = (
+    r"actuals?|y_true|ground_truth|truth|observed",
+    r"(\w+_)?(actual|true|observed)(_\w+)?",
+    r"target|label|y",
+)
+_VERSION = (r"(\w+_)?model_(version|ver|revision)(_id)?", r"version")
+_ROW_ID = r"((prediction|request|inference|event|row|record)_)?(id|uuid)"
+_NO_VALUE = {"id", "at", "ts", "date", "lower", "upper", "low", "high", "std", "error", "horizon", "version"}
+_TIME_WORDS = {"at", "ts", "time", "timestamp", "date", "datetime", "day", "epoch", "created", "dt"}
+_LATER_WORDS = {"label", "labelled", "labeled", "actual", "updated", "modified", "target", "birth"}
+_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%Y%m%d")
+_PATTERNS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")]
+_EPOCH_SECONDS = (6e8, 4e9)  # from 1989 to 2096
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user said by flag."""
+
+    name: str | None = None
+    timestamp: str | None = None
+    timestamp_format: str | None = None
+    timezone: str | None = None
+    prediction: str | None = None
+    actual: str | None = None
+    no_labels: bool = False
+    id: Sequence[str] = ()
+    version: str | None = None
+    labels: str | None = None
+    labels_key: Sequence[str] = ()
+    labels_timestamp: str | None = None
+
+
+def find_roles(
+    columns: Mapping[str, Column], labels: Mapping[str, Column] | None, choices: Choices
+) -> dict[str, Any]:
+    """As keys of a model. Every open question is asked at once."""
+    questions: list[str] = []
+
+    def one(
+        flag: str, given: str | None, found: list[Column], among: Iterable[Column], more: str = ""
+    ) -> str:
+        if given or len(found) == 1:
+            return given or found[0].name
+        names = [repr(column.name) for column in found or among]
+        hint = f"; it may be {listed(names, 12).replace(' and ', ' or ')}" if names else ""
+        questions.append(f"name the {flag} with --{flag} COLUMN{hint}{more}")
+        return ""
+
+    _require(columns, timestamp=[choices.timestamp], prediction=[choices.prediction], id=choices.id)
+    _require(columns, version=[choices.version])
+    _require(labels or columns, actual=[choices.actual], labels_key=choices.labels_key)
+    _require(labels or columns, labels_timestamp=[choices.labels_timestamp])
+    times = _times(columns)
+    early = [column for column in times if not _LATER_WORDS & {*column.words}]
+    timestamp = one("timestamp", choices.timestamp, named(early, _TIMESTAMP) or early, times)
+    keys: dict[str, Any] = {"timestamp": timestamp, "timezone": choices.timezone}
+    keys["timestamp_format"] = choices.timestamp_format
+    if timestamp and not choices.timestamp_format and (patterns := _patterns(columns[timestamp])):
+        keys["timestamp_format"] = patterns[0]
+        if len(patterns) > 1:
+            flags = " or ".join(f"--timestamp-format '{pattern}'" for pattern in patterns)
+            questions.append(f"say how to read {columns[timestamp].values[0]!r} with {flags}")
+
+    values = _values(columns, timestamp, choices.actual if labels is None else None)
+    prediction = keys["prediction"] = one("prediction", choices.prediction, named(values, PREDICTION), values)
+    if labels is not None:
+        ids = list(choices.id or choices.labels_key) or [one("id", None, _shared_ids(columns, labels), [])]
+        key = list(choices.labels_key) or [name for name in ids if name in labels]
+        if all(ids) and (len(key) != len(ids) or not {*ids} <= {*columns}):
+            questions.append(
+                "match the two tables with --id COLUMN and --labels-key COLUMN, once for each column"
+            )
+        values = _values(labels, *key)
+        actual = one("actual", choices.actual, _actuals(values, prediction) or values, values)
+        stamps = [column for column in _times(labels) if column.name not in key]
+        stamp = choices.labels_timestamp or (stamps[0].name if len(stamps) == 1 else None)
+        keys |= {"id": ids, "labels": {"key": key, "actual": actual, "timestamp": stamp}}
+    elif not choices.no_labels:
+        values = _values(columns, timestamp, prediction)
+        more = "\n  (or their own table with --labels TABLE, or say --no-labels to watch drift alone)"
+        keys["actual"] = one("actual", choices.actual, _actuals(values, prediction), values, more)
+    if questions:
+        raise ConfigError("\n- ".join(["the table does not tell all that a config needs:", *questions]))
+    return keys
+
+
+def find_version(columns: Iterable[Column]) -> str | None:
+    found = named([column for column in columns if column.distinct <= limits.VERSIONS], _VERSION)
+    return found[0].name if len(found) == 1 else None
+
+
+def find_id(columns: Iterable[Column], version: Column | None) -> list[str]:
+    """A wrong id would drop rows as repeats, so only a name like `request_id` excuses any."""
+
+    def unique_share(column: Column) -> float:
+        versions = version.cells if version else [None] * len(column.cells)
+        return len(set(zip(map(str, column.cells), map(str, versions), strict=True))) / len(column.cells)
+
+    ids = [column for column in columns if column.named_as_id and not column.nested]
+    found = [column for column in named(ids, [_ROW_ID]) if unique_share(column) >= 0.9]
+    found = found or [column for column in ids if unique_share(column) == 1]
+    return [found[0].name] if found else []
+
+
+def named(columns: Sequence[Column], patterns: Iterable[str]) -> list[Column]:
+    """Those that match the first pattern that any does."""
+    matches = ([each for each in columns if re.fullmatch(pattern, each.plain_name)] for pattern in patterns)
+    return next(filter(None, matches), [])
+
+
+def holds_any_times(column: Column) -> bool:
+    """A number is a time only if its name says so too."""
+    if column.holds_times():
+        return True
+    if not column.values or (numbers := column.numbers()) is None:
+        return bool(_patterns(column))
+    low, high = _EPOCH_SECONDS
+    epoch = any(low < min(numbers) / unit <= max(numbers) / unit < high for unit in (1, 1e3, 1e6, 1e9))
+    return bool(_TIME_WORDS & {*column.words}) and (epoch or bool(_patterns(column)))
+
+
+def _times(columns: Mapping[str, Column]) -> list[Column]:
+    return [column for column in columns.values() if not column.nested and holds_any_times(column)]
+
+
+def _patterns(column: Column) -> list[str]:
+    """Those that read every value."""
+
+    def reads(pattern: str) -> bool:
+        try:
+            return all(1900 < datetime.strptime(str(text), pattern).year < 2200 for text in column.values)  # noqa: DTZ007
+        except ValueError:
+            return False
+
+    return list(filter(reads, _PATTERNS)) if column.values else []
+
+
+def _values(columns: Mapping[str, Column], *taken: str | None) -> list[Column]:
+    """Those that could be predictions or true values."""
+    return [
+        column
+        for column in columns.values()
+        if column.name not in taken
+        and not _NO_VALUE & {*column.words}
+        and column.may_be_numbers()
+        and not holds_any_times(column)
+    ]
+
+
+def _actuals(values: list[Column], prediction: str) -> list[Column]:
+    """`price` is the actual of `predicted_price`."""
+    subject = re.sub(r"_?(predict(ion|ed)|pred|forecast|estimated?)_?", "", prediction.lower())
+    return named(values, [*ACTUAL[:2], re.escape(subject), *ACTUAL[2:]] if subject else ACTUAL)
+
+
+def _shared_ids(columns: Mapping[str, Column], labels: Mapping[str, Column]) -> list[Column]:
+    """Each table's own `id` usually numbers its own rows, so that one is never taken unasked."""
+    shared = [column for name, column in columns.items() if name in labels and column.named_as_id]
+    return [column for column in shared if column.plain_name != "id"]
+
+
+def _require(columns: Mapping[str, Column], **flags: Sequence[str | None]) -> None:
+    for flag, names in flags.items():
+        for name in names:
+            if name is not None and name not in columns:
+                fix = suggestion(name, list(columns))
+                raise ConfigError(f"--{flag.replace('_', '-')}: there is no column {name!r}; {fix}")
+            if name and flag in ("prediction", "actual") and not columns[name].may_be_numbers():
+                raise ConfigError(f"--{flag}: column {name!r} does not hold numbers; name another")

@@ -1,0 +1,123 @@
+"""One bounded look at a table, and all that follows from it."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from ...config import Model, validate
+from ...config.schema import Relation
+from ...errors import ConfigError, EvaluationError
+from ...rows import Period
+from ...source.arrow import concat_tables, plain
+from ...source.databases import Snapshot
+from ...source.relation import ModelRelation
+from ...source.table import Table
+from .. import sampling
+from ..maturity import Maturity, maturity_of, rows_by_age
+from ..sampling import LABEL, SMALL_TABLE
+from ..timeline import JUST_AFTER, Timeline, timeline_of
+from .address import model_name, source_of
+from .columns import Column, columns_of
+from .features import Features, sort_features
+from .periods import propose_reference, propose_windows
+from .roles import Choices, find_id, find_roles, find_version
+
+_FIRST_ROWS = 1_000
+
+
+@dataclass(frozen=True)
+class Survey:
+    keys: dict[str, Any]
+    """Where the rows are, and the role of each column."""
+    features: Features
+    timeline: Timeline
+    maturity: Maturity | None
+    """None with no labels, or where it could not be measured cheaply."""
+    windows: list[timedelta]
+    reference: Period | None
+    sampled_rows: int
+    partial: bool
+    """Only the first rows were looked at, since finding the newest would scan a large table."""
+    stale: bool
+    """No row is recent enough for a window that ends now."""
+    local_time: bool
+    """Whether `timezone` matters."""
+    ahead: timedelta | None
+    """How far the newest row is in the future."""
+
+
+def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetime) -> Survey:
+    keys = _where_and_what(snapshot, source, choices)
+    # The snapshot is already open, so the model's own URL is never read.
+    model = validate(Model, {"database": "", **keys})
+    relation = ModelRelation(snapshot, model)
+    table, labels = relation.table, relation.labels
+    unindexed = sampling.lacks_index(table, [model.timestamp]) or sampling.defeats_index(relation)
+    if partial := unindexed and sampling.is_large(table):
+        head = snapshot.driver.sql(sa.select(table.source).limit(SMALL_TABLE))
+        relation = ModelRelation(snapshot, model.model_copy(update={"table": None, "query": head}))
+    if (timeline := timeline_of(relation, now)) is None:
+        raise EvaluationError(
+            f"column {model.timestamp!r} holds no time in the past; name the time at which the prediction "
+            "was made with --timestamp, or its zone with --timezone"
+        )
+    stale = not partial and now - timeline.newest > _patience(timeline)
+    end = timeline.newest + JUST_AFTER if stale or partial or timeline.cadence else now
+
+    with_labels = model.target is not None
+    if labels and model.labels and sampling.lacks_index(labels.table, model.labels.key):
+        with_labels = not sampling.is_large(labels.table)
+    bands = rows_by_age(relation, timeline, end, [*table.kinds, *[LABEL] * with_labels])
+    sample = concat_tables([band for band in bands.values() if band.num_rows])
+    maturity = maturity_of(bands) if with_labels and not partial else None
+
+    columns = columns_of(sample, table.kinds)
+    version = choices.version or find_version(columns.values())
+    ids = list(model.id or choices.id) or find_id(columns.values(), columns.get(version or ""))
+    taken = {model.timestamp, model.prediction, model.actual, version, *(ids if len(ids) == 1 else ())}
+    label = Column(LABEL, "any", plain(sample[LABEL]).to_pylist()) if with_labels else None
+    features = sort_features((column for name, column in columns.items() if name not in taken), label)
+
+    windows = propose_windows(timeline, (maturity and maturity.plateau) or 1)
+    before = end - windows[-1] - (maturity.delay if maturity else timedelta(0))
+    return Survey(
+        keys=keys | {"id": ids, "version": version},
+        features=features,
+        timeline=timeline,
+        maturity=maturity,
+        windows=windows,
+        reference=propose_reference(timeline, windows[-1], before, model),
+        sampled_rows=sample.num_rows,
+        partial=partial,
+        stale=stale,
+        local_time=sampling.is_local(relation),
+        ahead=sampling.time_ahead(relation, now),
+    )
+
+
+def _where_and_what(snapshot: Snapshot, source: str, choices: Choices) -> dict[str, Any]:
+    if choices.no_labels and (choices.actual or choices.labels):
+        raise ConfigError("--no-labels rules out --actual and --labels; remove one")
+    if not choices.labels and (choices.labels_key or choices.labels_timestamp):
+        raise ConfigError("--labels-key and --labels-timestamp need --labels TABLE")
+    columns = _first_columns(snapshot, source, "")
+    if not any(column.cells for column in columns.values()):
+        raise EvaluationError("the table has no rows to learn from; run init once the model has written some")
+    labels = _first_columns(snapshot, choices.labels, "labels.") if choices.labels else None
+    keys = {"name": choices.name or model_name(source), **source_of(source)}
+    roles = find_roles(columns, labels, choices)
+    if choices.labels:
+        roles["labels"] = source_of(choices.labels) | roles["labels"]
+    return keys | {key: value for key, value in roles.items() if value is not None}
+
+
+def _first_columns(snapshot: Snapshot, source: str, key: str) -> dict[str, Column]:
+    table = Table(snapshot, validate(Relation, source_of(source)), key)
+    return columns_of(sampling.first_rows(table, _FIRST_ROWS), table.kinds)
+
+
+def _patience(timeline: Timeline) -> timedelta:
+    """After so long without a row, the table is taken to be no longer written."""
+    return max(2 * timeline.longest_pause, propose_windows(timeline, 1)[-1] / 2)

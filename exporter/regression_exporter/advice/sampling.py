@@ -1,0 +1,92 @@
+"""Small reads of a model's rows, each of which an index on the timestamp can answer."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ..rows import Period, from_micros
+from ..source.arrow import plain
+from ..source.databases import Expression
+from ..source.periods import EARLIEST
+from ..source.relation import ModelRelation
+from ..source.table import Table
+from ..source.timestamps import Micros, to_instants
+
+LABEL = "\0label"  # no column can have this name
+SMALL_TABLE = 200_000  # rows that may be scanned, index or not
+_LATEST = datetime(2260, 1, 1, tzinfo=UTC)  # about the last that nanoseconds can hold
+_CLOCK_SKEW = timedelta(minutes=5)
+
+
+def first_rows(table: Table, most: int) -> pa.Table:
+    """Whichever the database finds first."""
+    query = sa.select(*_numbered([table.value(name) for name in table.kinds])).select_from(table.source)
+    return table.snapshot.fetch(query.limit(most)).rename_columns(list(table.kinds))
+
+
+def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], most: int) -> pa.Table:
+    """Newest first. LABEL among the names reads the true value, wherever it is kept."""
+    table, labels = relation.table, relation.labels
+    assert relation.clock is not None
+    source = table.source
+    if labels and LABEL in names:
+        source = source.outerjoin(labels.table.source, labels.matches)
+
+    def value(name: str) -> Expression:
+        if name != LABEL:
+            return table.value(name)
+        return labels.actual if labels else table.value(relation.model.actual or "")
+
+    query = sa.select(*_numbered([value(name) for name in names])).select_from(source)
+    query = query.where(relation.within([period])).order_by(relation.clock.indexed.desc()).limit(most)
+    return relation.snapshot.fetch(query).rename_columns(list(names))
+
+
+def newest_times(relation: ModelRelation, period: Period, most: int) -> Micros:
+    """Ascending."""
+    name = relation.model.timestamp
+    return np.sort(to_instants(plain(newest_rows(relation, period, [name], most)[0]), name, relation.model))
+
+
+def oldest_time(relation: ModelRelation) -> datetime:
+    """There must be a row."""
+    table, name = relation.table, relation.model.timestamp
+    assert relation.clock is not None
+    timed = relation.within([Period(EARLIEST, _LATEST)])
+    query = sa.select(table.value(name)).select_from(table.source).where(timed)
+    found = relation.snapshot.fetch(query.order_by(relation.clock.indexed).limit(1))
+    return from_micros(to_instants(plain(found[0]), name, relation.model)[0])
+
+
+def time_ahead(relation: ModelRelation, now: datetime) -> timedelta | None:
+    """How far the newest row is in the future, if by more than clocks differ."""
+    times = newest_times(relation, Period(now + _CLOCK_SKEW, _LATEST), 1)
+    return from_micros(times[0]) - now if len(times) else None
+
+
+def lacks_index(table: Table, columns: Sequence[str]) -> bool:
+    """Whether it could have an index that starts with one of the columns, and has none."""
+    indexes = table.indexes()
+    return indexes is not None and not any(index[0] in columns for index in indexes)
+
+
+def defeats_index(relation: ModelRelation) -> bool:
+    """Whether each timestamp has to be parsed before it can be compared."""
+    return relation.clock is not None and relation.clock.indexed is not relation.clock.column
+
+
+def is_local(relation: ModelRelation) -> bool:
+    """Whether the timestamps may carry no offset, so that `timezone` matters."""
+    return relation.clock is not None and relation.clock.form in ("date", "timestamp", "text")
+
+
+def is_large(table: Table) -> bool:
+    beyond = sa.select(sa.literal(1).label("one")).select_from(table.source).limit(1).offset(SMALL_TABLE)
+    return bool(table.snapshot.fetch(beyond).num_rows)
+
+
+def _numbered(values: Sequence[Expression]) -> list[Expression]:
+    return [value.label(f"c{place}") for place, value in enumerate(values)]

@@ -1,0 +1,147 @@
+"""What `init` makes of each column, and what it asks."""
+
+import json
+import uuid
+
+import numpy as np
+import pytest
+
+from advice.tables import SQLITE, Drafted, mae, orders
+from support.command import cli, once
+
+END = "2026-09-21"
+ODD = ["order", "Model Size", "größe", "null", "a: b", "#1", "[x]", "it's", "${HOME}", "1.10", "a, b", "50%"]
+
+
+def test_features_are_sorted_by_kind(database, tmp_path):
+    rows, rng = orders(END, days=3), np.random.default_rng(0)
+    size = len(rows)
+    rows = rows.rename(columns={"order_id": "request_id", "prediction": "predicted_price", "actual": "price"})
+    rows = rows.assign(
+        modelVersion=rng.choice(["1.10", "1.2"], size),
+        items=rng.integers(1, 12, size),
+        tier=rng.integers(1, 4, size),
+        express=rng.random(size) < 0.5,
+        store_id=rng.integers(100, 130, size),
+        customer_id=rng.integers(0, 2000, size),
+        token=[str(uuid.UUID(int=n)) for n in range(size)],
+        line=np.arange(size),
+        note=[f"ring twice at door {n}" for n in range(size)],
+        updated_at=rows.created_at,
+        abs_error=(rows.predicted_price - rows.price).abs(),
+        unused=np.nan,
+    )
+    database.load("t", rows)
+    drafted = Drafted(tmp_path, database.url, "t")
+    model = drafted.model
+    assert (model.prediction, model.actual) == ("predicted_price", "price")
+    assert (model.timestamp, model.id, model.version) == ("created_at", ("request_id",), "modelVersion")
+    assert model.features.numeric == ("distance_km", "items")
+    assert model.features.categorical == ("city", "tier", "express", "store_id")
+    for reason in (
+        "(ids, or too many values): customer_id and token",
+        "(ids): line",
+        "(free text): note",
+        "(times): updated_at",
+        "(known only with the label): abs_error",
+        "(empty in the sample): unused",
+    ):
+        assert f"Left out {reason}" in drafted.comments
+
+
+def test_json_keys_and_odd_names(database, tmp_path):
+    rows = orders(END, days=1)
+    documents = [
+        {"km": row.distance_km, "to": {"city": row.city}, "tags": [1], "a.b": 1} for row in rows.itertuples()
+    ]
+    table = rows[["created_at", "prediction", "actual"]].assign(
+        payload=["{}", *map(json.dumps, documents[1:])], **dict.fromkeys(ODD, rows.distance_km)
+    )
+    types = dict.fromkeys(table, "double") | {"created_at": "timestamp", "payload": "json"}
+    database.create("My Table", types, table.itertuples(index=False))
+    drafted = Drafted(tmp_path, database.url, "My Table")
+    assert drafted.model.features.numeric == ("payload.km", *ODD)
+    assert drafted.model.features.categorical == ("payload.to.city",)
+    missing = once(drafted.path).by("missing_ratio", "column")
+    assert (missing["payload.km"], missing["${HOME}"]) == (pytest.approx(1 / 240), 0)
+
+
+@SQLITE
+def test_a_line_break_in_a_name_stays_in_it(database, tmp_path):
+    rows = orders(END, days=1)
+    database.load("t", rows.assign(**{"a\nb: c": rows.distance_km, "d\nsegments: city": np.nan}))
+    model = Drafted(tmp_path, database.url, "t").model
+    assert (model.features.numeric, model.segments) == (("distance_km", "a\nb: c"), ())
+
+
+def test_text_and_epoch_timestamps(database, tmp_path):
+    rows = orders(END, days=2, per_day=120)
+    times = rows.created_at.dt
+    forms = {
+        "iso": times.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "european": times.strftime("%d.%m.%Y %H:%M"),
+        "epoch": times.as_unit("ms").astype("int64"),
+    }
+    for name, column in forms.items():
+        database.load(name, rows.assign(created_at=column))
+        assert once(Drafted(tmp_path, database.url, name).path)("mae") == pytest.approx(mae(rows.tail(120)))
+
+
+@SQLITE
+def test_an_ambiguous_date_is_asked_about(database, tmp_path):
+    rows = orders("2026-09-10", days=5)
+    database.load("t", rows.assign(created_at=rows.created_at.dt.strftime("%d/%m/%Y")))
+    outcome = cli("init", database.url, "t")
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert "--timestamp-format '%d/%m/%Y' or --timestamp-format '%m/%d/%Y'" in outcome.stderr
+    drafted = Drafted(tmp_path, database.url, "t", "--timestamp-format", "%d/%m/%Y")
+    assert once(drafted.path)("mae") == pytest.approx(mae(rows.tail(240)))
+
+
+@SQLITE
+def test_what_names_do_not_tell_is_asked_at_once(database, tmp_path):
+    rows = orders(END, days=2).rename(columns={"created_at": "left", "prediction": "eta", "actual": "took"})
+    database.load("t", rows.assign(arrived=rows.left))
+    outcome = cli("init", database.url, "t")
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert "--timestamp COLUMN; it may be 'left' or 'arrived'" in outcome.stderr
+    assert "--prediction COLUMN; it may be 'eta', 'took' or 'distance_km'" in outcome.stderr
+    assert all(flag in outcome.stderr for flag in ("--actual", "--labels", "--no-labels"))
+
+    known = ["--timestamp", "left", "--prediction", "eta", "--timezone", "Europe/Paris", "--name", "eta"]
+    model = Drafted(tmp_path, database.url, "t", *known, "--actual", "took").model
+    assert (model.name, model.actual, model.timezone.key) == ("eta", "took", "Europe/Paris")
+    assert Drafted(tmp_path, database.url, "t", *known, "--no-labels").model.target is None
+
+
+@SQLITE
+def test_two_tables_are_not_joined_on_their_own_row_numbers(database, tmp_path):
+    rows = orders(END, days=2).rename(columns={"order_id": "id"})
+    database.load("t", rows.drop(columns="actual"))
+    database.load("l", rows[["actual"]].assign(id=rows.id.to_numpy()[::-1], of=rows.id, town=rows.city))
+    assert "--id" in cli("init", database.url, "t", "--labels", "l").stderr
+    keys = ["--id", "id", "--id", "city", "--labels-key", "of", "--labels-key", "town"]
+    drafted = Drafted(tmp_path, database.url, "t", "--labels", "l", *keys)
+    assert once(drafted.path)("mae", window="24h") == pytest.approx(mae(rows.tail(240)))
+
+
+@SQLITE
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["t", "--actual", "actul"], 2, "--actual: there is no column 'actul'; did you mean 'actual'?"),
+        (["t", "--actual", "city"], 2, "--actual: column 'city' does not hold numbers"),
+        (["t", "--timezone", "Paris"], 2, "not a time zone"),
+        (["t", "--no-labels", "--actual", "actual"], 2, "remove one"),
+        (["t", "--labels-key", "order_id"], 2, "need --labels"),
+        (["t", "--timestamp", "city"], 1, "not ISO 8601"),
+        (["missing"], 1, "check the table's name"),
+        (["SELECT * FROM t WHERE 0"], 1, "no rows"),
+        (["SELECT '2100-01-01' AS ts, prediction, actual FROM t"], 1, "no time in the past"),
+    ],
+)
+def test_mistakes_get_one_clear_error(database, arguments, status, message):
+    database.load("t", orders(END, days=0.1))
+    outcome = cli("init", database.url, *arguments)
+    assert (outcome.status, outcome.stdout) == (status, "")
+    assert message in outcome.stderr
