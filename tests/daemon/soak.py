@@ -155,7 +155,7 @@ class Soak:
             print(f"{kind}: {self.counts[kind]}")
         flat, quarter = True, len(self.usage) // 4
         for (name, slack), values in zip(
-            {"MiB resident": 10, "threads": 2, "descriptors": 2}.items(),
+            {"MiB resident": 10, "threads": 1, "descriptors": 1}.items(),
             zip(*self.usage, strict=True),
             strict=True,
         ):

@@ -9,9 +9,10 @@ import struct
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple, Self
 
+from ..lazy import lazy
 from ..metrics.catalogue import CATALOGUE
 from ..metrics.exposition import render
 from ..metrics.series import Series
@@ -37,7 +38,7 @@ class Block:
         lines = ((name, render({name: values}).split(b"\n", 2)[2]) for name, values in series.items())
         return cls(_compressed(lines))
 
-    @cached_property
+    @lazy
     def blanked(self) -> "Block":
         """The same series, all NaN."""
         return Block(_compressed((name, _VALUE.sub(b" NaN\n", p.text)) for name, p in self.pieces.items()))
@@ -60,11 +61,11 @@ def _headings() -> dict[str, _Piece]:
 class Page:
     blocks: tuple[Block, ...]
 
-    @cached_property
+    @lazy
     def text(self) -> bytes:
         return b"".join(piece.text for piece in self._pieces())
 
-    @cached_property
+    @lazy
     def gzipped(self) -> bytes:
         pieces = self._pieces()
         checksum = 0
