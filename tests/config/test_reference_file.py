@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from regression_exporter import EvaluationError
 from regression_exporter.config import Settings
 from regression_exporter.reference_file import read_reference_file
+from regression_exporter.reference_file.spelling import spelt_like
 from regression_exporter.source.convert import to_rows
 
 SETTINGS = Settings(
@@ -17,10 +19,12 @@ SETTINGS = Settings(
 CLEAN = "eta,took,zone_code,rush\n1234.5,2,007,true\n-0.25,,NA,false\n"
 
 
-def read(tmp_path, content, name="reference.csv"):
+def read(tmp_path, content, name="reference.csv", zones=("3", "São Paulo")):
     path = tmp_path / name
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     rows = to_rows(read_reference_file(path, SETTINGS), SETTINGS)
+    window = pa.table({"eta": [1, 1], "took": [1, 1], "zone_code": zones, "rush": [True, False]})
+    rows = spelt_like(rows, [to_rows(window, SETTINGS)])
     categories = {
         name: [c.levels[code] if code >= 0 else None for code in c.codes]
         for name, c in rows.categories.items()

@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 from itertools import count
 
+import psutil
 import pytest
 
 from daemon.engines import PASSWORD
@@ -178,3 +179,17 @@ def test_many_locked_models_neither_starve_another_nor_outlive_sigterm(daemon, e
         crowded.process.send_signal(signal.SIGTERM)
         assert crowded.process.wait(5) == 0
         eventually(lambda: not engine.sessions())
+
+
+def test_silence_in_the_middle_of_the_rows_leaves_no_connection_behind(daemon, engine, proxy):
+    def connections():
+        own = psutil.Process(daemon.process.pid).net_connections()
+        return {each.laddr for each in own if each.raddr and each.raddr.port == proxy.port}
+
+    with outage(daemon, engine) as suffer:
+        proxy.fall_silent(after_bytes=20_000)
+        set_error(engine, next(ERRORS))
+        suffer()
+        stuck = eventually(connections)
+        proxy.heal()
+    eventually(lambda: not stuck & connections())

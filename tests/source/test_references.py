@@ -105,3 +105,23 @@ def test_an_empty_reference_is_never_silent_and_is_picked_up_when_filled(filled,
         assert "the reference has no rows" in caplog.text
         filled.insert("held", [(16, 10)])
         assert monitor.evaluate(NOW).result().reference.rows == 1
+
+
+@pytest.mark.parametrize(
+    ("type", "stored", "in_file"),
+    [
+        ("double", [1.0, 2.5], ["1.0", "2.5"]),
+        ("text", ["TRUE", "1.0"], ["TRUE", "1.0"]),
+        ("integer", [0, 1], ["False", "True"]),
+        ("boolean", [False, True], ["0", "1"]),
+    ],
+)
+def test_a_files_categories_match_the_databases_however_they_are_spelt(
+    database, tmp_path, type, stored, in_file
+):
+    database.create("t", COLUMNS | {"c": type}, [(RECENT, 1, 1, value) for value in stored])
+    (tmp_path / "held.csv").write_text("p,y,c\n" + "".join(f"1,1,{value}\n" for value in in_file))
+    evaluation = evaluate(
+        database, features={"categorical": ["c"]}, reference={"file": tmp_path / "held.csv"}
+    )
+    assert evaluation.result().drift["c"].unseen_ratio == 0

@@ -175,3 +175,10 @@ def test_unusual_columns_do_no_harm(database):
     database.execute("INSERT INTO t (ts, p, y, c, inet) VALUES ('2026-09-21 14:30', 5, 2, 'a', '127.0.0.1')")
     found = current(database, features={"categorical": ["c", *types]})
     assert (found.errors.mae, levels(found.data.fresh.rows, "c")) == (3, ["a"])
+
+
+@only("postgresql")
+def test_money_is_not_read_as_cents(database):
+    database.create("t", COLUMNS, [(RECENT, 12.5, 10)])
+    database.execute("ALTER TABLE t ALTER p TYPE money USING p::numeric::money")
+    assert current(database).errors.mae == 2.5

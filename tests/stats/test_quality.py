@@ -47,7 +47,7 @@ def test_known_values(y, p, expected):
     [
         ([0, 0], [1, 2], ["mape_ratio", "wape_ratio", "nrmse_ratio", "r2"]),
         ([0.1] * 7, range(7), ["r2"]),
-        ([1], [2], ["error_stddev", "r2"]),
+        ([1], [2], ["error_stddev", "r2", "mean_actual", "mean_prediction"]),
         ([N, N], [1, 2], ["mae", "mean_error", "max_error", "median_absolute_error", "mean_prediction"]),
         ([], [], ["mae", "label_coverage_ratio"]),
     ],
@@ -132,6 +132,15 @@ def test_the_majority_is_the_middle_group_and_not_all_rows():
     metrics = biased({"x": [0] * 5 + [N] + [1] * 89 + [200] * 4 + [100], "flat": [3] * 100}, "numeric")
     assert metrics.by("bias_mean", "group", column="x") == {"under": 0, "majority": 1, "over": 180}
     assert metrics.by("bias_range_ratio", "column") == {"x": 0.9, "flat": 0}
+
+
+@pytest.mark.parametrize(("min_cell_rows", "shown"), [(5, False), (1, True)])
+def test_a_group_mean_is_never_one_rows_value(min_cell_rows, shown):
+    x = [N] * 4 + [123.456] + [1] * 90 + [N] * 3 + [2, 4]
+    metrics = biased({"x": x}, "numeric", min_cell_rows=min_cell_rows)
+    assert metrics("bias_mean", group="over") == 3
+    assert isnan(metrics("bias_mean", group="under")) != shown
+    assert isnan(metrics("bias_range_ratio")) != shown
 
 
 def test_a_tie_between_categories_goes_to_the_first_in_sorted_order():

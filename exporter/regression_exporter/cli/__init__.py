@@ -1,21 +1,17 @@
 """The command line. A command's module imports the heavy libraries only when it runs."""
 
 import sys
-from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from ..errors import ExporterError
-
-_COMMANDS = ("demo", "init", "check", "run", "once", "report", "backfill", "replay", "provision", "schema")
+from . import backfill, check, demo, init, once, provision, replay, report, run, schema
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _name in _COMMANDS:
-    if find_spec(f"{__name__}.{_name}"):
-        app.command(_name)(import_module(f"{__name__}.{_name}").command)
+for _module in (demo, init, check, run, once, report, backfill, replay, provision, schema):
+    app.command(_module.__name__.rpartition(".")[2])(_module.command)
 
 
 def _print_version(asked: bool) -> None:

@@ -37,6 +37,10 @@ def scores(result: WindowResult) -> bool:
     return result.settings.scores
 
 
+def side(result: WindowResult, twin: bool) -> Summary:
+    return result.reference if twin and result.reference else result.current
+
+
 def of_window(
     name: str, help: str, samples: Callable[[WindowResult], Samples], *labels: str, when: Condition = always
 ) -> list[Metric[WindowResult]]:
@@ -71,18 +75,15 @@ def twinned(
 def of_summary(
     name: str, help: str, samples: Callable[[Summary], Samples], *labels: str, when: Condition = scores
 ) -> list[Metric[WindowResult]]:
-    def side(result: WindowResult, twin: bool) -> Samples:
-        return samples(result.reference if twin and result.reference else result.current)
-
-    return twinned(name, help, side, *labels, when=when)
+    return twinned(name, help, lambda result, twin: samples(side(result, twin)), *labels, when=when)
 
 
 def of_plots(
     name: str, help: str, samples: Callable[[Plots, Layout], Samples], *labels: str, when: Condition = scores
 ) -> list[Metric[WindowResult]]:
-    def side(result: WindowResult, twin: bool) -> Samples:
+    def drawn(result: WindowResult, twin: bool) -> Samples:
         if (drawing := result.drawing) is None:
             return ()
         return samples(drawing.reference if twin and drawing.reference else drawing.current, drawing.layout)
 
-    return twinned(name, help, side, *labels, when=when)
+    return twinned(name, help, drawn, *labels, when=when)

@@ -7,7 +7,7 @@ from ..stats.results import WindowResult
 from ..stats.scored import GROUPS
 from ..stats.sums import Errors
 from ..stats.verdicts import Reason
-from .metric import Metric, always, of_summary, of_window
+from .metric import Metric, Value, always, of_summary, of_window, scores, side, twinned
 
 _EXCLUSIONS = ("duplicate", "unlabelled", "missing_prediction", "invalid")
 _REASONS = ", ".join(get_args(Reason))
@@ -28,6 +28,16 @@ def _of_groups(name: str, help: str, value: Callable[[Errors], float]) -> list[M
         lambda s: ((g, value(s.groups[g]) if s.groups else None) for g in GROUPS),
         "group",
     )
+
+
+def _unless_one_row(value: Callable[[Errors], float]) -> Callable[[WindowResult, bool], Value]:
+    """The mean of one row is that row, and Prometheus gets none."""
+
+    def samples(result: WindowResult, twin: bool) -> Value:
+        errors = side(result, twin).errors
+        return value(errors) if errors.rows >= min(2, result.settings.min_cell_rows) else None
+
+    return samples
 
 
 ROWS = [
@@ -79,8 +89,18 @@ QUALITY = [
     ),
     *of_summary("median_absolute_error", "Median of |error|.", lambda s: s.median_absolute_error),
     *of_summary("max_error", "Largest |error|.", lambda s: s.errors.max_error),
-    *of_summary("mean_prediction", "Mean prediction of the scored rows.", lambda s: s.errors.mean_prediction),
-    *of_summary("mean_actual", "Mean actual of the scored rows.", lambda s: s.errors.actual.mean),
+    *twinned(
+        "mean_prediction",
+        "Mean prediction of the scored rows.",
+        _unless_one_row(lambda e: e.mean_prediction),
+        when=scores,
+    ),
+    *twinned(
+        "mean_actual",
+        "Mean actual of the scored rows.",
+        _unless_one_row(lambda e: e.actual.mean),
+        when=scores,
+    ),
     *of_summary("error_stddev", "Standard deviation of the error.", lambda s: s.errors.error.stddev),
     *of_summary(
         "absolute_error_stddev", "Standard deviation of |error|.", lambda s: s.errors.absolute.stddev

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import reduce
 from itertools import islice
@@ -84,7 +83,6 @@ def read_csv(path: Path, settings: Settings) -> pa.Table:
         name: _null_if(pc.utf8_normalize(columns[name], "NFKC"), _NULL_NUMBERS)
         for name in settings.number_columns
     }
-    columns |= {name: _category(columns[name]) for name in settings.category_columns if name in columns}
     return pa.table(columns | in_plain_notation(numbers, header.separator))
 
 
@@ -114,18 +112,3 @@ def _all(masks: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
 
 def _null_if(text: pa.ChunkedArray, markers: list[str]) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(markers)), None, text)
-
-
-def _category(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """As a database would have given it: spreadsheets write TRUE, and pandas 3.0 for 3 beside a gap."""
-    spellings = pc.unique(text.drop_null())
-    composed = [
-        unicodedata.normalize("NFC", level).replace("\N{NO-BREAK SPACE}", " ")
-        for level in spellings.to_pylist()
-    ]
-    text = pc.take(pa.array(composed, pa.string()), pc.index_in(text, spellings))
-    if pc.all(pc.match_substring_regex(text, "(?i)^(true|false)$")).as_py():
-        return pc.utf8_lower(text)
-    if pc.all(pc.match_substring_regex(text, r"^-?\d+\.0$")).as_py():
-        return pc.replace_substring(text, ".0", "")
-    return text

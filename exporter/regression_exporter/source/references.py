@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
 
 from ..config import Model, Reference
 from ..reference_file import read_reference_file
+from ..reference_file.spelling import spelt_like
 from ..rows import Period, Rows
 from ..stats.dataset import Dataset, Observations
 from ..stats.reference import PreparedReference
@@ -64,6 +66,11 @@ class References:
             shared = period.whole(loader.load(self._cache, period.periods), reference.version)
         else:
             shared = self._fixed_rows(loader, reference)
+        if reference.file:
+            seen = [data.fresh.rows for versions in windows.values() for data in versions.values()]
+            if (rows := spelt_like(shared.fresh.rows, seen)) is not shared.fresh.rows:
+                dataset = replace(shared.fresh, rows=rows)
+                shared = self._fixed = Observations(dataset, dataset)
         self._report(shared.fresh.size, fixed=not reference.length)
         return {window: dict.fromkeys(versions, shared) for window, versions in windows.items()}
 

@@ -82,6 +82,10 @@ class Driver(ABC):
     def close(self) -> None:
         """Also after a failure, even of `connect`."""
 
+    def sever(self) -> None:
+        """From another thread, end a call that an interruption did not, where the driver has no timeout."""
+        return
+
     def stamp(self, table: TableName) -> Stamp | None:
         return None
 

@@ -26,6 +26,7 @@ from .driver import (
     share_of_range,
 )
 from .patterns import translate
+from .sockets import new_mark, shut_down_marked
 
 _BATCH_BYTES = 4 * 2**20
 _SEED = 0x5851F42D4C957F2D  # NULL hashes to 0 and 0.0 to the seed, so a small one would round them together
@@ -69,9 +70,10 @@ class Postgres(Driver):
     prefers_full_join = True
     _resources: ExitStack | None = None
     _statement: AdbcStatement | None = None
+    _mark: int | None = None
 
     def connect(self) -> None:
-        self._resources = ExitStack()
+        self._resources, self._mark = ExitStack(), new_mark()
         database = self._resources.enter_context(adbc_driver_postgresql.connect(self._libpq_url()))
         connection = self._resources.enter_context(AdbcConnection(database))
         self._statement = statement = self._resources.enter_context(AdbcStatement(connection))
@@ -98,6 +100,7 @@ class Postgres(Driver):
             "keepalives_idle": patience,
             "keepalives_interval": 5,
             "keepalives_count": 3,
+            "tcp_user_timeout": self._mark,
             **self.url.translate_connect_args(username="user", database="dbname"),
             **{name: ",".join(values) for name, values in self.url.normalized_query.items()},
             "client_encoding": "UTF8",
@@ -138,11 +141,17 @@ class Postgres(Driver):
         if self._statement is not None:
             self._statement.cancel()
 
+    def sever(self) -> None:
+        if self._mark is not None:
+            shut_down_marked(self._mark)
+
     def close(self) -> None:
         if self._resources is not None:
             self._resources.close()
 
     def readable(self, column: Expression, kind: Kind) -> Expression:
+        if kind == "decimal":
+            column = sa.cast(column, sa.Numeric)  # money has no cast to a float
         # Enums and padded characters arrive as text, but do not compare or hash as text.
         return self.as_text(column) if kind == "text" else super().readable(column, kind)
 
@@ -188,8 +197,7 @@ class Postgres(Driver):
 
 
 def _kind(field: pa.Field) -> Kind:
-    name = (field.metadata or {}).get(b"ADBC:postgresql:typname")
-    if name == b"numeric" or getattr(field.type, "type_name", None) == "numeric":
+    if (field.metadata or {}).get(b"POSTGRESQL:type") in (b"numeric", b"money"):  # money arrives as cents
         return "decimal"
     return "json" if isinstance(field.type, pa.JsonType) else kind_of(field.type)
 

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from datetime import timedelta
 from queue import SimpleQueue
-from threading import Lock, Thread
+from threading import Lock, Thread, Timer
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -87,6 +87,10 @@ class Snapshot:
         self._calls.put(None)
         # Ending the transaction takes a moment, and nothing is lost if the server never answers.
         self._thread.join(0.1 if self._abandoned else 5 * _GRACE)
+        if self._thread.is_alive():
+            last_resort = Timer(2 * _GRACE, self.driver.sever)  # after a cancellation has had its chance
+            last_resort.daemon = True
+            last_resort.start()
 
     def _connect(self) -> None:
         if self._thread is None:
