@@ -5,6 +5,8 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
+import sqlalchemy as sa
+from sqlalchemy.dialects import registry
 
 from advice.tables import SQLITE, Drafted, advice, forecasts, mae, now, orders
 from regression_exporter.advice import sampling, timeline
@@ -102,6 +104,14 @@ def test_no_label_yet_and_rows_ahead_are_pointed_out(database, tmp_path):
     assert "3 h in the future" in comments
 
 
+@SQLITE
+def test_any_other_dialect(database, tmp_path):
+    registry.register("other", "sqlalchemy.dialects.sqlite.pysqlite", "dialect")
+    database.load("t", orders(days=5, delay="40h"))
+    drafted = Drafted(tmp_path, f"other:///{database.path}", "t")
+    assert once(drafted.path)("label_coverage_ratio", window="24h") == 1
+
+
 @only("postgresql")
 @pytest.mark.parametrize("indexed", [True, False])
 def test_a_large_table_is_never_scanned(database, tmp_path, monkeypatch, indexed):
@@ -118,7 +128,7 @@ def test_a_large_table_is_never_scanned(database, tmp_path, monkeypatch, indexed
 
     def count_and_close(snapshot):
         read = "SELECT seq_tup_read + coalesce(idx_tup_fetch, 0) FROM pg_stat_xact_user_tables"
-        counted.append(snapshot.fetch(survey.sa.text(read))[0][0].as_py())
+        counted.append(snapshot.fetch(sa.text(read))[0][0].as_py())
         close(snapshot)
 
     monkeypatch.setattr(survey.Snapshot, "close", count_and_close)

@@ -6,7 +6,8 @@ import uuid
 import numpy as np
 import pytest
 
-from advice.tables import SQLITE, Drafted, mae, orders
+from advice.tables import SQLITE, Drafted, forecasts, mae, orders
+from source.databases import only
 from support.command import cli, once
 
 END = "2026-09-21"
@@ -21,6 +22,7 @@ def test_features_are_sorted_by_kind(database, tmp_path):
         modelVersion=rng.choice(["1.10", "1.2"], size),
         items=rng.integers(1, 12, size),
         tier=rng.integers(1, 4, size),
+        zone=rng.integers(0, 12, size).astype(str),
         express=rng.random(size) < 0.5,
         store_id=rng.integers(100, 130, size),
         customer_id=rng.integers(0, 2000, size),
@@ -37,7 +39,7 @@ def test_features_are_sorted_by_kind(database, tmp_path):
     assert (model.prediction, model.actual) == ("predicted_price", "price")
     assert (model.timestamp, model.id, model.version) == ("created_at", ("request_id",), "modelVersion")
     assert model.features.numeric == ("distance_km", "items")
-    assert model.features.categorical == ("city", "tier", "express", "store_id")
+    assert model.features.categorical == ("city", "tier", "zone", "express", "store_id")
     for reason in (
         "(ids, or too many values): customer_id and token",
         "(ids): line",
@@ -64,6 +66,32 @@ def test_json_keys_and_odd_names(database, tmp_path):
     assert drafted.model.features.categorical == ("payload.to.city",)
     missing = once(drafted.path).by("missing_ratio", "column")
     assert (missing["payload.km"], missing["${HOME}"]) == (pytest.approx(1 / 240), 0)
+
+
+RARE_TYPES = {
+    "postgresql": {
+        "timestamptz": "infinity", "date": "-infinity", "float8[]": "{1,2}", "bytea": "\\xff00",
+        "interval": "1 day", "time": "10:00", "inet": "10.0.0.1", "numeric": "NaN", "money": "3",
+        "jsonb": "[1]",
+    },
+    "mysql": {"datetime": "0000-00-00", "blob": "x", "time": "100:00", "year": "2020", "enum('a')": "a"},
+    "duckdb": {
+        "timestamp": "infinity", "date": "infinity", "int[]": "[1]", "struct(a int)": "{a: 1}",
+        "interval": "1 day", "time": "10:00", "hugeint": "1", "enum('a')": "a", "map(int, int)": "{1=2}",
+        "blob": "\\xff",
+    },
+}  # fmt: skip
+
+
+@only(*RARE_TYPES)
+def test_rare_types_do_no_harm(database, tmp_path):
+    rows, rare = orders(END, days=0.5)[["created_at", "prediction", "actual"]], RARE_TYPES[database.family]
+    types = {"created_at": "timestamp", "prediction": "decimal(9, 3)", "actual": "real"}
+    types |= {f"rare{place}": type for place, type in enumerate(rare)}
+    database.create("t", types, [(*row, *rare.values()) for row in rows.itertuples(index=False)])
+    drafted = Drafted(tmp_path, database.url, "t")
+    assert once(drafted.path)("mae", window="24h") == pytest.approx(mae(rows), abs=1e-3)
+    assert all(f"rare{place}" in drafted.text for place in range(len(rare)))
 
 
 @SQLITE
@@ -126,6 +154,16 @@ def test_two_tables_are_not_joined_on_their_own_row_numbers(database, tmp_path):
 
 
 @SQLITE
+def test_half_of_a_composite_key_is_not_taken_for_all(database):
+    rows = forecasts(END, runs=5).rename(columns={"store": "store_id"})
+    database.load("t", rows.drop(columns="sold"))
+    database.load("l", rows[["store_id", "target_day", "sold"]].dropna())
+    outcome = cli("init", database.url, "t", "--labels", "l")
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert "'store_id' repeats" in outcome.stderr
+
+
+@SQLITE
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
@@ -135,6 +173,7 @@ def test_two_tables_are_not_joined_on_their_own_row_numbers(database, tmp_path):
         (["t", "--no-labels", "--actual", "actual"], 2, "remove one"),
         (["t", "--labels-key", "order_id"], 2, "need --labels"),
         (["t", "--timestamp", "city"], 1, "not ISO 8601"),
+        ([""], 2, "table"),
         (["missing"], 1, "check the table's name"),
         (["SELECT * FROM t WHERE 0"], 1, "no rows"),
         (["SELECT '2100-01-01' AS ts, prediction, actual FROM t"], 1, "no time in the past"),

@@ -21,10 +21,15 @@ _LATEST = datetime(2260, 1, 1, tzinfo=UTC)  # about the last that nanoseconds ca
 _CLOCK_SKEW = timedelta(minutes=5)
 
 
-def first_rows(table: Table, most: int) -> pa.Table:
-    """Whichever the database finds first."""
-    query = sa.select(*_numbered([table.value(name) for name in table.kinds])).select_from(table.source)
-    return table.snapshot.fetch(query.limit(most)).rename_columns(list(table.kinds))
+def first_rows(table: Table, names: Sequence[str], most: int) -> pa.Table:
+    """Whichever the database finds first, which may be others the next time."""
+    query = sa.select(*_numbered([table.value(name) for name in names])).select_from(table.source)
+    return table.snapshot.fetch(query.limit(most)).rename_columns(list(names))
+
+
+def first_times(relation: ModelRelation, most: int) -> Micros:
+    """Ascending."""
+    return _times(first_rows(relation.table, [relation.model.timestamp], most), relation)
 
 
 def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], most: int) -> pa.Table:
@@ -47,8 +52,7 @@ def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], m
 
 def newest_times(relation: ModelRelation, period: Period, most: int) -> Micros:
     """Ascending."""
-    name = relation.model.timestamp
-    return np.sort(to_instants(plain(newest_rows(relation, period, [name], most)[0]), name, relation.model))
+    return _times(newest_rows(relation, period, [relation.model.timestamp], most), relation)
 
 
 def oldest_time(relation: ModelRelation) -> datetime:
@@ -58,7 +62,7 @@ def oldest_time(relation: ModelRelation) -> datetime:
     timed = relation.within([Period(EARLIEST, _LATEST)])
     query = sa.select(table.value(name)).select_from(table.source).where(timed)
     found = relation.snapshot.fetch(query.order_by(relation.clock.indexed).limit(1))
-    return from_micros(to_instants(plain(found[0]), name, relation.model)[0])
+    return from_micros(_times(found, relation)[0])
 
 
 def time_ahead(relation: ModelRelation, now: datetime) -> timedelta | None:
@@ -86,6 +90,10 @@ def is_local(relation: ModelRelation) -> bool:
 def is_large(table: Table) -> bool:
     beyond = sa.select(sa.literal(1).label("one")).select_from(table.source).limit(1).offset(SMALL_TABLE)
     return bool(table.snapshot.fetch(beyond).num_rows)
+
+
+def _times(found: pa.Table, relation: ModelRelation) -> Micros:
+    return np.sort(to_instants(plain(found[0]).drop_null(), relation.model.timestamp, relation.model))
 
 
 def _numbered(values: Sequence[Expression]) -> list[Expression]:

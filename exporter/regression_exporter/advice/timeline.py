@@ -37,36 +37,42 @@ class Timeline:
 def timeline_of(relation: ModelRelation, at: datetime) -> Timeline | None:
     """Of the rows before `at`, if there are any."""
     times = newest_times(relation, Period(EARLIEST, at), SMALL_TABLE)
+    return timeline_from(times, relation if len(times) == SMALL_TABLE else None)
+
+
+def timeline_from(times: Micros, older: ModelRelation | None = None) -> Timeline | None:
+    """From ascending times. `older` is asked about what came before them."""
     if not len(times):
         return None
     newest = from_micros(times[-1])
-    steps = [later - earlier for later, earlier in pairwise(_hops(relation, times))]
-    recent = times[
-        min(times.searchsorted(to_micros(newest - _RATE_PERIOD)), max(len(times) - _RATE_ROWS, 0)) :
-    ]
-    span = newest - from_micros(recent[0])
+
+    def rows_within(age: timedelta) -> int:
+        return len(times) - int(times.searchsorted(to_micros(newest - age)))
+
+    recent = times[-max(rows_within(_RATE_PERIOD), _RATE_ROWS) :]
+    span = max(newest - from_micros(recent[0]), timedelta(minutes=1))
+    steps = [later - earlier for later, earlier in pairwise(_hops(times, older))]
     pause = timedelta(microseconds=int(np.diff(recent).max(initial=0)))
     pause = max([pause, *(step - _HOP for step in steps)])
-    rate, cadence = len(recent) / (max(span, timedelta(minutes=1)) / DAY), None
+    rate, cadence = len(recent) / (span / DAY), None
     if steps and (usual := median_low(steps)) >= _SHORTEST_CADENCE:
         unit = DAY if usual > 20 * HOUR else HOUR
         usual = round(usual / unit) * unit
-        # Up to three batches, since the last may still be being written.
-        batches = min(len(steps), 3)
-        rows = relation.count([Period(newest - (batches - 0.5) * usual, at)], SMALL_TABLE) / batches
+        batches = min(len(steps), 3)  # not just the last, which may be half written
+        rows = rows_within((batches - 0.5) * usual) / batches
         if rows >= _SMALLEST_BATCH:
             rate, cadence = rows / (usual / DAY), usual
-    return Timeline(oldest_time(relation), newest, rate, pause, cadence)
+    return Timeline(oldest_time(older) if older else from_micros(times[0]), newest, rate, pause, cadence)
 
 
-def _hops(relation: ModelRelation, times: Micros) -> list[datetime]:
+def _hops(times: Micros, older: ModelRelation | None) -> list[datetime]:
     """From the newest row back, each time the last row that is a hop older. A batch gives just one."""
     found = [from_micros(times[-1])]
     for _ in range(_HOPS):
         before = found[-1] - _HOP
         earlier = times[: times.searchsorted(to_micros(before))]
-        if not len(earlier):
-            earlier = newest_times(relation, Period(EARLIEST, before), 1)
+        if older and not len(earlier):
+            earlier = newest_times(older, Period(EARLIEST, before), 1)
         if not len(earlier):
             break
         found.append(from_micros(earlier[-1]))

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from ...source.databases import Kind
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*")
 _ID_WORDS = {"id", "uuid", "guid", "key", "pk"}
+_NATIVE = ("date", "timestamp", "instant")
 _MOSTLY = 0.9
 _DEEPEST_KEY = 4
 
@@ -43,11 +44,11 @@ class Column:
 
     def may_be_numbers(self) -> bool:
         """Also with no value yet, unless it is declared as something else."""
-        return self.kind not in ("date", "timestamp", "instant", "json") and self.numbers() is not None
+        return self.kind not in (*_NATIVE, "json") and self.numbers() is not None
 
     def holds_times(self) -> bool:
         """Native or in ISO 8601."""
-        if self.kind in ("date", "timestamp", "instant"):
+        if self.kind in _NATIVE:
             return True
         return bool(self.values) and all(map(_is_time, self.values))
 
@@ -61,7 +62,10 @@ def columns_of(sample: pa.Table, kinds: Mapping[str, Kind]) -> dict[str, Column]
     """A JSON column gives way to its keys."""
     columns: dict[str, Column] = {}
     for name, kind in kinds.items():
-        column = Column(name, kind, plain(sample[name]).to_pylist())
+        values = plain(sample[name])
+        # A stored time may be "infinity", which Python cannot hold.
+        cells = values.cast(pa.string()) if pa.types.is_temporal(values.type) else values
+        column = Column(name, kind, cells.to_pylist())
         keys: dict[str, list[Any]] = defaultdict(lambda: [None] * sample.num_rows)
         for row, document in enumerate(column.documents() or ()):
             for key, value in _leaves(document, name, _DEEPEST_KEY):
@@ -80,7 +84,7 @@ def _is_number(value: Any) -> bool:
 
 def _is_time(value: Any) -> bool:
     with suppress(ValueError):
-        return isinstance(value, date) or bool(datetime.strptime(str(value)[:10], "%Y-%m-%d"))  # noqa: DTZ007
+        return bool(datetime.strptime(str(value)[:10], "%Y-%m-%d"))  # noqa: DTZ007
     return False
 
 

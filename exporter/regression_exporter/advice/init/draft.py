@@ -89,6 +89,9 @@ def _features(out: Document, survey: Survey) -> None:
         out.key("  categorical", features.categorical)
     for reason, names in features.left_out.items():
         out.comment(f"Left out ({reason}): {words.listed([quoted(name) for name in names], _MOST_NAMED)}")
+    for name in features.categorical:
+        if name.lower() in ("model", "model_name", "model_id"):
+            out.comment(f"If {name} tells several models apart, give each a `query` that picks its rows.")
     out.key("segments", features.horizons, "errors for each value")
     if features.categorical and not features.horizons and survey.maturity:
         out.key("# segments", features.categorical[:1], "errors for each value")

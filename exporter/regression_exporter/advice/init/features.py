@@ -67,10 +67,10 @@ def _is_quantity(column: Column) -> bool:
         return False
     if not all(number.is_integer() for number in numbers):
         return True
-    padded = any(
-        isinstance(value, str) and value.startswith("0") and len(value) > 1 for value in column.values
-    )
-    return not padded and (column.distinct > _MOST_CODES or isinstance(column.values[0], float))
+    if column.kind == "text":  # digits kept as text are usually codes
+        padded = any(str(value).startswith("0") and value != "0" for value in column.values)
+        return not padded and column.distinct > _MOST_LEVELS
+    return column.distinct > _MOST_CODES or isinstance(column.values[0], float)
 
 
 def _counts_rows(column: Column) -> bool:

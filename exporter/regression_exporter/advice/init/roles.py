@@ -33,6 +33,7 @@ _TIME_WORDS = {"at", "ts", "time", "timestamp", "date", "datetime", "day", "epoc
 _LATER_WORDS = {"label", "labelled", "labeled", "actual", "updated", "modified", "target", "birth"}
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%Y%m%d")
 _PATTERNS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")]
+_MOSTLY = 0.9
 _EPOCH_SECONDS = (6e8, 4e9)  # from 1989 to 2096
 
 
@@ -115,15 +116,15 @@ def find_version(columns: Iterable[Column]) -> str | None:
 
 def find_id(columns: Iterable[Column], version: Column | None) -> list[str]:
     """A wrong id would drop rows as repeats, so only a name like `request_id` excuses any."""
-
-    def unique_share(column: Column) -> float:
-        versions = version.cells if version else [None] * len(column.cells)
-        return len(set(zip(map(str, column.cells), map(str, versions), strict=True))) / len(column.cells)
-
     ids = [column for column in columns if column.named_as_id and not column.nested]
-    found = [column for column in named(ids, [_ROW_ID]) if unique_share(column) >= 0.9]
-    found = found or [column for column in ids if unique_share(column) == 1]
+    found = [column for column in named(ids, [_ROW_ID]) if unique_share(column, version) >= _MOSTLY]
+    found = found or [column for column in ids if unique_share(column, version) == 1]
     return [found[0].name] if found else []
+
+
+def unique_share(column: Column, version: Column | None) -> float:
+    versions = version.cells if version else [None] * len(column.cells)
+    return len(set(zip(map(str, column.cells), map(str, versions), strict=True))) / len(column.cells)
 
 
 def named(columns: Sequence[Column], patterns: Iterable[str]) -> list[Column]:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-import sqlalchemy as sa
+import pyarrow as pa
 
 from ...config import Model, validate
 from ...config.schema import Relation
@@ -17,14 +17,15 @@ from ...source.table import Table
 from .. import sampling
 from ..maturity import Maturity, maturity_of, rows_by_age
 from ..sampling import LABEL, SMALL_TABLE
-from ..timeline import JUST_AFTER, Timeline, timeline_of
+from ..timeline import JUST_AFTER, Timeline, timeline_from, timeline_of
 from .address import model_name, source_of
 from .columns import Column, columns_of
 from .features import Features, sort_features
-from .periods import propose_reference, propose_windows
-from .roles import Choices, find_id, find_roles, find_version
+from .periods import REFERENCE_WINDOWS, propose_reference, propose_windows
+from .roles import Choices, find_id, find_roles, find_version, unique_share
 
-_FIRST_ROWS = 1_000
+_FIRST_ROWS, _GLANCED_ROWS = 1_000, 10_000
+_SURELY_REPEATED = 0.4  # a label and its correction make each row of the sample two
 
 
 @dataclass(frozen=True)
@@ -48,40 +49,36 @@ class Survey:
     """How far the newest row is in the future."""
 
 
+class _Look(NamedTuple):
+    sample: pa.Table
+    timeline: Timeline
+    end: datetime
+    """Where windows will end."""
+    maturity: Maturity | None = None
+    stale: bool = False
+    ahead: timedelta | None = None
+
+
 def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetime) -> Survey:
     keys = _where_and_what(snapshot, source, choices)
     # The snapshot is already open, so the model's own URL is never read.
     model = validate(Model, {"database": "", **keys})
     relation = ModelRelation(snapshot, model)
-    table, labels = relation.table, relation.labels
-    unindexed = sampling.lacks_index(table, [model.timestamp]) or sampling.defeats_index(relation)
-    if partial := unindexed and sampling.is_large(table):
-        head = snapshot.driver.sql(sa.select(table.source).limit(SMALL_TABLE))
-        relation = ModelRelation(snapshot, model.model_copy(update={"table": None, "query": head}))
-    if (timeline := timeline_of(relation, now)) is None:
-        raise EvaluationError(
-            f"column {model.timestamp!r} holds no time in the past; name the time at which the prediction "
-            "was made with --timestamp, or its zone with --timezone"
-        )
-    stale = not partial and now - timeline.newest > _patience(timeline)
-    end = timeline.newest + JUST_AFTER if stale or partial or timeline.cadence else now
+    unindexed = sampling.lacks_index(relation.table, [model.timestamp]) or sampling.defeats_index(relation)
+    partial = unindexed and sampling.is_large(relation.table)
+    sample, timeline, end, maturity, stale, ahead = (_glance if partial else _look)(relation, now)
 
-    with_labels = model.target is not None
-    if labels and model.labels and sampling.lacks_index(labels.table, model.labels.key):
-        with_labels = not sampling.is_large(labels.table)
-    bands = rows_by_age(relation, timeline, end, [*table.kinds, *[LABEL] * with_labels])
-    sample = concat_tables([band for band in bands.values() if band.num_rows])
-    maturity = maturity_of(bands) if with_labels and not partial else None
-
-    columns = columns_of(sample, table.kinds)
+    columns = columns_of(sample, relation.table.kinds)
     version = choices.version or find_version(columns.values())
-    ids = list(model.id or choices.id) or find_id(columns.values(), columns.get(version or ""))
+    ids = _ids(model, choices, columns, columns.get(version or ""))
     taken = {model.timestamp, model.prediction, model.actual, version, *(ids if len(ids) == 1 else ())}
-    label = Column(LABEL, "any", plain(sample[LABEL]).to_pylist()) if with_labels else None
+    label = Column(LABEL, "any", plain(sample[LABEL]).to_pylist()) if maturity else None
     features = sort_features((column for name, column in columns.items() if name not in taken), label)
 
     windows = propose_windows(timeline, (maturity and maturity.plateau) or 1)
     before = end - windows[-1] - (maturity.delay if maturity else timedelta(0))
+    if partial:  # rows are known to exist only where the first ones are
+        before = min(before, timeline.oldest + (REFERENCE_WINDOWS + 1) * windows[-1])
     return Survey(
         keys=keys | {"id": ids, "version": version},
         features=features,
@@ -93,8 +90,50 @@ def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetim
         partial=partial,
         stale=stale,
         local_time=sampling.is_local(relation),
-        ahead=sampling.time_ahead(relation, now),
+        ahead=ahead,
     )
+
+
+def _look(relation: ModelRelation, now: datetime) -> _Look:
+    """At rows of every age."""
+    model, labels = relation.model, relation.labels
+    timeline = _found(timeline_of(relation, now), model)
+    patience = max(2 * timeline.longest_pause, propose_windows(timeline, 1)[-1] / 2)
+    stale = now - timeline.newest > patience
+    end = timeline.newest + JUST_AFTER if stale or timeline.cadence else now
+    with_labels = model.target is not None
+    if labels and model.labels and sampling.lacks_index(labels.table, model.labels.key):
+        with_labels = not sampling.is_large(labels.table)
+    bands = rows_by_age(relation, timeline, end, [*relation.table.kinds, *[LABEL] * with_labels])
+    sample = concat_tables([band for band in bands.values() if band.num_rows])
+    maturity = maturity_of(bands) if with_labels else None
+    return _Look(sample, timeline, end, maturity, stale, sampling.time_ahead(relation, now))
+
+
+def _glance(relation: ModelRelation, now: datetime) -> _Look:
+    """At the first rows alone."""
+    timeline = _found(timeline_from(sampling.first_times(relation, SMALL_TABLE)), relation.model)
+    return _Look(sampling.first_rows(relation.table, [*relation.table.kinds], _GLANCED_ROWS), timeline, now)
+
+
+def _found(timeline: Timeline | None, model: Model) -> Timeline:
+    if timeline is None:
+        raise EvaluationError(
+            f"column {model.timestamp!r} holds no time in the past; name the time at which the prediction "
+            "was made with --timestamp, or its zone with --timezone"
+        )
+    return timeline
+
+
+def _ids(model: Model, choices: Choices, columns: dict[str, Column], version: Column | None) -> list[str]:
+    ids = list(model.id or choices.id) or find_id(columns.values(), version)
+    guessed_key = model.labels and not (choices.id or choices.labels_key)
+    if guessed_key and unique_share(columns[ids[0]], version) < _SURELY_REPEATED:
+        raise ConfigError(
+            f"{ids[0]!r} repeats, so it cannot match each prediction with its label alone; "
+            "name every column of the key with --id COLUMN"
+        )
+    return ids
 
 
 def _where_and_what(snapshot: Snapshot, source: str, choices: Choices) -> dict[str, Any]:
@@ -115,9 +154,4 @@ def _where_and_what(snapshot: Snapshot, source: str, choices: Choices) -> dict[s
 
 def _first_columns(snapshot: Snapshot, source: str, key: str) -> dict[str, Column]:
     table = Table(snapshot, validate(Relation, source_of(source)), key)
-    return columns_of(sampling.first_rows(table, _FIRST_ROWS), table.kinds)
-
-
-def _patience(timeline: Timeline) -> timedelta:
-    """After so long without a row, the table is taken to be no longer written."""
-    return max(2 * timeline.longest_pause, propose_windows(timeline, 1)[-1] / 2)
+    return columns_of(sampling.first_rows(table, [*table.kinds], _FIRST_ROWS), table.kinds)
