@@ -93,6 +93,11 @@ def test_mistake(advised, changes, expected):
         {"reference": None},
         {"rows": orders(AT, per_day=120, delay="3D"), "label_delay": "3d"},
         {"rows": ROWS.assign(actual=ROWS.actual.where(ROWS.order_id % 2 == 0))},
+        {
+            "rows": orders(AT, per_day=120, delay="80h").eval("actual = actual.where(order_id % 2 == 0)"),
+            "label_delay": "80h",
+            "reference": None,
+        },
         # Faults of the model are for alerts, and are no mistake in the config.
         {"rows": ROWS.assign(prediction=ROWS.prediction + 20 * (ROWS.created_at > "2026-09-19"))},
         {"rows": ROWS.assign(city=ROWS.city.where(ROWS.created_at < "2026-09-19", "Nice"))},

@@ -129,11 +129,11 @@ def test_an_ambiguous_date_is_asked_about(database, tmp_path):
 @SQLITE
 def test_what_names_do_not_tell_is_asked_at_once(database, tmp_path):
     rows = orders(END, days=2).rename(columns={"created_at": "left", "prediction": "eta", "actual": "took"})
-    database.load("t", rows.assign(arrived=rows.left))
+    database.load("t", rows.assign(arrived=rows.left).rename(columns={"distance_km": "rain_forecast"}))
     outcome = cli("init", database.url, "t")
     assert (outcome.status, outcome.stdout) == (2, "")
-    assert "--timestamp COLUMN; it may be 'left' or 'arrived'" in outcome.stderr
-    assert "--prediction COLUMN; it may be 'eta', 'took' or 'distance_km'" in outcome.stderr
+    assert "--timestamp COLUMN; choose from 'left' and 'arrived'" in outcome.stderr
+    assert "--prediction COLUMN; choose from 'eta', 'took' and 'rain_forecast'" in outcome.stderr
     assert all(flag in outcome.stderr for flag in ("--actual", "--labels", "--no-labels"))
 
     known = ["--timestamp", "left", "--prediction", "eta", "--timezone", "Europe/Paris", "--name", "eta"]

@@ -32,6 +32,11 @@ class Maturity(NamedTuple):
     plateau: float
     """The share of rows that get a label in the end."""
 
+    @property
+    def least_coverage(self) -> str:
+        """What to write as `min_label_coverage`."""
+        return f"{0.8 * self.plateau:.2g}"
+
 
 def rows_by_age(relation: ModelRelation, timeline: Timeline, end: datetime, names: Sequence[str]) -> Bands:
     ages = [parse_duration(age) for age in _AGES.split()]

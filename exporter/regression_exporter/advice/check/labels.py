@@ -21,11 +21,11 @@ def late_or_missing(case: Case) -> Iterator[str]:
     worst = min(thin, key=lambda result: result.current.counts.label_coverage)
     share = words.percent(worst.current.counts.label_coverage, 0)
     lead = f"In the {worst.window} window, {share} of the rows have a label."
-    delay, plateau = maturity_of(rows_by_age(case.relation, timeline, end, [LABEL]))
+    delay, plateau = maturity = maturity_of(rows_by_age(case.relation, timeline, end, [LABEL]))
     if not plateau:
         place = "that `labels.key` holds the same values as `id`" if model.labels else "`actual`"
         yield f"{lead} Nor has any older row that was sampled: check {place}."
-    elif delay > model.label_delay:
+    elif delay > model.label_delay and worst.current.counts.label_coverage < _SUSPECT * plateau:
         longer = ", longer than the window" * (delay > model.window_lengths[worst.window])
         yield (
             f"{lead} Labels take about {format_duration(delay)} to arrive{longer}. Unless they have just "
@@ -34,16 +34,14 @@ def late_or_missing(case: Case) -> Iterator[str]:
     elif case.main.unavailable.get("quality") == "labels_immature":
         yield (
             f"{lead} That is too few for a verdict, and older rows reach {words.percent(plateau, 0)}. "
-            f"If that is usual, set `min_label_coverage: {0.8 * plateau:.2g}`."
+            f"If that is usual, set `min_label_coverage: {maturity.least_coverage}`."
         )
 
 
 def _lacks_labels(result: WindowResult) -> bool:
-    usual = result.reference.counts.label_coverage if result.reference else 0
+    reference, usual = result.reference, 1.0
     # A reference from the same window lacks the same labels.
-    if not usual > 0 or (
-        result.reference and result.reference.data.matured.period == result.current.data.matured.period
-    ):
-        usual = 1
+    if reference and reference.data.matured.period != result.current.data.matured.period:
+        usual = reference.counts.label_coverage if reference.counts.labelled else 1
     immature = result.unavailable.get("quality") == "labels_immature"
     return immature or result.current.counts.label_coverage < _SUSPECT * usual

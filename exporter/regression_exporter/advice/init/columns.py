@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
@@ -16,7 +15,7 @@ from ...source.databases import Kind
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*")
 _ID_WORDS = {"id", "uuid", "guid", "key", "pk"}
-_NATIVE = ("date", "timestamp", "instant")
+TIME_KINDS = ("date", "timestamp", "instant")
 _MOSTLY = 0.9
 _DEEPEST_KEY = 4
 
@@ -44,13 +43,7 @@ class Column:
 
     def may_be_numbers(self) -> bool:
         """Also with no value yet, unless it is declared as something else."""
-        return self.kind not in (*_NATIVE, "json") and self.numbers() is not None
-
-    def holds_times(self) -> bool:
-        """Native or in ISO 8601."""
-        if self.kind in _NATIVE:
-            return True
-        return bool(self.values) and all(map(_is_time, self.values))
+        return self.kind not in (*TIME_KINDS, "json") and self.numbers() is not None
 
     def documents(self) -> list[Any] | None:
         """Each cell as JSON, if the column mostly holds objects."""
@@ -80,12 +73,6 @@ def _is_number(value: Any) -> bool:
     if isinstance(value, str):
         return bool(_NUMBER.fullmatch(value))
     return hasattr(value, "as_integer_ratio") and not isinstance(value, bool) and not abs(value) > 10**300
-
-
-def _is_time(value: Any) -> bool:
-    with suppress(ValueError):
-        return bool(datetime.strptime(str(value)[:10], "%Y-%m-%d"))  # noqa: DTZ007
-    return False
 
 
 def _document(cell: Any) -> Any:

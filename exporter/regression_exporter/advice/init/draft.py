@@ -76,7 +76,8 @@ def _labels(out: Document, survey: Survey) -> None:
         "label_delay", format_duration(delay), remark if delay else "the newest rows are already labelled"
     )
     if plateau < 0.9 and survey.reference is None:
-        out.line(f"min_label_coverage: {0.8 * plateau:.2g}", f"only {words.percent(plateau, 0)} get a label")
+        remark = f"only {words.percent(plateau, 0)} of the rows get a label"
+        out.line(f"min_label_coverage: {survey.maturity.least_coverage}", remark)
     return None
 
 

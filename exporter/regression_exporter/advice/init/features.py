@@ -7,7 +7,8 @@ from statistics import fmean
 
 from ... import limits
 from .columns import Column
-from .roles import ACTUAL, PREDICTION, holds_any_times, named
+from .roles import ACTUAL, PREDICTION, named
+from .times import holds_times
 
 _MOST_CODES = 5  # whole numbers with so few values are codes or flags
 _MOST_LEVELS = 200
@@ -46,7 +47,7 @@ def _reason_to_leave_out(column: Column, label: Column | None) -> str | None:
         return "too long a name"
     if not column.values:
         return "empty in the sample"
-    if holds_any_times(column):
+    if holds_times(column):
         return "times"
     if column.kind == "json" or any(str(value).startswith(("[", "{")) for value in column.values[:1]):
         return "lists"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from ... import limits
@@ -11,6 +10,7 @@ from ...config.section import suggestion
 from ...errors import ConfigError
 from ...report.words import listed
 from .columns import Column
+from .times import holds_times, patterns_of
 
 # Patterns of whole names, the most telling first.
 _TIMESTAMP = (
@@ -19,7 +19,7 @@ _TIMESTAMP = (
 )
 PREDICTION = (
     r"prediction|predicted|pred|y_pred|y_?hat|forecast",
-    r"(\w+_)?(prediction|predicted|pred|forecast|forecasted|estimate|estimated)(_\w+)?",
+    r"(\w+_)?(prediction|predicted|pred)(_\w+)?",
 )
 ACTUAL = (
     r"actuals?|y_true|ground_truth|truth|observed",
@@ -28,13 +28,9 @@ ACTUAL = (
 )
 _VERSION = (r"(\w+_)?model_(version|ver|revision)(_id)?", r"version")
 _ROW_ID = r"((prediction|request|inference|event|row|record)_)?(id|uuid)"
-_NO_VALUE = {"id", "at", "ts", "date", "lower", "upper", "low", "high", "std", "error", "horizon", "version"}
-_TIME_WORDS = {"at", "ts", "time", "timestamp", "date", "datetime", "day", "epoch", "created", "dt"}
+_NO_VALUE = {"id", "at", "ts", "date", "lower", "upper", "low", "high", "std", "error", "latency", "version"}
 _LATER_WORDS = {"label", "labelled", "labeled", "actual", "updated", "modified", "target", "birth"}
-_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%Y%m%d")
-_PATTERNS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")]
 _MOSTLY = 0.9
-_EPOCH_SECONDS = (6e8, 4e9)  # from 1989 to 2096
 
 
 @dataclass(frozen=True)
@@ -67,7 +63,7 @@ def find_roles(
         if given or len(found) == 1:
             return given or found[0].name
         names = [repr(column.name) for column in found or among]
-        hint = f"; it may be {listed(names, 12).replace(' and ', ' or ')}" if names else ""
+        hint = f"; choose from {listed(names, 12)}" if names else ""
         questions.append(f"name the {flag} with --{flag} COLUMN{hint}{more}")
         return ""
 
@@ -80,7 +76,7 @@ def find_roles(
     timestamp = one("timestamp", choices.timestamp, named(early, _TIMESTAMP) or early, times)
     keys: dict[str, Any] = {"timestamp": timestamp, "timezone": choices.timezone}
     keys["timestamp_format"] = choices.timestamp_format
-    if timestamp and not choices.timestamp_format and (patterns := _patterns(columns[timestamp])):
+    if timestamp and not choices.timestamp_format and (patterns := patterns_of(columns[timestamp])):
         keys["timestamp_format"] = patterns[0]
         if len(patterns) > 1:
             flags = " or ".join(f"--timestamp-format '{pattern}'" for pattern in patterns)
@@ -133,31 +129,8 @@ def named(columns: Sequence[Column], patterns: Iterable[str]) -> list[Column]:
     return next(filter(None, matches), [])
 
 
-def holds_any_times(column: Column) -> bool:
-    """A number is a time only if its name says so too."""
-    if column.holds_times():
-        return True
-    if not column.values or (numbers := column.numbers()) is None:
-        return bool(_patterns(column))
-    low, high = _EPOCH_SECONDS
-    epoch = any(low < min(numbers) / unit <= max(numbers) / unit < high for unit in (1, 1e3, 1e6, 1e9))
-    return bool(_TIME_WORDS & {*column.words}) and (epoch or bool(_patterns(column)))
-
-
 def _times(columns: Mapping[str, Column]) -> list[Column]:
-    return [column for column in columns.values() if not column.nested and holds_any_times(column)]
-
-
-def _patterns(column: Column) -> list[str]:
-    """Those that read every value."""
-
-    def reads(pattern: str) -> bool:
-        try:
-            return all(1900 < datetime.strptime(str(text), pattern).year < 2200 for text in column.values)  # noqa: DTZ007
-        except ValueError:
-            return False
-
-    return list(filter(reads, _PATTERNS)) if column.values else []
+    return [column for column in columns.values() if not column.nested and holds_times(column)]
 
 
 def _values(columns: Mapping[str, Column], *taken: str | None) -> list[Column]:
@@ -168,13 +141,13 @@ def _values(columns: Mapping[str, Column], *taken: str | None) -> list[Column]:
         if column.name not in taken
         and not _NO_VALUE & {*column.words}
         and column.may_be_numbers()
-        and not holds_any_times(column)
+        and not holds_times(column)
     ]
 
 
 def _actuals(values: list[Column], prediction: str) -> list[Column]:
     """`price` is the actual of `predicted_price`."""
-    subject = re.sub(r"_?(predict(ion|ed)|pred|forecast|estimated?)_?", "", prediction.lower())
+    subject = re.sub(r"_?(predict(ion|ed)|pred)_?", "", prediction.lower())
     return named(values, [*ACTUAL[:2], re.escape(subject), *ACTUAL[2:]] if subject else ACTUAL)
 
 
