@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,10 @@ from .errors import ConfigError
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    """The file takes the place of `path` only if the block ends without an error."""
+    """The file takes the place of `path` only if the block ends without an error. `-` is standard output."""
+    if str(path) == "-":
+        yield sys.stdout
+        return
     target = path.resolve()
     # Renaming would replace a pipe or /dev/stdout instead of writing to it.
     stream = path.exists() and not path.is_file()

@@ -40,6 +40,7 @@ def test_a_mistyped_path_makes_no_file(family, tmp_path):
         ("mysql://u:hunter2@127.0.0.1:{port}/d?sslca=x", "did you mean 'ssl_ca'"),
         ("nosuch://u:hunter2@127.0.0.1:{port}/d", "no driver is installed for nosuch"),
         ("password=hunter2", "not a URL"),
+        ("postgresql://u:hunter2@127.0.0.1:{port}/x@127.0.0.1/d", "unclear where the password"),
     ],
 )
 def test_a_bad_url_is_explained_without_its_password(url, message):

@@ -182,3 +182,21 @@ def test_money_is_not_read_as_cents(database):
     database.create("t", COLUMNS, [(RECENT, 12.5, 10)])
     database.execute("ALTER TABLE t ALTER p TYPE money USING p::numeric::money")
     assert current(database).errors.mae == 2.5
+
+
+def test_a_whole_number_in_json_is_one_category_however_it_was_written(database):
+    database.create(
+        "t", COLUMNS | {"j": "text"}, [(RECENT, 1, 1, f'{{"n": {n}}}') for n in ("3", "3.0", "3.5")]
+    )
+    rows = current(database, features={"categorical": ["j.n"]}).data.fresh.rows
+    assert sorted(levels(rows, "j.n")) == ["3", "3", "3.5"]
+
+
+def test_empty_ids_are_not_repeats_of_each_other(database):
+    database.create("t", COLUMNS | {"id": "text"}, [(RECENT, 1, 1, id) for id in ("", "", "a", "a")])
+    assert current(database, id="id").rows == 3
+
+
+def test_a_query_may_end_in_a_semicolon_and_a_comment(database):
+    database.create("t", COLUMNS, [(RECENT, 1, 1)])
+    assert current(database, table=None, query="SELECT * FROM t; -- all of it\n").rows == 1

@@ -18,6 +18,7 @@ _WORDING = {
     "dict_type": "must be a mapping of keys to values",
     "tuple_type": "must be a list, such as [a, b], or lines that start with a dash",
     "string_type": "must be a single value",
+    "float_type": "must be a number",
     "float_parsing": "must be a number, with a point for decimals",
 }
 
@@ -34,7 +35,8 @@ def validate(section: type[_Parsed], data: Any, path: Path | None = None) -> _Pa
     except ValidationError as error:
         found = error.errors()
     # A list whose every item is bad is also reported as too short.
-    causes = [problem for problem in found if problem["type"] != "too_short"] or found
+    parents = {problem["loc"][:depth] for problem in found for depth in range(len(problem["loc"]))}
+    causes = [problem for problem in found if problem["loc"] not in parents or problem["type"] != "too_short"]
     prefix = f"{path}: " if path else ""
     raise ConfigError("\n".join(prefix + _describe(problem, data) for problem in causes[:_MOST_PROBLEMS]))
 

@@ -1,5 +1,6 @@
 """The parts of the config that decide verdicts: drift tests and quality limits."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -82,25 +83,33 @@ def _limit(value: object) -> object:
     return value if isinstance(value, dict | Limit) else {"value": value}
 
 
-def _share_limit(value: Any) -> object:
-    if not isinstance(value, dict | Limit) and not str(value).endswith("%") and float(value) > 1:
-        raise ValueError(f"{value} would mean {float(value):.0%}; write {value}% if you mean percent")
+def _size_limit(value: object) -> object:
+    if str(value).endswith("%"):
+        raise ValueError("is in the target's unit, not percent; for a rise of 15% write {relative: 1.15}")
     return _limit(value)
 
 
-_AnyLimit = Annotated[Limit, BeforeValidator(_limit, json_schema_input_type=float | str | Limit)]
-_ShareLimit = Annotated[Limit, BeforeValidator(_share_limit, json_schema_input_type=float | str | Limit)]
+def _share_limit(value: object) -> object:
+    if re.fullmatch(r"[\d.]+", str(value)) and float(str(value)) > 1:
+        raise ValueError(f"{value} would mean {float(str(value)):.0%}; write {value}% if you mean percent")
+    return _limit(value)
+
+
+_WRITTEN = float | str | Limit
+_AnyLimit = Annotated[Limit, BeforeValidator(_limit, json_schema_input_type=_WRITTEN)]
+_SizeLimit = Annotated[Limit, BeforeValidator(_size_limit, json_schema_input_type=_WRITTEN)]
+_ShareLimit = Annotated[Limit, BeforeValidator(_share_limit, json_schema_input_type=_WRITTEN)]
 
 
 class Thresholds(Section):
-    mae: _AnyLimit | None = Limit(relative=1.25)
+    mae: _SizeLimit | None = Limit(relative=1.25)
     """With a reference, 1.25 times its MAE unless set; null removes it."""
-    rmse: _AnyLimit | None = None
+    rmse: _SizeLimit | None = None
     mape: _ShareLimit | None = None
     wape: _ShareLimit | None = None
     r2: _AnyLimit | None = None
     """A floor."""
-    mean_error: _AnyLimit | None = None
+    mean_error: _SizeLimit | None = None
     """A limit on its absolute value."""
 
     @model_validator(mode="after")

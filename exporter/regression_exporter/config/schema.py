@@ -150,6 +150,11 @@ class Model(_Defaults, Relation, Settings):
     def expected_gap(self) -> timedelta:
         return self.expect_every or parse_duration(self.longest_window)
 
+    def _is_its_own_reference(self, reference: Reference) -> bool:
+        if reference.length is None or reference.offset or reference.version:
+            return False
+        return reference.length <= parse_duration(self.longest_window)
+
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:
         self._directory = (info.context or {}).get("directory", self._directory)
@@ -168,6 +173,10 @@ class Model(_Defaults, Relation, Settings):
             raise ValueError("`reference.version` needs `version`, the column that holds the versions")
         elif self.reference.prediction and self.prediction in (None, self.reference.prediction):
             raise ValueError("`reference.prediction` needs a `prediction` column other than itself")
+        elif self._is_its_own_reference(self.reference):
+            raise ValueError(
+                f"the reference lies inside the window; set its `offset` to {self.longest_window}"
+            )
         elif self.reference.prediction and self.estimate:
             raise ValueError("`estimate` would learn the other model's errors; use a period as the reference")
         return self

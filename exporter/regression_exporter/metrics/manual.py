@@ -21,6 +21,7 @@ This page is generated: `python -m regression_exporter.metrics.manual > docs/met
   or segment with fewer rows is not named. NULL is `(missing)`, the empty string `(empty)`, and the rest
   `(other)`; a value that is spelt like one of these gets a leading backslash. A value over 200 characters
   is cut and ends in a checksum.
+- Aggregates are not anonymous: the error of a window or segment with one scored row is that row's.
 - One version with 20 features, two windows and no segments has under 10,000 series, or under 1,500 with
   `detail: summary`.
 

@@ -1,5 +1,6 @@
 """A model's rows in a snapshot: every query that reads, counts or fingerprints them."""
 
+import re
 from collections.abc import Hashable, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from .table import Table
 Periods = Sequence[Period] | None
 """None is all time, for a held-out reference."""
 _POSITION = "\0position"
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0+$")
 _BOOLEANS = {"0": "false", "1": "true"}
 
 
@@ -140,10 +142,12 @@ class ModelRelation:
         return rows
 
     def spelt(self, name: str, column: Categories) -> Categories:
-        """SQLite and MySQL store booleans as integers."""
-        if self.kinds.get(name) != "boolean":
-            return column
-        return Categories.of(column.codes, [_BOOLEANS.get(level, level) for level in column.levels])
+        """SQLite and MySQL store booleans as integers, and JSON keeps 3.0 as it was written."""
+        if self.kinds.get(name) == "boolean":
+            return Categories.of(column.codes, [_BOOLEANS.get(level, level) for level in column.levels])
+        if name not in self.table.kinds and name != self.model.version:
+            return Categories.of(column.codes, [_WHOLE_NUMBER.sub(r"\1", level) for level in column.levels])
+        return column
 
     def read(self, periods: Periods, expected: int = 0) -> Rows:
         """In order, and perhaps with a few rows from just outside the periods."""

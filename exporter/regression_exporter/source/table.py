@@ -1,5 +1,6 @@
 """A table or a query in a snapshot, and its columns by their names in the config."""
 
+import re
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..config.section import suggestion
 from ..errors import EvaluationError
 from .databases import Expression, Kind, Snapshot, TableName
 
+_STATEMENT_END = re.compile(r";[;\s]*(--[^\n']*\s*)*\Z")
 _DOCUMENTS = ("json", "text", "any")
 
 
@@ -35,7 +37,7 @@ class Table:
             quoted = self.driver.quoted(self.name).replace("%%", "%")
             return sa.table(sa.quoted_name(quoted, False), *columns).alias(self._alias)
         # The line breaks end a trailing comment, and no colon starts a parameter.
-        sql = self._query.strip().rstrip("; \t\r\n").replace(":", r"\:")
+        sql = _STATEMENT_END.sub("", self._query.strip()).replace(":", r"\:")
         return sa.text(f"\n{sql}\n").columns(*columns).subquery(self._alias)
 
     def __contains__(self, name: str) -> bool:
@@ -68,7 +70,9 @@ class Table:
         return self.driver.readable(self.column(name), self.kind(name))
 
     def key(self, name: str) -> Expression:
-        """The same, without rounding a long decimal to a float."""
+        """The same, without rounding a long decimal to a float. An empty id identifies nothing."""
+        if self.kind(name) == "text":
+            return sa.func.nullif(self.value(name), "")
         return self.driver.as_text(self.column(name)) if self.kind(name) == "decimal" else self.value(name)
 
     def indexes(self) -> list[tuple[str, ...]] | None:

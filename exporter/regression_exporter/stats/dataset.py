@@ -49,25 +49,27 @@ class Observations(NamedTuple):
 
 def whole(rows: Rows, settings: Settings, period: Period | None = None) -> Dataset:
     """All versions together. The rows must be in order."""
-    versions = rows.categories.get(settings.version or "")
-    return _without_repeats(rows, settings, period, versions)
+    column = rows.categories.get(settings.version or "")
+    return _without_repeats(rows, settings, period, column and _versions(column))
 
 
 def by_version(rows: Rows, settings: Settings, period: Period | None = None) -> dict[str, Dataset]:
     """Each version that has rows. The rows must be in order."""
     if settings.version is None:
         return {DEFAULT_VERSION: _without_repeats(rows, settings, period)} if len(rows) else {}
-    column = rows.categories[settings.version]
-    # NULL and empty become the default: Prometheus drops an empty label.
-    named = Categories.of(
-        np.add(column.codes, 1, dtype=np.intp), [level or DEFAULT_VERSION for level in ("", *column.levels)]
-    )
+    named = _versions(rows.categories[settings.version])
     present = np.flatnonzero(named.counts())
     check_version_count(len(present), settings)
     return {
         named.levels[code]: _without_repeats(rows.take(where(named.codes == code)), settings, period)
         for code in present
     }
+
+
+def _versions(column: Categories) -> Categories:
+    """NULL and empty become the default: Prometheus drops an empty label."""
+    levels = [level or DEFAULT_VERSION for level in ("", *column.levels)]
+    return Categories.of(np.add(column.codes, 1, dtype=np.intp), levels)
 
 
 def check_version_count(count: int, settings: Settings) -> None:
@@ -87,7 +89,7 @@ def _without_repeats(
     anonymous = np.flatnonzero(keys == MISSING)
     keys[anonymous] = keys.max() + 1 + np.arange(len(anonymous))
     if versions is not None:
-        keys = np.unique(keys * (len(versions.levels) + 1) + versions.codes, return_inverse=True)[1]
+        keys = np.unique(keys * len(versions.levels) + versions.codes, return_inverse=True)[1]
     repeated = np.flatnonzero(np.bincount(keys)[keys] > 1)
     # The latest wins. A tie goes to the greatest actual, then prediction: a rule that SQL can follow too.
     values = [rows.numbers[name][repeated] for name in (settings.prediction, settings.target) if name]

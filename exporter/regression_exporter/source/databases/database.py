@@ -24,6 +24,7 @@ _DRIVERS = {
 }
 _EXTRAS = {"pymysql": "mysql", "duckdb": "duckdb", "trino": "trino"}
 _PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)([^/]*?)@(?=[^@/?]*(?:[/?]|$))")
+_UNCLEAR_PASSWORD = re.compile(r"[\w+]+://[^/?]*@[^/?]*[/?][^=]*@")
 
 
 class Database:
@@ -47,6 +48,8 @@ class Database:
 def parse_url(text: str) -> sa.URL:
     # SQLAlchemy would take what follows a bare @ in a password for the host, and errors would show it.
     text = _PASSWORD.sub(lambda match: f"{match[1]}{match[2].replace('@', '%40')}@", text.strip())
+    if _UNCLEAR_PASSWORD.match(text):
+        raise EvaluationError("it is unclear where the password in `database` ends; give it as ${PASSWORD}")
     try:
         url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
