@@ -24,6 +24,11 @@ def where(mask: Mask) -> Selection:
     return slice(None) if mask.all() else np.flatnonzero(mask)
 
 
+def finite(values: Floats) -> Floats:
+    valid = np.isfinite(values)
+    return values if valid.all() else values[valid]
+
+
 def quantiles(ordered: Floats, probabilities: Floats | tuple[float, ...]) -> Floats:
     """Linearly interpolated quantiles of sorted values, rounded as NumPy's are, so that ties fall alike."""
     position = np.asarray(probabilities) * (len(ordered) - 1)

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..config import Settings
 from ..rows import Categories, Floats
-from .arrays import NAN, dot, ratio
+from .arrays import NAN, finite
 from .levels import OTHER, label, nameable
 from .scored import GROUPS, Group, Scored
 
@@ -18,22 +19,24 @@ class Bias:
     modes: dict[Group, str] = field(default_factory=dict)
 
 
-def numeric_bias(values: Floats, scored: Scored) -> Bias:
-    """`values` are those of the scored rows."""
-    groups = scored.groups
-    if not (valid := np.isfinite(values)).all():
-        values, groups = values[valid], {group: mask[valid] for group, mask in groups.items()}
-    means = {group: ratio(dot(values, mask), int(np.count_nonzero(mask))) for group, mask in groups.items()}
-    gap, extent = abs(means["over"] - means["under"]), float(values.max() - values.min())
+def numeric_bias(values: Floats, scored: Scored, settings: Settings) -> Bias:
+    groups = {group: finite(values[members]) for group, members in scored.members.items()}
+    if sum(map(len, groups.values())) < settings.min_rows:
+        return Bias(means=dict.fromkeys(GROUPS, NAN))
+    fewest = min(2, settings.min_cell_rows)  # the mean of one row would publish that row
+    means = {group: float(part.mean()) if len(part) >= fewest else NAN for group, part in groups.items()}
+    parts = [part for part in groups.values() if len(part)]
+    extent = float(max(part.max() for part in parts) - min(part.min() for part in parts))
+    gap = abs(means["over"] - means["under"])
     return Bias(gap / extent if extent else gap * 0, means)
 
 
-def categorical_bias(values: Categories, scored: Scored, min_cell_rows: int) -> Bias:
-    """`values` are those of the scored rows."""
-    overall = values.counts()
-    under, over = (values.take(np.flatnonzero(scored.groups[tail])).counts() for tail in ("under", "over"))
-    counts = dict(zip(GROUPS, (under, overall - under - over, over), strict=True))
+def categorical_bias(values: Categories, scored: Scored, settings: Settings) -> Bias:
+    counts = {group: values.take(members).counts() for group, members in scored.members.items()}
+    overall = np.sum(list(counts.values()), axis=0)
+    if overall.sum() < settings.min_rows:
+        return Bias()
     codes = {group: int(count.argmax()) for group, count in counts.items() if count.any()}
-    named = nameable(overall, min_cell_rows)
+    named = nameable(overall, settings.min_cell_rows)
     modes = {group: label(values.levels[code]) if named[code] else OTHER for group, code in codes.items()}
     return Bias(float(len(set(codes.values())) > 1) if len(codes) == len(GROUPS) else NAN, modes=modes)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..config import Settings
 from ..lazy import lazy
-from ..rows import Floats, Mask, Rows
+from ..rows import Floats, Integers, Mask, Rows
 from .arrays import quantiles, where
 from .sums import relative_errors
 
@@ -43,6 +43,12 @@ class Scored:
         # Where the cuts meet, inclusive comparisons would put a row in both tails.
         under, over = (error < low, error > high) if low == high else (error <= low, error >= high)
         return {"under": under, "majority": ~(under | over | np.isnan(error)), "over": over}
+
+    @lazy
+    def members(self) -> dict[Group, Integers]:
+        """Each group's positions in `rows`."""
+        positions = np.arange(len(self.rows))[self.selection]
+        return {group: positions[mask] for group, mask in self.groups.items()}
 
     @lazy
     def absolute_error(self) -> Floats:

@@ -14,9 +14,9 @@ from .bias import Bias, categorical_bias, numeric_bias
 from .correlation import Correlator
 from .dataset import Observations
 from .forecasts import IntervalQuality, QuantileQuality, Skill
-from .parallel import each
+from .parallel import each, started
 from .quality import Normality
-from .scored import GROUPS, Group, Scored
+from .scored import Group, Scored
 from .sums import Counts, Errors, SegmentTable
 
 Dependence = Callable[[str, int], float]
@@ -54,7 +54,10 @@ def summarize(
     settings: Settings, data: Observations, scored: Scored, tau: Dependence, reference_median: float
 ) -> Summary:
     size, min_rows = len(data.fresh.rows), settings.min_rows
-    totals = quality.totals(data.matured, scored, settings)
+    sums = started(lambda: quality.totals(data.matured, scored, settings), size)
+    groups = started(lambda: quality.group_errors(scored, min_rows), size)
+    normality = started(lambda: quality.normality(scored, min_rows), size)
+    median = started(lambda: quality.median_absolute_error(scored), size)
     correlators = {
         role: (rows := data.rows_for(name, settings), Correlator(rows.numbers[name], min_rows))
         for name, role in settings.roles.items()
@@ -65,22 +68,24 @@ def summarize(
         rows, correlate = correlators[role]  # type: ignore[index]
         return each(lambda name: correlate(rows.numbers[name]), settings.features.numeric, size)
 
+    bias = each(lambda name: _bias(name, scored, settings), settings.features.all, len(scored))
+    totals = sums()
     return Summary(
         data=data,
         rows=data.fresh.size,
         counts=totals.counts,
         errors=totals.errors,
         segment_tables=totals.segments,
-        median_absolute_error=quality.median_absolute_error(scored),
+        median_absolute_error=median(),
         standard_errors={
             metric: term.stddev * math.sqrt(tau(metric, term.size) / term.size)
             if term.size >= min_rows
             else NAN
             for metric, term in totals.errors.terms.items()
         },
-        normality=quality.normality(scored, min_rows),
-        groups=quality.group_errors(scored, min_rows),
-        bias=each(lambda name: _bias(name, scored, settings), settings.features.all, len(scored)),
+        normality=normality(),
+        groups=groups(),
+        bias=bias,
         correlations={role: correlations(role) for role in correlators},
         missing_ratios={
             name: _missing_ratio(data.rows_for(name, settings), name, settings) for name in settings.roles
@@ -99,12 +104,8 @@ def summarize(
 
 def _bias(name: str, scored: Scored, settings: Settings) -> Bias:
     if name in settings.features.categorical:
-        categories = scored.rows.categories[name].take(scored.selection)
-        enough = np.count_nonzero(categories.codes != MISSING) >= settings.min_rows
-        return categorical_bias(categories, scored, settings.min_cell_rows) if enough else Bias()
-    numbers = scored.rows.numbers[name][scored.selection]
-    enough = np.count_nonzero(np.isfinite(numbers)) >= settings.min_rows
-    return numeric_bias(numbers, scored) if enough else Bias(means=dict.fromkeys(GROUPS, NAN))
+        return categorical_bias(scored.rows.categories[name], scored, settings)
+    return numeric_bias(scored.rows.numbers[name], scored, settings)
 
 
 def _missing_ratio(rows: Rows, name: str, settings: Settings) -> float:

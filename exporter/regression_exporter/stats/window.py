@@ -14,6 +14,7 @@ from .insights.causes import find_causes
 from .insights.challenge import Contender, challenges
 from .insights.error_model import ErrorModel
 from .insights.estimator import Estimator
+from .parallel import started
 from .reference import PreparedReference
 from .results import Check, Drawing, Estimate, WindowResult
 from .scored import Scored
@@ -65,6 +66,14 @@ def _evaluate(
     scored, current, mature = own
     data = current.data
     standard = reference if judged else None
+    # Both look at a sample, and hold the GIL for much of their time: one thread suits them.
+    from_samples = started(
+        lambda: (
+            _drawing(settings, data, scored, reference) if settings.detail == "full" else None,
+            find_causes(settings, current, scored, standard) if standard else (),
+        ),
+        len(data.fresh.rows),
+    )
     quality = verdicts.quality_verdicts(settings, current, standard, mature=mature)
     drift = measure_drift(settings, data, standard.columns, labels_mature=mature) if standard else {}
     unavailable: dict[Check, Reason | None] = {}
@@ -74,6 +83,7 @@ def _evaluate(
         )
     if standard and any(column.test for column in drift.values()):
         unavailable["drift"] = verdicts.drift_unavailable(settings, drift, standard)
+    drawing, causes = from_samples()
 
     return WindowResult(
         settings=settings,
@@ -86,8 +96,8 @@ def _evaluate(
         interval=verdicts.interval_verdict(settings, current, reference, mature=mature),
         unavailable=unavailable,
         segments=measure_segments(settings, current, reference, judged=judged, mature=mature),
-        drawing=_drawing(settings, data, scored, reference) if settings.detail == "full" else None,
-        causes=find_causes(settings, current, scored, standard) if standard else (),
+        drawing=drawing,
+        causes=causes,
         estimate=model.estimate(data.fresh, scored) if model else Estimate() if settings.estimate else None,
     )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...config import Settings
 from ...rows import Floats, Rows
-from ..arrays import NAN, spread_sample
+from ..arrays import NAN, finite, spread_sample
 from ..dataset import Observations
 from ..scored import Scored, column_or_null
 from ..sums import relative_errors
@@ -46,4 +46,4 @@ class PlotSample:
 
 
 def _finite_in_order(values: Floats) -> Floats:
-    return np.sort(values[np.isfinite(values)])
+    return np.sort(finite(values))
