@@ -24,7 +24,7 @@ from .commands import READ_AND_CALCULATE, read_and_calculate
 from .data import END
 from .lines import Line, megabytes, whole
 from .stage import Stage, iso
-from .timing import seconds_of
+from .timing import run_command, seconds_of
 
 _MINUTE = timedelta(minutes=1)
 
@@ -141,11 +141,15 @@ def _in_new_process(function, *arguments):
 def many_models(stage: Stage):
     """They read one table, but share no rows in memory. The clock moves a minute with each round."""
     data = stage.data(10_000, reference_rows=10_000)
-    models = stage.parsed(*(stage.model(data, name=f"model{number}") for number in range(100)))
+    configs = [stage.model(data, name=f"model{number}") for number in range(100)]
+    one, hundred = (run_command("once", "-c", stage.config(*configs[:n]), "--at", iso(END)) for n in (1, 100))
+    work = f"100 models of {data.rows:,} rows"
+    yield Line(f"cold `once`, {work}", hundred.seconds, "one such model", one.seconds, at_most=100)
+
+    models = stage.parsed(*configs)
     alone, memory = _in_new_process(_rounds, models[:1], 200)
     together, all_memory = _in_new_process(_rounds, models, 2)
-    work = f"refreshing 100 models of {data.rows:,} rows"
-    yield Line(work, mean(together), "one such model", mean(alone), at_most=100)
+    yield Line("refreshing them in turn", mean(together), "one such model", mean(alone), at_most=100)
     flat = {"at_most": 1.05, "unit": megabytes}
     yield Line("their memory after 2 more refreshes each", all_memory[-1], "before", all_memory[0], **flat)
     yield Line("one model's memory after 200 refreshes", memory[-1], "after 10", memory[10], **flat)
