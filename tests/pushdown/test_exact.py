@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from pushdown.comparison import deliveries, pushed_down
+from regression_exporter import limits
 from regression_exporter.errors import EvaluationError
-from regression_exporter.source.pushdown import sums_query
 from source.databases import only
 from source.models import COLUMNS, NOW, RECENT, ago, evaluate
 
@@ -138,7 +138,7 @@ def test_rare_segments_and_versions_keep_their_errors(database):
 
 
 def test_levels_past_the_limit_are_pooled(database, monkeypatch):
-    monkeypatch.setattr(sums_query, "MOST_LEVELS", 55)
+    monkeypatch.setattr(limits, "SEGMENT_LEVELS", 55)
     database.load(
         "t", deliveries(2000).assign(shop=[f"s{n % 300 if n % 2 else n % 80}" for n in range(2000)])
     )

@@ -126,7 +126,11 @@ def test_least_grants_and_awkward_passwords(filled):
     if filled.family == "postgresql":
         filled.execute(f"CREATE USER {user} PASSWORD '{password}'", f"GRANT SELECT (ts, p, y) ON t TO {user}")
     else:
-        filled.execute(f"GRANT SELECT (ts, p, y) ON t TO {user}@localhost IDENTIFIED BY '{password}'")
+        user_at_host = f"{user}@localhost"
+        filled.execute(
+            f"CREATE USER {user_at_host} IDENTIFIED BY '{password}'",
+            f"GRANT SELECT (ts, p, y) ON t TO {user_at_host}",
+        )
     scheme, address = (
         filled.url.split(":")[0].removesuffix("ql" * (filled.family != "mysql")),
         filled.url.split("@")[1],
@@ -144,7 +148,7 @@ def test_least_grants_and_awkward_passwords(filled):
 def test_only_the_named_columns_are_selected(database):
     database.create("t", COLUMNS | {"private": "text"}, [(RECENT, 5, 2, "x")])
     with relation_of(database) as relation:
-        joined = relation.joined(None)
+        joined = relation.joined(None, relation.names)
         assert relation.snapshot.fetch(sa.select(*joined.columns.values())).num_columns == 3
         assert "private" not in relation.driver.sql(sa.select(joined.source))
 

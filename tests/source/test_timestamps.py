@@ -169,7 +169,7 @@ def test_the_filter_uses_an_index(database, form):
         "t", COLUMNS | {"ts": type}, [(store(ago(hours=n)), 1, 1) for n in range(3000)], index="ts"
     )
     with relation_of(database, **keys) as relation:
-        sql = relation.driver.sql(relation.joined(Period(ago(hours=2), NOW)).source.element)
+        sql = relation.driver.sql(relation.joined(Period(ago(hours=2), NOW), relation.names).source.element)
         assert relation.table.indexes() == [("ts",)]
     analyze, explain, sign = {
         "sqlite": ("ANALYZE t", "EXPLAIN QUERY PLAN", "USING INDEX t_index (ts>? AND ts<?)"),
@@ -183,4 +183,4 @@ def test_the_filter_uses_an_index(database, form):
             cursor.adbc_statement.set_options(**{"adbc.postgresql.use_copy": "false"})
         cursor.execute(analyze)
         cursor.execute(f"{explain} {sql}")
-        assert sign in str(cursor.fetchall())
+        assert sign in str(cursor.fetchall()).replace('"index_name"', '"key"')  # as MySQL 9 calls it

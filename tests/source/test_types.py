@@ -59,7 +59,7 @@ def test_mysql_types(database, type, values, expected):
 def test_numeric(database):
     pairs = zip([1.5, 2.5, 3.5, 5.5, 6.25], [1.25, 2.5, 3.75, 5, 6.25], strict=True)
     database.create(
-        "t", COLUMNS | {"p": "decimal(30, 10)", "y": "numeric(8, 2)"}, [(RECENT, *p) for p in pairs]
+        "t", COLUMNS | {"p": "decimal(30, 10)", "y": "decimal(8, 2)"}, [(RECENT, *p) for p in pairs]
     )
     errors = current(database).errors
     assert (errors.mae, errors.mean_error) == pytest.approx((0.2, 0.1))

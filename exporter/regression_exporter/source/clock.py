@@ -86,7 +86,7 @@ class _Native(Clock):
             return self.driver.time_literal(instant.astimezone(UTC))
         wall = self._wall_clock(instant).replace(tzinfo=None)
         if self.form == "date":
-            return sa.literal((wall - _MICROSECOND).date() + timedelta(days=1))
+            return sa.cast((wall - _MICROSECOND).date() + timedelta(days=1), sa.Date)
         return self.driver.time_literal(wall)
 
     def seconds(self) -> Expression:

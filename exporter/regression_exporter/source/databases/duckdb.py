@@ -1,6 +1,8 @@
 """DuckDB: a file, or no file at all with a `query` over Parquet."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
@@ -10,6 +12,7 @@ from sqlalchemy.dialects.postgresql.base import PGDialect
 from ...errors import EvaluationError
 from ..arrow import tables_of
 from .driver import (
+    APPLICATION,
     Driver,
     Expression,
     Kind,
@@ -29,11 +32,16 @@ class DuckDB(Driver):
     dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
     dialect._backslash_escapes = False
     _connection: duckdb.DuckDBPyConnection
+    _spill: TemporaryDirectory[str] | None = None
 
     def connect(self) -> None:
         in_memory = self.url.database in (None, "", ":memory:")
         path = ":memory:" if in_memory else existing_file(self.url, self.directory)
         options = {name: values[-1] for name, values in self.url.normalized_query.items()}
+        if in_memory:
+            # By default it spills into the working directory, under names that all models would share.
+            self._spill = TemporaryDirectory(prefix=f"{APPLICATION}-")
+            options.setdefault("temp_directory", self._spill.name)
         self._connection = duckdb.connect(path, read_only=not in_memory, config={**_DEFAULTS, **options})
         self._connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         directory = str(self.directory.absolute()).replace("'", "''")
@@ -64,7 +72,8 @@ class DuckDB(Driver):
         self._connection.interrupt()
 
     def close(self) -> None:
-        self._connection.close()
+        with self._spill or nullcontext():
+            self._connection.close()
 
     def as_double(self, value: Expression) -> Expression:
         # The direct cast of a wide decimal does not give the nearest float.

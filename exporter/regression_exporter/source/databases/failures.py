@@ -25,7 +25,7 @@ _FIXES = {
     r"no such table|(relation|table|schema) .* (does not|doesn't) exist": (
         "check the table's name, its case and its schema"
     ),
-    r"syntax": "correct the `query`, which must be a single SELECT",
+    r"syntax|mismatched input": "correct the `query`, which must be a single SELECT",
     r"is locked|set lock": "another process holds the file; the next refresh will try again",
     r"lost connection|gone away|closed the connection|terminating connection|was killed": (
         "the server ended the session; the next refresh will connect again"
@@ -40,7 +40,7 @@ def explain(error: BaseException | None, url: sa.URL, *, connecting: bool, key: 
     cause = getattr(error, "orig", None) or error
     arguments: tuple[object, ...] = getattr(cause, "args", ())
     numbered = len(arguments) == 2 and isinstance(arguments[0], int)
-    text = _redacted(str(arguments[1] if numbered else cause), url)
+    text = _redacted(str(arguments[1] if numbered else getattr(cause, "message", cause)), url)
     text = " ".join(_NOISE.sub("", text).split())[:500].rstrip(".") or type(cause).__name__
     default = "check `database`, and that the server is up" if connecting else ""
     fix = next((fix for pattern, fix in _FIXES.items() if re.search(pattern, text, re.IGNORECASE)), default)

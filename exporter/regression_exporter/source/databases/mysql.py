@@ -162,5 +162,5 @@ def _hash(values: Sequence[Expression]) -> Expression:
 def _as_bytes(value: Expression) -> Expression:
     """Free of collations. A point holds a float's own bytes, and is far quicker to make than its digits."""
     if isinstance(value.type, sa.Double):
-        return sa.func.ifnull(sa.func.point(value, 0), "NULL")
+        return sa.func.ifnull(sa.cast(sa.func.point(value, 0), sa.LargeBinary), "NULL")
     return sa.func.quote(sa.cast(value, sa.LargeBinary))

@@ -35,14 +35,17 @@ class Trino(Generic):
     server_timeout = True
 
     def connect(self) -> None:
-        own = json.loads(self.url.normalized_query.get("session_properties", ["{}"])[-1])
+        _, given = self.dialect.create_connect_args(self.url)
+        limit = {"query_max_run_time": f"{math.ceil(self.timeout * 1000)}ms"}
         options = {
             "source": self.url.query.get("source", APPLICATION),
             "timezone": "UTC",
-            "session_properties": {"query_max_run_time": f"{math.ceil(self.timeout * 1000)}ms", **own},
+            "session_properties": limit | given.get("session_properties", {}),
             "request_timeout": self.timeout,
             "max_attempts": 1,
         }
+        if "auth" in given and not given.get("allow_insecure_auth"):
+            options["http_scheme"] = "https"  # the client would choose it only for port 443
         self._open(connect_args=options)
 
     def batches(self, query: Query) -> Iterator[pa.Table]:
@@ -59,7 +62,8 @@ class Trino(Generic):
     def readable(self, column: Expression, kind: Kind) -> Expression:
         if kind == "json":
             return sa.func.json_format(sa.cast(column, sa.JSON))
-        return super().readable(column, kind)
+        # A REAL is sent with too few digits.
+        return self.as_double(column) if kind == "float" else super().readable(column, kind)
 
     def as_double(self, value: Expression) -> Expression:
         return sa.try_cast(value, sa.Double)
@@ -68,7 +72,7 @@ class Trino(Generic):
         return sa.literal_column(f"TIMESTAMP '{time.isoformat(' ', 'microseconds')}'")
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        document = sa.cast(column, sa.JSON) if kind == "json" else column
+        document = sa.cast(column, sa.JSON) if kind == "json" else _or_null(sa.func.json_parse(column))
         path = "$" + "".join(f"[{json.dumps(key, ensure_ascii=False)}]" for key in keys)
         return sa.func.json_extract_scalar(document, path)
 
@@ -82,7 +86,7 @@ class Trino(Generic):
         else:
             spaced = sa.func.regexp_replace(text, r"(?<=\d)T", " ")
             time = sa.cast(spaced, _Instant())
-        return self.seconds(getattr(sa.func, "try")(time))
+        return self.seconds(_or_null(time))
 
     def matches(self, text: Expression, pattern: str) -> Expression:
         return sa.func.regexp_like(text, pattern)
@@ -91,6 +95,10 @@ class Trino(Generic):
         texts = [sa.func.coalesce(self.as_text(value), "") for value in values]
         digest = sa.func.xxhash64(sa.func.to_utf8(sa.func.concat_ws(",", *texts)))
         return share_of_range(sa.func.from_big_endian_64(digest))
+
+
+def _or_null(value: Expression) -> Expression:
+    return getattr(sa.func, "try")(value)  # type: ignore[no-any-return]
 
 
 class _Instant(sa.TIMESTAMP):

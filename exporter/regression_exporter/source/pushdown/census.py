@@ -6,14 +6,13 @@ from typing import NamedTuple, Self
 
 import sqlalchemy as sa
 
+from ... import limits
 from ...errors import EvaluationError
 from ...rows import DEFAULT_VERSION, Period
 from ..databases import Expression
 from ..databases.driver import Select
 from ..relation import Joined, ModelRelation
 from .results import levels, numbers
-
-_MOST_VERSIONS = 10_000  # a reference is not split by version, so it may span more than a window can
 
 
 class Stratum(NamedTuple):
@@ -46,9 +45,10 @@ def take_census(relation: ModelRelation, period: Period | None) -> dict[str, Str
     """By the version's name, in order."""
     version = relation.model.version or ""
     found = relation.snapshot.fetch(_query(relation, period))
-    if found.num_rows > _MOST_VERSIONS:
+    if found.num_rows > limits.REFERENCE_VERSIONS:
         raise EvaluationError(
-            f"column {version!r} holds over {_MOST_VERSIONS:,} versions; name a coarser column as `version`"
+            f"column {version!r} holds over {limits.REFERENCE_VERSIONS:,} versions; "
+            "name a coarser column as `version`"
         )
     names: list[str | None] = [None] * found.num_rows
     keys = names
@@ -83,4 +83,4 @@ def _query(relation: ModelRelation, period: Period | None) -> Select:
     each = counted.select_from(rows).group_by(*groups).cte()
     groups = [each.c[column.name] for column in versions]
     query = sa.select(*groups, sa.func.sum(each.c.n).label("n"), sa.func.max(each.c.copies).label("most"))
-    return query.group_by(*groups).limit(_MOST_VERSIONS + 1)
+    return query.group_by(*groups).limit(limits.REFERENCE_VERSIONS + 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
+from ... import limits
 from ...rows import Floats, Mask, Rows
 from ..databases import Expression
 from ..databases.driver import Select
@@ -14,7 +15,6 @@ from .population import Measured, Population, one_if
 from .results import numbers
 from .totals import WORST_ROWS, Sums
 
-SAMPLE_ROWS = 100_000
 _SPARE_DEVIATIONS = 3  # so that one scan in a thousand finds too few candidates by chance
 _MOST_DESIGN_EFFECT = 1.2
 _MOST_HASHED_COLUMNS = 100  # functions take only so many arguments
@@ -27,7 +27,7 @@ class Sample(NamedTuple):
 
 def draw_samples(population: Population, sums: Sequence[Sums]) -> list[Sample]:
     relation, model = population.relation, population.relation.model
-    size, names = min(model.max_rows, SAMPLE_ROWS), relation.names
+    size, names = min(model.max_rows, limits.SAMPLE_ROWS), relation.names
     # Identical rows have one hash, so they come all together or not at all. Numbering them takes a sort of
     # the whole period, so it is done only once a sample has shown the need.
     for numbered in (False, True):

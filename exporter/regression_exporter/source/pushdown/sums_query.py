@@ -5,16 +5,15 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from ... import limits
 from ..databases import Expression
 from ..databases.driver import Select
 from .population import Population, double
 
 TERMS = ("error", "absolute", "relative", "actual")
-MOST_LEVELS = 10_000
-"""The largest of a segment column are listed. The rest are pooled."""
 OVERFLOW = 1e290
 """No square is greater."""
-_BANDS_PER_E_FOLD = 6  # so that all floats fall into fewer than MOST_LEVELS bands
+_BANDS_PER_E_FOLD = 6  # so that all floats fall into fewer than limits.SEGMENT_LEVELS bands
 
 Centres = Mapping[str, Sequence[float]]
 """For each term, what is subtracted from it in each stratum."""
@@ -41,7 +40,7 @@ def sums_query(population: Population, segments: Sequence[str], centres: Centres
         partition_by=[groups.c.stratum, groups.c.way], order_by=[groups.c.n.desc(), *groups.c[tuple(names)]]
     )
     ranked = sa.select(groups, place.label("place")).cte()
-    listed = ranked.c.place <= MOST_LEVELS
+    listed = ranked.c.place <= limits.SEGMENT_LEVELS
     pooled = sa.select(
         *ranked.c["stratum", "way", *sums],
         sa.case((listed, 1), else_=0).label("listed"),
