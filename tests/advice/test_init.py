@@ -86,6 +86,20 @@ def test_nights_and_weekends_are_neither_batches_nor_outages(database, tmp_path)
 
 
 @SQLITE
+@pytest.mark.parametrize(("unlabelled_days", "earliest"), [(0, "2026-06-13"), (40, "2026-07-16")])
+def test_the_reference_is_the_earliest_period_with_rows_and_labels(
+    database, tmp_path, unlabelled_days, earliest
+):
+    rows = orders("2026-09-21", days=100, per_day=100)
+    database.load("t", rows.assign(actual=rows.actual.where(rows.order_id >= 100 * unlabelled_days)))
+    start = Drafted(tmp_path, database.url, "t").model.reference.start
+    assert earliest <= str(start.date()) <= (earliest if not unlabelled_days else "2026-08-10")
+
+    database.execute("UPDATE t SET created_at = '1970-01-01' WHERE order_id = 0")
+    assert once(Drafted(tmp_path, database.url, "t").path)("reference_scored_rows") > 2000
+
+
+@SQLITE
 def test_a_table_of_two_hours(database, tmp_path):
     rows = orders(days=2 / 24, per_day=12_000)
     database.load("t", rows.assign(actual=rows.actual.where(rows.order_id % 2 == 0)))

@@ -29,6 +29,9 @@ def test_features_are_sorted_by_kind(database, tmp_path):
         token=[str(uuid.UUID(int=n)) for n in range(size)],
         line=np.arange(size),
         note=[f"ring twice at door {n}" for n in range(size)],
+        contact=[f"user{n % 30}@example.com" for n in range(size)],
+        callback=[f"+3361234560{n % 4}" for n in range(size)],
+        last_name=rng.choice(["A", "B"], size),
         updated_at=rows.created_at,
         abs_error=(rows.predicted_price - rows.price).abs(),
         unused=np.nan,
@@ -44,6 +47,7 @@ def test_features_are_sorted_by_kind(database, tmp_path):
         "(ids, or too many values): customer_id and token",
         "(ids): line",
         "(free text): note",
+        "(look personal, and a category's values are published): contact, callback and last_name",
         "(times): updated_at",
         "(known only with the label): abs_error",
         "(empty in the sample): unused",
@@ -132,8 +136,8 @@ def test_what_names_do_not_tell_is_asked_at_once(database, tmp_path):
     database.load("t", rows.assign(arrived=rows.left).rename(columns={"distance_km": "rain_forecast"}))
     outcome = cli("init", database.url, "t")
     assert (outcome.status, outcome.stdout) == (2, "")
-    assert "--timestamp COLUMN; choose from 'left' and 'arrived'" in outcome.stderr
-    assert "--prediction COLUMN; choose from 'eta', 'took' and 'rain_forecast'" in outcome.stderr
+    assert "--timestamp COLUMN, such as 'left' and 'arrived'" in outcome.stderr
+    assert "--prediction COLUMN, such as 'eta' and 'rain_forecast'" in outcome.stderr
     assert all(flag in outcome.stderr for flag in ("--actual", "--labels", "--no-labels"))
 
     known = ["--timestamp", "left", "--prediction", "eta", "--timezone", "Europe/Paris", "--name", "eta"]

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ...lazy import lazy
 from ...source.arrow import NUMBER_PATTERN, plain
 from ...source.databases import Kind
 
@@ -25,7 +26,9 @@ class Column:
         self.name, self.kind, self.cells, self.nested = name, kind, cells, nested
         self.words = [word.lower() for word in _WORD.findall(name.rpartition(".")[2] if nested else name)]
         self.values = [cell for cell in cells if cell is not None and cell != ""]
-        self.distinct = len(set(map(str, self.values)))
+        self.distinct = len(
+            {str(value) if isinstance(value, list | dict) else value for value in self.values}
+        )
 
     @property
     def plain_name(self) -> str:
@@ -36,6 +39,7 @@ class Column:
     def named_as_id(self) -> bool:
         return bool(self.words) and self.words[-1] in _ID_WORDS
 
+    @lazy
     def numbers(self) -> list[float] | None:
         """None unless nearly every value is one."""
         found = [float(value) for value in self.values if _is_number(value)]
@@ -43,10 +47,12 @@ class Column:
 
     def may_be_numbers(self) -> bool:
         """Also with no value yet, unless it is declared as something else."""
-        return self.kind not in (*TIME_KINDS, "json") and self.numbers() is not None
+        return self.kind not in (*TIME_KINDS, "json") and self.numbers is not None
 
     def documents(self) -> list[Any] | None:
         """Each cell as JSON, if the column mostly holds objects."""
+        if not any(isinstance(value, str) for value in self.values[:1]):
+            return None
         found = [_document(cell) for cell in self.cells]
         return found if 2 * sum(each is not None for each in found) > len(self.values) else None
 

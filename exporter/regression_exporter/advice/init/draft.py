@@ -129,7 +129,8 @@ def _reference(out: Document, survey: Survey) -> None:
     start, end = survey.reference
     windows = (end - start) // survey.windows[-1]
     out.comment(
-        "What the windows are compared with: a time when the model was well, and not its training rows."
+        "What the windows are compared with: the table's earliest days. Move it if they are training rows, "
+        "or if the model was unwell or has changed since."
     )
     if windows < REFERENCE_WINDOWS:
         out.comment(

@@ -1,5 +1,6 @@
 """Sorting the remaining columns into numeric features, categorical ones, and those to leave out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -15,6 +16,13 @@ _MOST_LEVELS = 200
 _FEWEST_TO_JUDGE = 30
 _CODE_WORDS = {"code", "zip", "zipcode", "postcode", "sku"}
 _ERROR = r"(abs_|absolute_|squared_|pct_)?(error|err|residual)|ape"
+_PERSONAL_NAME = (
+    r"(\w+_)?(e_?mail|phone|telephone|mobile_number|ssn|iban|passport|ip|address|username|surname|password)"
+    r"(_number|_address)?|(\w+_)?(first|last|full|user|customer|client|patient|driver|courier)_name"
+)
+_PERSONAL_VALUE = re.compile(  # an email address, a phone number, an IP address
+    r"[^@\s]+@[^@\s.]+\.\S+|\+\d[\d ()-]{7,}|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}|(\d{1,3}\.){3}\d{1,3}"
+)
 _HORIZON = r"(forecast_)?(horizon|lead_time)(_\w+)?|\w+_ahead"
 
 
@@ -49,6 +57,8 @@ def _reason_to_leave_out(column: Column, label: Column | None) -> str | None:
         return "empty in the sample"
     if holds_times(column):
         return "times"
+    if _looks_personal(column):
+        return "look personal, and a category's values are published"
     if column.kind == "json" or any(str(value).startswith(("[", "{")) for value in column.values[:1]):
         return "lists"
     if named([column], [_ERROR, *ACTUAL[:2]]) or (label and _arrives_with(column, label)):
@@ -63,7 +73,7 @@ def _reason_to_leave_out(column: Column, label: Column | None) -> str | None:
 
 
 def _is_quantity(column: Column) -> bool:
-    numbers = column.numbers()
+    numbers = column.numbers
     if numbers is None or column.named_as_id or _CODE_WORDS & {*column.words}:
         return False
     if not all(number.is_integer() for number in numbers):
@@ -72,6 +82,13 @@ def _is_quantity(column: Column) -> bool:
         padded = any(str(value).startswith("0") and value != "0" for value in column.values)
         return not padded and column.distinct > _MOST_LEVELS
     return column.distinct > _MOST_CODES or isinstance(column.values[0], float)
+
+
+def _looks_personal(column: Column) -> bool:
+    if column.kind == "boolean" or column.words[:1] in (["has"], ["is"]):
+        return False
+    texts = (value for value in column.values if isinstance(value, str) and len(value) <= limits.NAME_LENGTH)
+    return bool(named([column], [_PERSONAL_NAME])) or any(map(_PERSONAL_VALUE.fullmatch, texts))
 
 
 def _counts_rows(column: Column) -> bool:

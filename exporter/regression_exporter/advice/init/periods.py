@@ -12,6 +12,7 @@ REFERENCE_WINDOWS = 14
 _SHORT = (HOUR, 6 * HOUR)
 _LONG = tuple(days * DAY for days in (1, 7, 14, 30, 90, 365))
 _USUAL_REFERENCE = 28 * DAY
+_STARTS = 16
 
 
 def propose_windows(timeline: Timeline, usable_share: float) -> list[timedelta]:
@@ -35,14 +36,18 @@ def propose_expected_gap(timeline: Timeline) -> timedelta:
     return max(math.ceil(timeline.longest_pause / unit), 1) * unit
 
 
-def propose_reference(timeline: Timeline, window: timedelta, before: datetime, model: Model) -> Period | None:
-    """The latest whole days that end by `before`. None if the rows do not fill even one window."""
+def reference_periods(timeline: Timeline, window: timedelta, before: datetime, model: Model) -> list[Period]:
+    """Whole days that end by `before`, earliest first. Empty if the rows do not fill even one window."""
     length = REFERENCE_WINDOWS * window
     if timeline.rows_in(_USUAL_REFERENCE) <= model.max_rows:
         length = max(length, _USUAL_REFERENCE)
-    end = _midnight(before)
-    start = max(_midnight(end - length), _midnight(timeline.oldest))
-    return Period(start, end) if end - max(start, timeline.oldest) >= window else None
+    length, end = math.ceil(length / DAY) * DAY, _midnight(before)
+    if end - timeline.oldest < window:
+        return []
+    latest = max(end - length, timeline.oldest)
+    # Each halves the way to the latest, so that a stray row from 1970 is soon left behind.
+    starts = [_midnight(latest - (latest - timeline.oldest) / 2**step) for step in range(_STARTS)]
+    return [Period(start, min(start + length, end)) for start in dict.fromkeys(starts)]
 
 
 def _midnight(instant: datetime) -> datetime:

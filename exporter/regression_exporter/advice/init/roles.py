@@ -26,6 +26,7 @@ ACTUAL = (
     r"(\w+_)?(actual|true|observed)(_\w+)?",
     r"target|label|y",
 )
+_PREDICTION_HINT = r"(\w+_)?(eta|estimated?|forecast|expected|score|output)(_\w+)?"  # only ever suggested
 _VERSION = (r"(\w+_)?model_(version|ver|revision)(_id)?", r"version")
 _ROW_ID = r"((prediction|request|inference|event|row|record)_)?(id|uuid)"
 _NO_VALUE = {"id", "at", "ts", "date", "lower", "upper", "low", "high", "std", "error", "latency", "version"}
@@ -63,7 +64,7 @@ def find_roles(
         if given or len(found) == 1:
             return given or found[0].name
         names = [repr(column.name) for column in found or among]
-        hint = f"; choose from {listed(names, 12)}" if names else ""
+        hint = f", such as {listed(names, 12)}" if names else ""
         questions.append(f"name the {flag} with --{flag} COLUMN{hint}{more}")
         return ""
 
@@ -83,7 +84,9 @@ def find_roles(
             questions.append(f"say how to read {columns[timestamp].values[0]!r} with {flags}")
 
     values = _values(columns, timestamp, choices.actual if labels is None else None)
-    prediction = keys["prediction"] = one("prediction", choices.prediction, named(values, PREDICTION), values)
+    likely = named(values, [_PREDICTION_HINT])
+    prediction = one("prediction", choices.prediction, named(values, PREDICTION), likely or values)
+    keys["prediction"] = prediction
     if labels is not None:
         ids = list(choices.id or choices.labels_key) or [one("id", None, _shared_ids(columns, labels), [])]
         key = list(choices.labels_key) or [name for name in ids if name in labels]
@@ -98,8 +101,10 @@ def find_roles(
         keys |= {"id": ids, "labels": {"key": key, "actual": actual, "timestamp": stamp}}
     elif not choices.no_labels:
         values = _values(columns, timestamp, prediction)
+        units = {word for column in likely for word in column.words[1:][-1:]}  # the minutes of eta_minutes
+        alike = [column for column in values if column not in likely and units & {*column.words[-1:]}]
         more = "\n  (or their own table with --labels TABLE, or say --no-labels to watch drift alone)"
-        keys["actual"] = one("actual", choices.actual, _actuals(values, prediction), values, more)
+        keys["actual"] = one("actual", choices.actual, _actuals(values, prediction), alike or values, more)
     if questions:
         raise ConfigError("\n- ".join(["the table does not tell all that a config needs:", *questions]))
     return keys

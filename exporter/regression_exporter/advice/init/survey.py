@@ -21,7 +21,7 @@ from ..timeline import JUST_AFTER, Timeline, timeline_from, timeline_of
 from .address import model_name, source_of
 from .columns import Column, columns_of
 from .features import Features, sort_features
-from .periods import REFERENCE_WINDOWS, propose_reference, propose_windows
+from .periods import ENOUGH_ROWS, propose_windows, reference_periods
 from .roles import Choices, find_id, find_roles, find_version, unique_share
 
 _FIRST_ROWS, _GLANCED_ROWS = 1_000, 10_000
@@ -77,15 +77,16 @@ def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetim
 
     windows = propose_windows(timeline, (maturity and maturity.plateau) or 1)
     before = end - windows[-1] - (maturity.delay if maturity else timedelta(0))
-    if partial:  # rows are known to exist only where the first ones are
-        before = min(before, timeline.oldest + (REFERENCE_WINDOWS + 1) * windows[-1])
+    periods = reference_periods(timeline, windows[-1], before, model)
+    # The earliest, since a recent one may hold the very fault that is to be found.
+    usable = (each for each in periods if partial or _starts_well(relation, each, timeline, maturity))
     return Survey(
         keys=keys | {"id": ids, "version": version},
         features=features,
         timeline=timeline,
         maturity=maturity,
         windows=windows,
-        reference=propose_reference(timeline, windows[-1], before, model),
+        reference=next(usable, periods[-1] if periods else None),
         sampled_rows=sample.num_rows,
         partial=partial,
         stale=stale,
@@ -114,6 +115,19 @@ def _glance(relation: ModelRelation, now: datetime) -> _Look:
     """At the first rows alone."""
     timeline = _found(timeline_from(sampling.first_times(relation, SMALL_TABLE)), relation.model)
     return _Look(sampling.first_rows(relation.table, [*relation.table.kinds], _GLANCED_ROWS), timeline, now)
+
+
+def _starts_well(
+    relation: ModelRelation, period: Period, timeline: Timeline, maturity: Maturity | None
+) -> bool:
+    """Whether the model was already at work in its first quarter, and labels were being collected."""
+    quarter = (period.end - period.start) / 4
+    plateau = maturity.plateau if maturity else 0
+    name = LABEL if plateau else relation.model.timestamp
+    found = sampling.newest_rows(relation, Period(period.start, period.start + quarter), [name], ENOUGH_ROWS)[
+        0
+    ]
+    return len(found.drop_null()) >= min(timeline.rows_in(quarter), ENOUGH_ROWS) * (plateau or 1) / 2
 
 
 def _found(timeline: Timeline | None, model: Model) -> Timeline:

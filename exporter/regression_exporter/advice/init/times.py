@@ -16,7 +16,7 @@ def holds_times(column: Column) -> bool:
         return True
     if not column.values:
         return False
-    if (numbers := column.numbers()) is None:
+    if (numbers := column.numbers) is None:
         return all(_reads("%Y-%m-%d", str(value)[:10]) for value in column.values) or bool(
             patterns_of(column)
         )
