@@ -128,11 +128,13 @@ def shapes(stage: Stage) -> None:
 
 
 def databases(stage: Stage) -> None:
+    """Without the plots, which cost the same on every database."""
     print_headings("`once` / refresh", "Rows", *(family.__name__ for family in FAMILIES))
     for shape, rows in [("plain", SMALL), *((shape, LARGE // 2) for shape in SHAPES)]:
         cells = []
         for family in FAMILIES:
             data, model = shaped(stage, shape, rows, family)
+            model = model | {"detail": "summary"}
             cells.append(f"{duration(_command(stage, 'once', model))} / {duration(_refresh(stage, model))}")
         print_row(shape, f"{data.rows:,}", *cells)
 
