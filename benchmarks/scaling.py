@@ -26,7 +26,7 @@ from .data import END, Data
 from .lines import duration, megabytes, print_headings, print_row, whole
 
 ROWS_PER_HOUR = 1_000_000
-HOURS = {"duckdb": (1, 10, 25, 50), "trino": (10, 25)}
+HOURS = {"duckdb": (1, 10, 25, 50), "trino": (25,)}
 DATA = Data(50 * ROWS_PER_HOUR, 50_000, timedelta(hours=50), numeric=8, levels=(12, 200))
 HEADINGS = ("Engine", "Rows", "Time", "Rows sent", "Bytes sent", "Peak memory", "Series", "MAE off by")
 _TRINO_TYPES = {"int64": "bigint", "string": "varchar", "timestamp[us]": "timestamp(6)"}
