@@ -32,7 +32,7 @@ BAD_CITY = "city 02"
 def draw(world, rng, days):
     rows = world.draw(rng, days * world.rows_per_day).fresh.rows
     categories = {name: pd.Categorical.from_codes(c.codes, c.levels) for name, c in rows.categories.items()}
-    times = START + pd.to_timedelta(rows.time * 86_400 // world.rows_per_day, "s")
+    times = START + pd.to_timedelta(np.arange(len(rows)) * 86_400 // world.rows_per_day, "s")
     return pd.DataFrame({"ts": times, **rows.numbers, **categories})
 
 

@@ -72,18 +72,21 @@ class World:
         scale[city == 2] *= self.city_error_factor
         numbers["p"] = 50 + 10 * column(2)
         numbers["y"] = numbers["p"] + scale * rng.standard_t(5, size)
-        dataset = Dataset(Rows(numbers, categories, np.arange(size) if self.timestamps else None))
+        time = ((np.arange(size) / (self.rows_per_day or 1000) + self.start) * 86_400e6).astype(np.int64)
+        dataset = Dataset(Rows(numbers, categories, time if self.timestamps else None))
         return Observations(dataset, dataset)
 
 
-def rates(world, reference_rows, window_rows, references, windows, seed=0, **fault):
+def rates(world, reference_rows, window_rows, references, windows, seed=0, **changes):
     """The share of windows with each verdict, over `references` references with `windows` windows each."""
     rng = np.random.default_rng([seed, window_rows])
     fired = []
     for _ in range(references):
         reference = PreparedReference(SETTINGS, world.draw(rng, reference_rows))
         for _ in range(windows):
-            window = replace(world, start=rng.random(), timestamps=True, **fault).draw(rng, window_rows)
+            window = replace(world, **{"start": rng.random(), "timestamps": True, **changes}).draw(
+                rng, window_rows
+            )
             [result] = evaluate_window(SETTINGS, "w", {"v": window}, {"v": reference})
             segments = result.segments["city"]
             fired.append(
@@ -108,15 +111,17 @@ def print_table():
         ),
         ("Daily, 24 h of 200 rows against 28 days", World(rows_per_day=200), 5600, 200, 1),
         ("Daily, 24 h of 1,000 rows against 28 days", daily, 28_000, 1000, 1),
-        ("The same, day effects doubled", replace(daily, day_effect=0.4), 28_000, 1000, 1),
+        ("The same, from midnight to midnight", daily, 28_000, 1000, 1),
+        ("The same at any hour, day effects doubled", replace(daily, day_effect=0.4), 28_000, 1000, 1),
         ("Daily, 24 h against 7 days", daily, 7000, 1000, 1),
         ("Daily, 1 h against 28 days", daily, 28_000, 42, 1),
         ("Daily, 24 h against 28 days with no timestamps", replace(daily, timestamps=False), 28_000, 1000, 1),
     ]
     for name, world, m, n, shift in cases:
-        quiet = rates(world, m, n, references=100, windows=10, seed=1)
-        faulty = rates(world, m, n, references=40, windows=5, seed=2, shift=shift, error_factor=2)
-        local = rates(world, m, n, references=40, windows=5, seed=3, city_error_factor=2)
+        when = {"start": 0} if "midnight" in name else {}
+        quiet = rates(world, m, n, references=100, windows=10, seed=1, **when)
+        faulty = rates(world, m, n, references=40, windows=5, seed=2, shift=shift, error_factor=2, **when)
+        local = rates(world, m, n, references=40, windows=5, seed=3, city_error_factor=2, **when)
         shares = [
             *map(quiet.get, ("crossed", "drift", "quality", "segment")),
             faulty["x0"],

@@ -25,6 +25,10 @@ def test_a_daily_rhythm_is_quiet():
     assert found["segment"] <= 0.01
 
 
+def test_windows_that_hold_exactly_one_day_are_quiet_too():
+    assert rates(DAILY, 28_000, 1000, references=50, windows=10, start=0)["drift"] <= 0.05
+
+
 def test_faults_are_found_through_a_daily_rhythm():
     found = rates(DAILY, 28_000, 1000, references=20, windows=5, shift=1, error_factor=2)
     assert found["x0"] >= 0.95

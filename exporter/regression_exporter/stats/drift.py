@@ -18,6 +18,7 @@ from .drift_tests import TESTS, Pair, automatic_test
 from .evidence import Evidence, ReferenceColumn
 from .jumps import jumps
 from .parallel import each
+from .reference import PreparedReference
 
 _CUSTOM_THRESHOLD = 0.05
 
@@ -42,10 +43,10 @@ class ColumnDrift:
 
 
 def measure_drift(
-    settings: Settings, window: Observations, reference: dict[str, ReferenceColumn], *, labels_mature: bool
+    settings: Settings, window: Observations, reference: PreparedReference, *, labels_mature: bool
 ) -> dict[str, ColumnDrift]:
     """Early labels are a biased sample, so the target gets no verdict until they are mature."""
-    roles = settings.roles
+    roles, gain = settings.roles, reference.alignment_gain(window.fresh)
     choices = {
         name: settings.drift.for_column(name, numeric=name not in settings.features.categorical)
         for name in roles
@@ -53,10 +54,10 @@ def measure_drift(
 
     def measure(name: str) -> ColumnDrift:
         column = column_of(window.rows_for(name, settings), name, settings)
-        drift = _compare(reference[name], column, roles[name], choices[name], settings.min_rows)
+        drift = _compare(reference.columns[name], column, roles[name], choices[name], settings.min_rows, gain)
         if drift.role == "target":
             return drift
-        return replace(drift, jumped=jumps(reference[name].column, column, drift.unseen_ratio))
+        return replace(drift, jumped=jumps(reference.columns[name].column, column, drift.unseen_ratio))
 
     built_in = each(
         measure, [name for name in roles if not callable(choices[name].test)], len(window.fresh.rows)
@@ -75,7 +76,7 @@ def measure_drift(
 
 
 def _compare(
-    reference: ReferenceColumn, window: Column, role: Role, choice: DriftTest, min_rows: int
+    reference: ReferenceColumn, window: Column, role: Role, choice: DriftTest, min_rows: int, gain: float
 ) -> ColumnDrift:
     fewest = min(reference.column.size, window.size)
     pair = Pair(reference.column, window)
@@ -87,7 +88,7 @@ def _compare(
         return ColumnDrift(role, name, threshold=threshold)
     score, crossed = run(pair)
     verdict = crossed if fewest >= min_rows and not math.isnan(score) else None
-    return ColumnDrift(role, name, unseen, score, threshold, verdict, reference.weigh(pair, unseen))
+    return ColumnDrift(role, name, unseen, score, threshold, verdict, reference.weigh(pair, unseen, gain))
 
 
 def _resolve(choice: DriftTest, reference: Column) -> tuple[str, float, Callable[[Pair], tuple[float, bool]]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, kolmogorov, rel_entr
 
+from .alignment import aligned
 from .arrays import NAN
 from .columns import Column, Table
 from .dependence import rounded, run_length, run_sums
@@ -35,9 +36,10 @@ class ReferenceColumn:
         self._tau = lru_cache(maxsize=64)(column.tau)
         self._wander = lru_cache(maxsize=64)(lambda length: _wander(column, length))
 
-    def weigh(self, pair: Pair, unseen_ratio: float) -> Evidence:
+    def weigh(self, pair: Pair, unseen_ratio: float, gain: float) -> Evidence:
+        """`gain` is that of the window's alignment with the reference's days."""
         m, n = self.column.size, pair.window.size
-        tau = self._tau(run_length(n, m)) if self._in_time_order else 1.0
+        tau = aligned(self._tau(run_length(n, m)), gain) if self._in_time_order else 1.0
         mostly_new = unseen_ratio > (1 + self.column.singletons / m) / 2
         if not self.column.continuous:
             distance = jensen_shannon(pair)

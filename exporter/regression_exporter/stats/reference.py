@@ -8,9 +8,10 @@ import numpy as np
 from ..config import Settings
 from ..lazy import lazy
 from ..rows import Floats
+from . import alignment
 from .arrays import NAN, quantiles
 from .columns import NumberColumn, column_of
-from .dataset import Observations
+from .dataset import Dataset, Observations
 from .dependence import dependence_factor, run_length
 from .evidence import ReferenceColumn
 from .parallel import each
@@ -51,6 +52,14 @@ class PreparedReference:
         length = run_length(round(window_rows * dataset.sampled_ratio), size)
         factor = self.remember((key, length), lambda: dependence_factor(series(), length))
         return 1 + (factor - 1) / dataset.sampled_ratio
+
+    def alignment_gain(self, window: Dataset) -> float:
+        if (span := alignment.span_of(window)) is None:
+            return 1.0
+        length, phase = span
+        return float(
+            self.remember(("gains", length), lambda: alignment.gains(self.data.fresh.rows, length))[phase]
+        )
 
     def metric_tau(self, metric: str, window_rows: int) -> float:
         return self.tau(metric, lambda: self.scored.term(metric), window_rows)

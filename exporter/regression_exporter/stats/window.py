@@ -75,7 +75,7 @@ def _evaluate(
         len(data.fresh.rows),
     )
     quality = verdicts.quality_verdicts(settings, current, standard, mature=mature)
-    drift = measure_drift(settings, data, standard.columns, labels_mature=mature) if standard else {}
+    drift = measure_drift(settings, data, standard, labels_mature=mature) if standard else {}
     unavailable: dict[Check, Reason | None] = {}
     if quality:
         unavailable["quality"] = verdicts.quality_unavailable(

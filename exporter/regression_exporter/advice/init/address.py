@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...config.document import with_environment
 from ...source.databases.database import parse_url
-from ...source.databases.failures import _SECRET_OPTION
+from ...source.databases.failures import SECRET_OPTION
 
 _KEY_FILES = ("sslkey", "ssl_key", "ssl-key", "passfile")
 _QUERY = re.compile(r"\s*(select|with)\s", re.IGNORECASE)
@@ -43,7 +43,7 @@ def _portable(text: str) -> str:
     if url.password:
         url = url.set(password=hidden(url.password, "password"))
     for option, values in url.normalized_query.items():
-        if _SECRET_OPTION.search(option) and option not in _KEY_FILES:
+        if SECRET_OPTION.search(option) and option not in _KEY_FILES:
             url = url.update_query_dict({option: hidden(values[-1], option)})
     path = (url.database or "").removeprefix("file:")
     is_file = url.get_backend_name() in ("sqlite", "duckdb") and path not in ("", ":memory:")

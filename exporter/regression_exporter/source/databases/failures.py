@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from ...errors import EvaluationError
 
-_SECRET_OPTION = re.compile(r"pass|pwd|secret|token|key|credential|auth|odbc_connect", re.IGNORECASE)
+SECRET_OPTION = re.compile(r"pass|pwd|secret|token|key|credential|auth|odbc_connect", re.IGNORECASE)
 _NOISE = re.compile(
     r"^[A-Z_]+: |\[libpq\] |(Failed to|Could not) [\w ]+: (?=ERROR|FATAL|conn)|(ERROR|FATAL): +"
     r"|\s*(Query was:|LINE \d+:|\[SQL:|\(Background on|\. SQLSTATE:).*",
@@ -51,7 +51,7 @@ def explain(error: BaseException | None, url: sa.URL, *, connecting: bool, key: 
 def _redacted(text: str, url: sa.URL) -> str:
     secrets = [url.password or ""]
     for option, values in url.normalized_query.items():
-        secrets += values if _SECRET_OPTION.search(option) else ()
+        secrets += values if SECRET_OPTION.search(option) else ()
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         for spelling in (secret, quote(secret, safe="")):
             # Hiding every occurrence of a very short one would show what it is.
