@@ -108,5 +108,6 @@ def test_odd_values_and_names_give_valid_exposition(current, reference, name):
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, regression_exporter.cli; print(*{'numpy', 'pyarrow', 'pydantic', 'sqlalchemy'} & sys.modules.keys())"
+    heavy = {"numpy", "pyarrow", "pydantic", "sqlalchemy"}
+    script = f"import sys, regression_exporter.cli; print(*{heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
