@@ -108,6 +108,20 @@ def test_a_connection_lost_in_the_middle_of_the_rows(daemon, engine, proxy, faul
         proxy.heal()
 
 
+def test_silence_in_the_middle_of_the_rows_leaves_no_connection_behind(daemon, engine, proxy):
+    def connections():
+        own = psutil.Process(daemon.process.pid).net_connections()
+        return {each.laddr for each in own if each.raddr and each.raddr.port == proxy.port}
+
+    with outage(daemon, engine) as suffer:
+        proxy.fall_silent(after_bytes=20_000)
+        set_error(engine, next(ERRORS))
+        suffer()
+        stuck = eventually(connections)
+        proxy.heal()
+    eventually(lambda: not stuck & connections())
+
+
 def test_a_server_that_accepts_and_says_nothing(daemon, engine, proxy):
     with outage(daemon, engine) as suffer:
         proxy.fall_silent()
@@ -179,17 +193,3 @@ def test_many_locked_models_neither_starve_another_nor_outlive_sigterm(daemon, e
         crowded.process.send_signal(signal.SIGTERM)
         assert crowded.process.wait(5) == 0
         eventually(lambda: not engine.sessions())
-
-
-def test_silence_in_the_middle_of_the_rows_leaves_no_connection_behind(daemon, engine, proxy):
-    def connections():
-        own = psutil.Process(daemon.process.pid).net_connections()
-        return {each.laddr for each in own if each.raddr and each.raddr.port == proxy.port}
-
-    with outage(daemon, engine) as suffer:
-        proxy.fall_silent(after_bytes=20_000)
-        set_error(engine, next(ERRORS))
-        suffer()
-        stuck = eventually(connections)
-        proxy.heal()
-    eventually(lambda: not stuck & connections())
