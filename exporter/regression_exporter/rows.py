@@ -116,22 +116,34 @@ class Rows:
     def with_numbers(self, name: str, values: Floats) -> Self:
         return replace(self, numbers={**self.numbers, name: values})
 
-    def in_order(self) -> Self:
-        """By time, then by content, so that nothing depends on the order in which the rows arrived."""
+    def in_order(self, *, overwrite: bool = False) -> Self:
+        """By time, then by content, so that nothing depends on the order in which the rows arrived.
+
+        `overwrite` reuses the numbers' memory, which spoils these rows.
+        """
+        order = self._order()
+        if order is None or not overwrite:
+            return self if order is None else self.take(order)
+        for values in self.numbers.values():
+            values[:] = values[order]
+        return replace(replace(self, numbers={}).take(order), numbers=self.numbers)
+
+    def _order(self) -> Integers | None:
+        """None if they are in order already."""
         if self.time is None:
-            return self.take(np.argsort(self._digests()))
+            return np.argsort(self._digests())
         steps = np.diff(self.time)
         if (steps > 0).all():
-            return self
+            return None
         if (steps >= 0).all():
             ranks = np.concatenate([[0], np.cumsum(steps > 0)])
         else:
             ranks = np.unique(self.time, return_inverse=True)[1]
         if (distinct := int(ranks.max()) + 1) == len(self):
-            return self.take(np.argsort(ranks))
+            return np.argsort(ranks)
         # One key sorts several times faster than two: the time's rank, then as much of the digest as fits.
         bits = distinct.bit_length()
-        return self.take(np.argsort(ranks.astype(np.uint64) << (64 - bits) | self._digests() >> bits))
+        return np.argsort(ranks.astype(np.uint64) << (64 - bits) | self._digests() >> bits)
 
     def between(self, period: Period) -> Self:
         """Needs the rows in order."""
