@@ -33,10 +33,10 @@ test-warehouse: install
 	scripts/install-warehouse-servers
 	$(BIN)/pytest tests/warehouse
 
-benchmark: install
+benchmark: install test-tools
 	$(BIN)/python -m benchmarks
 
-soak: install
+soak: install test-tools
 	PYTHONPATH=tests $(BIN)/python tests/daemon/soak.py
 
 $(BIN)/uv:
