@@ -1,4 +1,4 @@
-"""Every bound on input. Past one, the answer is a refusal that names it; docs/operations.md lists them."""
+"""Bounds on input and output. docs/operations.md says what happens past each."""
 
 CONFIG_BYTES = 4 * 2**20
 CONFIG_DEPTH = 20
@@ -12,6 +12,7 @@ NAME_LENGTH = 200
 PLOT_FEATURES = 20
 SEGMENTS = 50  # named values of one segment column; the rest are pooled
 SAMPLE_ROWS = 100_000  # of one version in one period, above `max_rows`
+WORST_ROWS = 100  # that the report lists, and so that the database sends above `max_rows`
 SEGMENT_LEVELS = 10_000  # the largest of a column, that the database sums apart; the rest are pooled
 REFERENCE_VERSIONS = 10_000  # above `max_rows`
 SERIES_PER_MODEL = 500_000

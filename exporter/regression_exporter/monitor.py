@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Self
 
 from .config import Model
@@ -15,14 +15,13 @@ from .source.databases import Database, Snapshot
 from .source.datasets import Datasets, InMemory
 from .source.loader import Loader, Mode
 from .source.newest import newest_in, newest_labelled_row, newest_row
+from .source.periods import JUST_AFTER
 from .source.references import References
 from .source.windows import Window
 from .stats.insights.estimator import Estimator
 from .stats.window import evaluate_window
 
 __all__ = ["Monitor", "RowBudget"]
-
-_JUST_AFTER = timedelta(milliseconds=1)
 
 
 class Monitor:
@@ -91,7 +90,7 @@ class Monitor:
                 loader = Loader(snapshot, model, at, mode, until=until, as_known=as_known)
                 recent = Period(at - model.expected_gap, at)
                 last = newest_row(loader.relation, recent) if model.window_end == "newest_row" else None
-                end = min(last + _JUST_AFTER, at) if last else at
+                end = min(last + JUST_AFTER, at) if last else at
                 windows = [
                     Window.ending(name, end, length, model) for name, length in model.window_lengths.items()
                 ]

@@ -58,9 +58,6 @@ class Vector:
     def __mul__(self, other: "Vector | float") -> "Vector":
         return _operation(self, "*", other)
 
-    def __truediv__(self, other: "Vector | float") -> "Vector":
-        return _operation(self, "/", other)
-
     def __rtruediv__(self, other: float) -> "Vector":
         return _operation(_scalar(other), "/", self)
 

@@ -14,7 +14,6 @@ from ..source.timestamps import Micros
 from .sampling import SMALL_TABLE, newest_times, oldest_time
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
-JUST_AFTER = timedelta(milliseconds=1)
 _HOP, _HOPS = 3 * HOUR, 60  # over a week, so that a quiet weekend is among them
 _SHORTEST_CADENCE = 5 * HOUR  # more frequent batches serve as a stream
 _SMALLEST_BATCH = 10

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ..config.times import format_duration
+from ..report.words import printable
 from .replay import Episode
 
 
@@ -21,7 +22,7 @@ def as_text(episodes: Sequence[Episode], first: datetime, last: datetime) -> str
             f"{episode.rule.name} ({episode.rule.severity}) {subject}",
             f"  start   {_time(episode.start)}",
             f"  length  {length}{'' if episode.end else ', and still firing'}",
-            f"  peak    {_time(episode.peak.at)}  {_printable(episode.peak.description.strip())}",
+            f"  peak    {_time(episode.peak.at)}  {printable(episode.peak.description.strip())}",
             "",
         ]
     pages = sum(episode.rule.severity == "critical" for episode in episodes)
@@ -31,11 +32,6 @@ def as_text(episodes: Sequence[Episode], first: datetime, last: datetime) -> str
         else "No alert would have fired"
     )
     return "\n".join([*lines, f"{total} ({_time(first)} to {_time(last)})."])
-
-
-def _printable(text: str) -> str:
-    """Segments and causes are the table's own text, which must not steer a terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def as_json(episodes: Sequence[Episode], first: datetime, last: datetime) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..rows import MISSING, Categories, Floats, Integers, Rows
 from ..stats.arrays import spread_sample
 from ..stats.cells import split_into_cells
@@ -15,7 +16,6 @@ from .pooling import pooled
 from .side import Side
 
 Table = dict[str, Any]
-WORST_ROWS = 100
 _EXTREMES = 10  # at each end of each column that thinning protects
 _CELLS, _ROWS_IN_CELLS = 400, 20_000
 
@@ -45,7 +45,7 @@ def worst_points(side: Side) -> Table:
     """Largest error first, with every feature."""
     worst = side.summary.data.matured.worst
     scored = side.scored if worst is None else Scored(worst, side.settings)
-    largest = _lowest(-scored.absolute_error, WORST_ROWS)
+    largest = _lowest(-scored.absolute_error, limits.WORST_ROWS)
     largest = largest[np.lexsort((largest, -scored.absolute_error[largest]))]
     chosen = np.arange(len(scored.rows))[scored.selection][largest]
     return _table(side, scored.rows, chosen, side.settings.features.all)

@@ -18,10 +18,10 @@ from .databases.driver import kind_of
 from .table import Table
 from .timestamps import PER_SECOND, are_numbers, from_wall_clock, ticks_per_second, to_instants
 
-_NATIVE = ("date", "timestamp", "instant")
+TIME_KINDS = ("date", "timestamp", "instant")
 _SAMPLE_ROWS = 20
 _MICROSECOND = timedelta(microseconds=1)
-_WIDEST_OFFSET = timedelta(hours=14)
+WIDEST_OFFSET = timedelta(hours=14)
 _SORTABLE = re.compile(r"%Y(-?)%m\1%d")
 
 
@@ -147,13 +147,13 @@ class _Text(Clock):
         self.slack = timedelta(milliseconds=1)
         self.position = self.column if self._parsed is None else self._parsed
         self.indexed = self.column if self._day else self.position
-        self.disorder = 2 * _WIDEST_OFFSET + timedelta(days=1) if self._day else timedelta(0)
+        self.disorder = 2 * WIDEST_OFFSET + timedelta(days=1) if self._day else timedelta(0)
 
     def within(self, period: Period) -> Expression:
         conditions = []
         if self._day:
             # Text sorts by its date, whatever separator and offset follow.
-            days = (period.start - _WIDEST_OFFSET, period.end + _WIDEST_OFFSET + timedelta(days=1))
+            days = (period.start - WIDEST_OFFSET, period.end + WIDEST_OFFSET + timedelta(days=1))
             first, last = (self._start_of(day, self._day) for day in days)
             conditions += [self.column >= first, self.column < last]
         if self._parsed is not None:
@@ -189,7 +189,7 @@ class _Text(Clock):
 
 def clock_of(table: Table, name: str, settings: Settings) -> Clock:
     """A column that is not declared as a time is judged by a few of its values."""
-    if table.kind(name) in _NATIVE:
+    if table.kind(name) in TIME_KINDS:
         return _Native(table, name, settings, table.kind(name))
     column = table.column(name)
     filled = column != "" if table.kind(name) == "text" else column.is_not(None)
@@ -198,7 +198,7 @@ def clock_of(table: Table, name: str, settings: Settings) -> Clock:
     if not len(sample):
         return Clock(table, name, settings)
     to_instants(sample, name, settings)  # refuses what it cannot read
-    if kind_of(sample.type) in _NATIVE:
+    if kind_of(sample.type) in TIME_KINDS:
         return _Native(table, name, settings, kind_of(sample.type))
     if "%" not in settings.timestamp_format and (not is_text(sample.type) or are_numbers(sample)):
         return _Epoch(table, name, settings, sample)

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from ..config import Model
+from ..lazy import lazy
 from ..rows import Period
 from .cache import RowCache
 from .databases import Snapshot
@@ -32,15 +33,11 @@ class Loader:
         self.known_at = at if as_known and model.labels and model.labels.timestamp else None
         self.pushed_down: list[InDatabase] = []
         """What `load` left in the database."""
-        self._relation: ModelRelation | None = None
         self._ahead = (until or at) - at
 
-    @property
+    @lazy
     def relation(self) -> ModelRelation:
-        # Not a cached_property: on Python 3.11 its lock would make every model wait for the slowest database.
-        if self._relation is None:
-            self._relation = ModelRelation(self.snapshot, self.model, known_at=self.known_at)
-        return self._relation
+        return ModelRelation(self.snapshot, self.model, known_at=self.known_at)
 
     def load(self, cache: RowCache, periods: list[Period]) -> Datasets:
         periods = union(periods)

@@ -1,11 +1,12 @@
 """Sets of time, as lists of periods that are in order and do not touch."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from ..rows import Period
 
 EARLIEST = datetime(1700, 1, 1, tzinfo=UTC)
+JUST_AFTER = timedelta(milliseconds=1)  # past the newest row, where a window of batches ends
 
 
 def union(periods: Iterable[Period]) -> list[Period]:

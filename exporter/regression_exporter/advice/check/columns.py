@@ -6,9 +6,9 @@ import numpy as np
 
 from ...report import words
 from ...rows import Categories
+from ...stats.levels import MOST_LEVELS
 from .case import Case
 
-_MANY_LEVELS = 1_000
 _SOME_LEVELS = 100
 _NEARLY_ALL = 0.9
 _MANY_REPEATS = 0.2
@@ -70,7 +70,7 @@ def _with_too_many_levels(case: Case, name: str) -> Categories | None:
     for side in filter(None, (case.longest.current, case.longest.reference)):
         column = side.data.fresh.rows.categories[name]
         levels = np.count_nonzero(counts := column.counts())
-        many = levels > _MANY_LEVELS and name in case.model.features.categorical
+        many = levels > MOST_LEVELS and name in case.model.features.categorical
         if many or (levels > _SOME_LEVELS and levels > counts.sum() / 2):
             return column
     return None

@@ -126,4 +126,4 @@ def _hanging(console: Console, lead: Text, text: str) -> None:
 
 def _text(text: str, style: str = "") -> Text:
     """Neither markup nor a terminal's control codes."""
-    return Text("".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text), style)
+    return Text(words.printable(text), style)

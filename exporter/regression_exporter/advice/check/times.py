@@ -7,10 +7,10 @@ import numpy as np
 
 from ...config.times import format_duration
 from ...report import words
+from ...source.clock import WIDEST_OFFSET
 from ..sampling import is_local, time_ahead
 from .case import Case
 
-_WIDEST_OFFSET = timedelta(hours=14)
 _NARROWEST_OFFSET = timedelta(minutes=55)
 _IMPLAUSIBLY_OLD = datetime(1980, 1, 1, tzinfo=UTC)
 
@@ -18,7 +18,7 @@ _IMPLAUSIBLY_OLD = datetime(1980, 1, 1, tzinfo=UTC)
 def rows_in_the_future(case: Case) -> Iterator[str]:
     if ahead := time_ahead(case.relation, max(case.evaluation.at, datetime.now(UTC))):
         fix = "`timestamp` must say when a prediction was made, not the time that it is for."
-        if is_local(case.relation) and ahead <= _WIDEST_OFFSET:
+        if is_local(case.relation) and ahead <= WIDEST_OFFSET:
             fix = _zone_fix(case)
         yield f"The newest row is {words.duration(ahead)} in the future, so no window holds it yet. {fix}"
     elif case.evaluation.newest_row is None:
@@ -36,9 +36,7 @@ def rows_in_the_past(case: Case) -> Iterator[str]:
     lead = f"The newest row is {words.duration(age)} old ({words.instant(newest)})"
     if newest < _IMPLAUSIBLY_OLD:
         yield f"{lead}. The unit is probably wrong: check `timestamp_format: {model.timestamp_format}`."
-    elif (
-        is_local(case.relation) and _NARROWEST_OFFSET <= age <= _WIDEST_OFFSET and _stops_abruptly(case, age)
-    ):
+    elif is_local(case.relation) and _NARROWEST_OFFSET <= age <= WIDEST_OFFSET and _stops_abruptly(case, age):
         yield f"{lead}, though rows came steadily until then. {_zone_fix(case)}"
     elif not case.longest.current.rows:
         yield (

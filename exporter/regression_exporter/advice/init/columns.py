@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from ...lazy import lazy
 from ...source.arrow import NUMBER_PATTERN, plain
+from ...source.clock import TIME_KINDS
 from ...source.databases import Kind
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*")
 _ID_WORDS = {"id", "uuid", "guid", "key", "pk"}
-TIME_KINDS = ("date", "timestamp", "instant")
 _MOSTLY = 0.9
 _DEEPEST_KEY = 4
 

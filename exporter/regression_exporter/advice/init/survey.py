@@ -12,12 +12,13 @@ from ...errors import ConfigError, EvaluationError
 from ...rows import Period
 from ...source.arrow import concat_tables, plain
 from ...source.databases import Snapshot
+from ...source.periods import JUST_AFTER
 from ...source.relation import ModelRelation
 from ...source.table import Table
 from .. import sampling
 from ..maturity import Maturity, maturity_of, rows_by_age
 from ..sampling import LABEL, SMALL_TABLE
-from ..timeline import JUST_AFTER, Timeline, timeline_from, timeline_of
+from ..timeline import Timeline, timeline_from, timeline_of
 from .address import model_name, source_of
 from .columns import Column, columns_of
 from .features import Features, sort_features
@@ -124,9 +125,8 @@ def _starts_well(
     quarter = (period.end - period.start) / 4
     plateau = maturity.plateau if maturity else 0
     name = LABEL if plateau else relation.model.timestamp
-    found = sampling.newest_rows(relation, Period(period.start, period.start + quarter), [name], ENOUGH_ROWS)[
-        0
-    ]
+    first = Period(period.start, period.start + quarter)
+    found = sampling.newest_rows(relation, first, [name], ENOUGH_ROWS).column(0)
     return len(found.drop_null()) >= min(timeline.rows_in(quarter), ENOUGH_ROWS) * (plateau or 1) / 2
 
 

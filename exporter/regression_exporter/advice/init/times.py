@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from .columns import TIME_KINDS, Column
+from ...source.clock import TIME_KINDS
+from .columns import Column
 
 _TIME_WORDS = {"at", "ts", "time", "timestamp", "date", "datetime", "day", "epoch", "created", "dt"}
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%Y%m%d")

@@ -13,7 +13,7 @@ from ..databases import Expression
 from ..databases.driver import Select
 from .population import Measured, Population, one_if
 from .results import numbers
-from .totals import WORST_ROWS, Sums
+from .totals import Sums
 
 _SPARE_DEVIATIONS = 3  # so that one scan in a thousand finds too few candidates by chance
 _MOST_DESIGN_EFFECT = 1.2
@@ -77,7 +77,7 @@ def _query(population: Population, sums: Sequence[Sums], size: int, *, numbered:
     lucky = rows.c.draw <= population.per_stratum(rows, shares)
     bad = rows.c.absolute >= population.per_stratum(rows, floors)
     sampled = chosen(lucky, size, rows.c.draw).label("sampled")
-    worst = chosen(bad, WORST_ROWS, rows.c.absolute.desc(), rows.c.draw).label("worst")
+    worst = chosen(bad, limits.WORST_ROWS, rows.c.absolute.desc(), rows.c.draw).label("worst")
     ranked = sa.select(rows, sampled, worst).where(lucky | bad).cte()
     return sa.select(ranked).where((ranked.c.sampled == 1) | (ranked.c.worst == 1))
 

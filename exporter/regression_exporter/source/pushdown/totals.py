@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ... import limits
 from ...rows import Floats, Mask
 from ...stats.arrays import Moments, ratio
 from ...stats.sums import Counts, Errors, SegmentTable, Totals
@@ -15,7 +16,6 @@ from .population import Population
 from .results import levels, numbers
 from .sums_query import OVERFLOW, TERMS, Centres, sums_query
 
-WORST_ROWS = 100
 _MOST_CANCELLATION = 100  # a spread is the difference of two sums, and may lose two digits to that
 _MOST_RECENTRINGS = 2
 _SEGMENT_SUMS = ("n", "error_n", "error_sum", "absolute_sum", "error_squares", "relative_n", "relative_sum")
@@ -142,6 +142,6 @@ def _worst_from(bands: _Groups) -> float:
     scored = bands.where(bands["error_n"] > 0)
     floors = scored["absolute_min"]
     order = np.argsort(-floors)
-    enough = floors[order][np.cumsum(scored["error_n"][order]) >= WORST_ROWS]
+    enough = floors[order][np.cumsum(scored["error_n"][order]) >= limits.WORST_ROWS]
     # A little lower, since not every database reads a literal as the nearest float.
     return min(float(enough[0]), OVERFLOW) * (1 - 1e-9) if len(enough) else 0.0
