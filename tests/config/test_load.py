@@ -148,6 +148,7 @@ MISTAKES = [
     (with_keys("actual: y", "thresholds: {mae: 15%}"), "not percent; for a rise of 15% write"),
     (with_keys("actual: y", "thresholds: {mape: [15%]}"), "mape.value: must be a number"),
     (with_keys("reference: {offset: 0s, length: 1d}"), "inside the window; set its `offset` to 24h"),
+    (with_keys("timestamp_format: '%d/%m/%Y %H:%m'"), "the minute %M"),
     (with_keys("windows: []"), "windows: .*at least 1"),
     (with_keys("thresholds: {mae: 3}"), "needs both predictions and true values"),
     (with_keys("actual: ${NOT_SET_ANYWHERE}"), "line 7: .* export NOT_SET_ANYWHERE"),

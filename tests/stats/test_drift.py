@@ -142,6 +142,7 @@ def test_too_few_rows_give_a_score_but_no_verdict():
     value = drift(range(1, 9), [3, 5, 6])
     assert 0 < value("drift_score") <= 1
     assert isnan(value("drift_crossed"))
+    assert isnan(value.metrics("values_jumped", column="x", share="missing"))
     assert isnan(value("drift_detected"))
     assert isnan(value.metrics("drift_share_ratio"))
 
@@ -266,7 +267,7 @@ def with_share(value, share, rows):
         pytest.param(with_share(N, 0.1, 5000), with_share(N, 0.3, 5000), ["missing"], id="a failed join"),
         pytest.param(with_share(N, 0, 5000), with_share(-999, 0.03, 5000), ["unseen"], id="a sentinel"),
         pytest.param(with_share(N, 0.4, 5000), with_share(N, 0.42, 5000), [], id="always missing"),
-        pytest.param(with_share(N, 0, 5000), with_share(N, 0.1, 30), [], id="three rows"),
+        pytest.param(with_share(N, 0, 5000), with_share(N, 0.1, 40), [], id="four rows"),
         pytest.param(with_share(N, 0, 100), with_share(2, 0.08, 5000), [], id="a small reference"),
     ],
 )

@@ -99,3 +99,11 @@ def test_a_missing_verdict_says_why(window, reference, quality, drift):
 def test_a_metric_that_is_undefined_gives_no_verdict():
     metrics = judge({"y": [0] * 40, "p": [1] * 40}, thresholds={"mape": "10%"})
     assert reasons(metrics, "quality") == ["undefined_metric"]
+
+
+def test_a_model_that_predicts_for_few_rows_is_not_called_healthy_unless_it_always_did():
+    sparse = {**side(1000), "p": np.where(np.arange(1000) < 100, 100.0, np.nan)}
+    metrics = judge(sparse, thresholds={"mae": 2})
+    assert isnan(metrics("quality_degraded"))
+    assert reasons(metrics, "quality") == ["predictions_missing"]
+    assert judge(sparse, sparse)("quality_degraded") == 0

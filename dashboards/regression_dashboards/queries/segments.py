@@ -53,7 +53,11 @@ def versions() -> Fields:
         "R2": "r2",
         "Drifted columns": "drift_share_ratio",
     }
-    return {title: latest(name, "model_version", **WINDOW) for title, name in measures.items()}
+    fields = {title: latest(name, "model_version", **WINDOW) for title, name in measures.items()}
+    # One metric within its limit does not make up for another that has no verdict.
+    unjudged = latest("verdict_unavailable", "model_version", **WINDOW, check="quality")
+    fields["Quality"] = f"({fields['Quality']} == 1 or {fields['Quality']} unless {unjudged} == 1)"
+    return fields
 
 
 def challengers() -> Fields:

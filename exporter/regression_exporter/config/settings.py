@@ -1,5 +1,6 @@
 """What to measure, wherever the rows come from: the keys that the config and the Python API share."""
 
+import re
 from collections import Counter
 from typing import Annotated, Literal, Self
 
@@ -18,6 +19,9 @@ def _timestamp_format(value: str) -> str:
     named = ["auto", "epoch_s", "epoch_ms", "epoch_us"]
     if value not in named and "%" not in value:
         raise ValueError(f"{value!r} is no strptime pattern such as %d/%m/%Y; {suggestion(value, named)}")
+    directives = [found for found in re.findall("%.", value) if found != "%%"]
+    if len(set(directives)) < len(directives):
+        raise ValueError(f"{value!r} has one directive twice; the month is %m and the minute %M")
     return value
 
 

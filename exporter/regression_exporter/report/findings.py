@@ -41,6 +41,7 @@ def why_not(result: WindowResult, check: Check) -> str:
         "labels are a biased sample: they can show a fault, but not its absence."
         if coverage
         else "No row has a label yet.",
+        "predictions_missing": "Most of the labelled rows have no usable prediction.",
         "empty_reference": "The reference has no usable rows. Check its period or its source.",
         "small_reference": f"The reference has fewer than the {needed} usable rows that a verdict needs.",
         "undefined_metric": "A metric that has a limit is undefined for these rows, such as R² when all "

@@ -57,7 +57,9 @@ def measure_drift(
         drift = _compare(reference.columns[name], column, roles[name], choices[name], settings.min_rows, gain)
         if drift.role == "target":
             return drift
-        return replace(drift, jumped=jumps(reference.columns[name].column, column, drift.unseen_ratio))
+        return replace(
+            drift, jumped=jumps(reference.columns[name].column, column, drift.unseen_ratio, settings.min_rows)
+        )
 
     built_in = each(
         measure, [name for name in roles if not callable(choices[name].test)], len(window.fresh.rows)

@@ -10,16 +10,18 @@ _JUMP, _STANDARD_ERRORS = 0.02, 4
 _UNSEEN_BY_CHANCE = 10
 
 
-def jumps(reference: Column, window: Column, unseen_ratio: float) -> dict[str, bool | None]:
+def jumps(reference: Column, window: Column, unseen_ratio: float, min_rows: int) -> dict[str, bool | None]:
     expected = ratio(_UNSEEN_BY_CHANCE + reference.singletons, reference.size)
     return {
-        "missing": _jumped(window.missing_ratio, window.rows, reference.missing_ratio, reference.rows),
-        "unseen": _jumped(unseen_ratio, window.size, expected, reference.size),
+        "missing": _jumped(
+            window.missing_ratio, window.rows, reference.missing_ratio, reference.rows, min_rows
+        ),
+        "unseen": _jumped(unseen_ratio, window.size, expected, reference.size, min_rows),
     }
 
 
-def _jumped(share: float, rows: int, usual: float, usual_rows: int) -> bool | None:
-    if math.isnan(share + usual):
+def _jumped(share: float, rows: int, usual: float, usual_rows: int, min_rows: int) -> bool | None:
+    if min(rows, usual_rows) < min_rows:
         return None
     variance = (usual + 1 / rows) / rows + usual / usual_rows
     return share > usual + _JUMP + _STANDARD_ERRORS * math.sqrt(variance)

@@ -7,18 +7,25 @@ from scipy.special import betainc
 
 from ..config import Settings
 from ..config.rules import Limit, QualityMetric
-from .arrays import NAN
+from .arrays import NAN, ratio
 from .dependence import dependence_factor
 from .drift import ColumnDrift
 from .forecasts import interval_hits
 from .reference import PreparedReference
 from .summary import Summary
 
-Reason = Literal["too_few_rows", "labels_immature", "empty_reference", "small_reference", "undefined_metric"]
+Reason = Literal[
+    "too_few_rows",
+    "labels_immature",
+    "predictions_missing",
+    "empty_reference",
+    "small_reference",
+    "undefined_metric",
+]
 SIGNIFICANCE = 0.01
 _MARGIN = 2.33  # standard errors, for 1% by chance
 _MARGIN_IF_DEPENDENT = 3.2  # the part of the variance that tau adds is estimated from few days, and is skewed
-_COVERAGE_SHARE = 0.8
+_COVERAGE_SHARE, _PREDICTED_SHARE = 0.8, 0.5
 _MISS_FACTOR = 1.5  # an interval may miss this many times as often as it promises
 
 
@@ -36,6 +43,14 @@ def labels_mature(settings: Settings, current: Summary, reference: PreparedRefer
     return current.counts.label_coverage >= needed or math.isclose(current.counts.label_coverage, needed)
 
 
+def _predictions_missing(current: Summary, reference: PreparedReference | None) -> bool:
+    """A model that has stopped answering for most rows is not well, however good the rest are."""
+    usual = ratio(reference.summary.errors.rows, reference.summary.counts.labelled) if reference else NAN
+    return ratio(current.errors.rows, current.counts.labelled) < _PREDICTED_SHARE * (
+        usual if usual > 0 else 1
+    )
+
+
 def never_falsely_green(degraded: bool, *, mature: bool) -> bool | None:
     """Early labels are a biased sample: they can show a fault, but not its absence."""
     return True if degraded else (False if mature else None)
@@ -47,11 +62,11 @@ def quality_verdicts(
     """`reference` is None where there is none to judge by."""
     if not settings.scores:
         return {}
-    verdicts = {}
+    verdicts, complete = {}, mature and not _predictions_missing(current, reference)
     for metric, limit in settings.thresholds.limits(with_reference=reference is not None).items():
         threshold, degraded = _judge(metric, limit, current, reference, settings.min_rows)
         verdicts[metric] = Verdict(
-            threshold, None if degraded is None else never_falsely_green(degraded, mature=mature)
+            threshold, None if degraded is None else never_falsely_green(degraded, mature=complete)
         )
     return verdicts
 
@@ -123,6 +138,8 @@ def quality_unavailable(
         return reason
     if current.counts.rows >= settings.min_rows and not mature:
         return "labels_immature"
+    if current.counts.labelled >= settings.min_rows and _predictions_missing(current, reference):
+        return "predictions_missing"
     return "too_few_rows" if current.errors.rows < settings.min_rows else "undefined_metric"
 
 

@@ -19,6 +19,7 @@ _REASONS: dict[Reason, str] = {
     "labels_immature": "few labels",
     "empty_reference": "no reference",
     "small_reference": "small reference",
+    "predictions_missing": "no predictions",
     "undefined_metric": "undefined",
 }
 _NUMBERS = ("Rows", "Labelled", "MAE", "Ref. MAE")
