@@ -103,8 +103,11 @@ def test_what_is_doubtful_is_refused_with_its_cause(tmp_path, content, message):
 
 
 def test_an_accent_or_a_space_has_one_spelling(tmp_path):
-    content = CLEAN.replace("007", "Sa\N{COMBINING TILDE}o\N{NO-BREAK SPACE}Paulo")
-    assert read(tmp_path, content)["zone_code"] == ["São Paulo", "NA"]
+    content = (
+        CLEAN.replace("007", "Sa\N{COMBINING TILDE}o\N{NO-BREAK SPACE}Paulo")
+        + "1,1,São Paulo,true\n1,1,3,true\n"
+    )
+    assert read(tmp_path, content)["zone_code"] == ["São Paulo", "NA", "São Paulo", "3"]
 
 
 @pytest.mark.parametrize("date", ["2026-09-01", "2026/9/1", "1 Sep 2026", "01-SEP-2026", "September 1, 2026"])

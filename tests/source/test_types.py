@@ -3,6 +3,7 @@ from datetime import date
 import numpy as np
 import pytest
 
+from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
 from source.databases import only
 from source.models import COLUMNS, NOW, RECENT, current, levels, model
@@ -195,6 +196,12 @@ def test_a_whole_number_in_json_is_one_category_however_it_was_written(database)
 def test_empty_ids_are_not_repeats_of_each_other(database):
     database.create("t", COLUMNS | {"id": "text"}, [(RECENT, 1, 1, id) for id in ("", "", "a", "a")])
     assert current(database, id="id").rows == 3
+
+
+def test_a_trailing_period_is_no_json_key(database):
+    database.create("t", COLUMNS | {"j": "text"}, [(RECENT, 1, 1, "2")])
+    with pytest.raises(EvaluationError, match="did you mean 'j'"):
+        current(database, features={"numeric": ["j."]})
 
 
 def test_a_query_may_end_in_a_semicolon_and_a_comment(database):

@@ -15,12 +15,11 @@ def spelt_like(rows: Rows, others: Sequence[Rows]) -> Rows:
     respelt = {}
     for name, column in rows.categories.items():
         theirs = {level for other in others for level in other.categories[name].levels}
-        own = set(column.levels)
-        if own <= theirs or theirs <= own:
+        if theirs.issuperset(column.levels):
             continue
-        new = {_meaning(level): level for level in sorted(theirs - own)}
+        known = {_meaning(level): level for level in sorted(theirs)}
         levels = tuple(
-            level if level in theirs else new.get(_meaning(level), level) for level in column.levels
+            level if level in theirs else known.get(_meaning(level), level) for level in column.levels
         )
         if levels != column.levels:
             respelt[name] = Categories.of(column.codes, levels)
