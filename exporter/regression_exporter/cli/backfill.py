@@ -11,7 +11,7 @@ import typer
 
 from ..errors import ConfigError
 from ..files import replacing
-from .options import ConfigFile, From, ModelName, Step, To, chosen_models
+from .options import ConfigFile, From, ModelName, Step, To, chosen_config
 
 _IMPORT = """\
 Import them with:
@@ -41,7 +41,6 @@ def command(
     """Evaluate past instants, so that the dashboards have history on their first day."""
     if (output is None) == (remote_write is None):
         raise ConfigError("give either -o FILE or --remote-write URL")
-    from ..config import load_config
     from ..history import openmetrics, write_request
     from ..history.backfill import parse_labels, snapshots
     from ..history.remote_write import Endpoint
@@ -49,10 +48,11 @@ def command(
     from ..monitor import RowBudget
 
     times, labels = instants(first, last, step), parse_labels(label or [])
-    budget = RowBudget(load_config(config_file).max_total_rows)
+    config = chosen_config(config_file, model_name)
+    budget = RowBudget(config.max_total_rows)
     history = (
         snapshot
-        for model in chosen_models(config_file, model_name)
+        for model in config.models
         for snapshot in snapshots(model, evaluations(model, budget, times), step)
     )
     with closing(history):  # ends the progress bar before an error is shown

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import typer
 
 from ..errors import EvaluationError
-from .options import At, ConfigFile, ModelName, chosen_models
+from .options import At, ConfigFile, ModelName, chosen_config
 
 
 def command(config_file: ConfigFile, model_name: ModelName = None, at: At = None) -> None:
@@ -15,16 +15,16 @@ def command(config_file: ConfigFile, model_name: ModelName = None, at: At = None
 
     from ..advice.check import Load, advise
     from ..advice.check.display import show_advice, show_failure, show_results
-    from ..config import load_config
     from ..daemon import pace
     from ..daemon.attempt import attempt
     from ..monitor import Monitor, RowBudget
 
     # The advice says whatever a warning would, and more.
     logging.getLogger("regression_exporter").addHandler(logging.NullHandler())
-    budget, console = RowBudget(load_config(config_file).max_total_rows), Console()
+    config = chosen_config(config_file, model_name)
+    budget, console = RowBudget(config.max_total_rows), Console()
     failed = False
-    for place, model in enumerate(chosen_models(config_file, model_name)):
+    for place, model in enumerate(config.models):
         console.line(min(place, 1))
         with Monitor(model, budget) as monitor:
             outcome = attempt(monitor, at or datetime.now(UTC))

@@ -10,7 +10,7 @@ import typer
 from ..errors import ConfigError
 
 if TYPE_CHECKING:
-    from ..config import Model
+    from ..config import Config
 
 
 def _parsed(parse: Callable[[str], Any], text: str) -> Any:
@@ -48,13 +48,15 @@ To = Annotated[datetime, time_option("--to", "The last instant.")]
 Step = Annotated[timedelta, duration_option("--step", "Time between instants.")]
 
 
-def chosen_models(config_file: Path, name: str | None) -> "tuple[Model, ...]":
+def chosen_config(config_file: Path, name: str | None) -> "Config":
+    """With only the named model, if one is named."""
     from ..config import load_config
     from ..config.section import suggestion
 
-    models = load_config(config_file).models
+    config = load_config(config_file)
+    models = config.models
     if chosen := tuple(model for model in models if name in (None, model.name)):
-        return chosen
+        return config.model_copy(update={"models": chosen})
     raise ConfigError(
         f"{config_file} has no model {name!r}; {suggestion(str(name), [m.name for m in models])}"
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .options import ConfigFile, From, ModelName, Step, To, chosen_models
+from .options import ConfigFile, From, ModelName, Step, To, chosen_config
 
 Format = StrEnum("Format", ["text", "json"])
 
@@ -21,16 +21,16 @@ def command(
     """List the alerts that would have fired over a past period, each with its start, length and peak."""
     from regression_dashboards.alerts import ALERTS
 
-    from ..config import load_config
     from ..history.episodes import as_json, as_text
     from ..history.replay import published, replay
     from ..history.timeline import evaluations, instants
     from ..monitor import RowBudget
 
     times = instants(first, last, step)
-    budget = RowBudget(load_config(config_file).max_total_rows)
+    config = chosen_config(config_file, model_name)
+    budget = RowBudget(config.max_total_rows)
     episodes = []
-    for model in chosen_models(config_file, model_name):
+    for model in config.models:
         # No alert looks at the other windows, at the plots or at the estimate.
         needed = {"windows": (model.alerting_window,), "detail": "summary", "estimate": False}
         history = evaluations(model.model_copy(update=needed), budget, times, as_known=True)

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import ConfigError
-from .options import At, ConfigFile, chosen_models
+from .options import At, ConfigFile, chosen_config
 
 
 def _text(name: str, metavar: str, help: str) -> object:
@@ -48,7 +48,7 @@ def command(
     from ..report.sections import named_sections
     from ..report.segment import parse_segment
 
-    chosen, *others = chosen_models(config_file, model)
+    chosen, *others = chosen_config(config_file, model).models
     if others:
         names = ", ".join(one.name for one in (chosen, *others[:19]))
         raise ConfigError(f"{config_file} has several models; choose one with --model: {names}")
