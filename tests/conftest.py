@@ -9,6 +9,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="Record the files in tests/golden anew.")
+
+
 @pytest.fixture(scope="session")
 def postgres():
     """Shared: a test makes a database of its own in it, and never stops it."""
