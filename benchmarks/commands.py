@@ -3,9 +3,8 @@
 from datetime import timedelta
 from statistics import mean
 
-from regression_exporter.metrics.exposition import render
-from regression_exporter.metrics.series import result_series
 from regression_exporter.monitor import Monitor
+from regression_exporter.outputs.prometheus.series import render, result_series
 from support.command import Metrics
 
 from . import rivals

@@ -6,12 +6,12 @@ import numpy as np
 
 from regression_exporter import evaluate, to_prometheus
 from regression_exporter.config import Settings
+from regression_exporter.data.convert import to_rows
+from regression_exporter.data.dataset import WindowRows, whole
 from regression_exporter.evaluation import Evaluation
-from regression_exporter.metrics.series import result_series
-from regression_exporter.source.convert import to_rows
-from regression_exporter.stats.dataset import Observations, whole
+from regression_exporter.outputs.prometheus.series import result_series
+from regression_exporter.stats.evaluate import evaluate_window
 from regression_exporter.stats.reference import PreparedReference
-from regression_exporter.stats.window import evaluate_window
 
 from . import rivals
 from .data import END, Data
@@ -27,12 +27,12 @@ def prepared(data: Data):
     settings = Settings(**data.settings)
     rows, before = (to_rows(table, settings).in_order() for table in (data.current(), data.reference()))
     held_out = whole(before, settings)
-    references = {"default": PreparedReference(settings, Observations(held_out, held_out))}
+    references = {"default": PreparedReference(settings, WindowRows(held_out, held_out))}
 
     def compute(skipped: int) -> None:
         """No two windows of a daemon are the same, so each run skips a few more rows."""
         window = whole(rows.take(slice(skipped, None)), settings)
-        results = evaluate_window(settings, "24h", {"default": Observations(window, window)}, references)
+        results = evaluate_window(settings, "24h", {"default": WindowRows(window, window)}, references)
         result_series(Evaluation(settings, END, tuple(results)))
 
     return compute, rows

@@ -17,11 +17,11 @@ import pandas as pd
 import pyarrow as pa
 
 from regression_exporter.config import Settings
-from regression_exporter.source.convert import to_rows
-from regression_exporter.stats.dataset import Dataset, Observations
+from regression_exporter.data.convert import to_rows
+from regression_exporter.data.dataset import Dataset, WindowRows
 from regression_exporter.stats.insights.error_model import ErrorModel
+from regression_exporter.stats.quality.scored import Scored
 from regression_exporter.stats.reference import PreparedReference
-from regression_exporter.stats.scored import Scored
 
 from .peers import NANNYML
 
@@ -83,7 +83,7 @@ def ours(case):
 
     start, start_cpu = time.perf_counter(), time.process_time()
     reference = dataset(case.reference)
-    model = ErrorModel(settings, PreparedReference(settings, Observations(reference, reference)))
+    model = ErrorModel(settings, PreparedReference(settings, WindowRows(reference, reference)))
     windows = dataset(case.windows).rows
     estimates = []
     for first in range(0, len(windows), case.window_rows):

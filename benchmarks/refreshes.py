@@ -14,7 +14,7 @@ from prometheus_client import generate_latest, start_http_server
 from prometheus_client.parser import text_string_to_metric_families
 
 from regression_exporter.daemon.attempt import attempt
-from regression_exporter.daemon.page import Page
+from regression_exporter.daemon.metrics_page import MetricsPage
 from regression_exporter.daemon.publication import Publication
 from regression_exporter.monitor import Monitor
 from support.command import COMMAND, Metrics
@@ -39,7 +39,7 @@ class Refresher:
         self.last = attempt(self._monitor, at)
         assert self.last.error is None, self.last.error
         self._publication.record(self._monitor.model, self.last, interval=3600)
-        self.page = Page(tuple(self._publication.snapshot.blocks())).gzipped
+        self.page = MetricsPage(tuple(self._publication.snapshot.blocks())).gzipped
 
 
 def steady_refresh(stage: Stage):

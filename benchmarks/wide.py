@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from regression_exporter import evaluate, to_prometheus
-from regression_exporter.rows import Period
+from regression_exporter.data.periods import Period
 from regression_exporter.source.databases import Database
 from regression_exporter.source.relation import ModelRelation
 from support.command import cli

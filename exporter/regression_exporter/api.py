@@ -8,16 +8,15 @@ import pandas as pd
 import pyarrow as pa
 
 from .config import Settings, validate
-from .config.section import suggestion
+from .data.convert import to_rows
+from .data.dataset import WindowRows, by_version, whole
+from .data.rows import DEFAULT_VERSION, Rows
 from .errors import ConfigError
 from .evaluation import Evaluation
-from .metrics.exposition import render
-from .metrics.series import result_series
-from .rows import DEFAULT_VERSION, Rows
-from .source.convert import to_rows
-from .stats.dataset import Observations, by_version, whole
+from .outputs.prometheus.series import render, result_series
+from .stats.evaluate import evaluate_window
 from .stats.reference import PreparedReference
-from .stats.window import evaluate_window
+from .words import suggestion
 
 __all__ = ["Evaluation", "evaluate", "to_prometheus"]
 
@@ -51,8 +50,8 @@ def evaluate(
     references = {}
     if reference is not None:
         held_out = whole(_rows(reference, "reference", settings, settings.optional_in_reference), settings)
-        references = dict.fromkeys(datasets, PreparedReference(settings, Observations(held_out, held_out)))
-    versions = {version: Observations(dataset, dataset) for version, dataset in datasets.items()}
+        references = dict.fromkeys(datasets, PreparedReference(settings, WindowRows(held_out, held_out)))
+    versions = {version: WindowRows(dataset, dataset) for version, dataset in datasets.items()}
     return Evaluation(
         settings, datetime.now(UTC), tuple(evaluate_window(settings, _WINDOW, versions, references))
     )

@@ -7,10 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 from .config import Model, Settings
-from .config.section import suggestion
 from .errors import ConfigError
 from .files import replacing
 from .stats.results import WindowResult
+from .words import suggestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Evaluation:
         `segment` is (column, value). `sections` is "short" or a list of names. Without `rows`, the page
         holds only aggregates.
         """
-        from .report.html import render_html
+        from .outputs.report.html import render_html
 
         names = [sections] if isinstance(sections, str) else sections
         result = self.result(window, version)
@@ -68,7 +68,7 @@ class Evaluation:
         rows: bool = True,
     ) -> str | None:
         """The profile as JSON: written to `path`, or else returned."""
-        from .report.profile import render_json
+        from .outputs.profile import render_json
 
         return _delivered(
             render_json(self.result(window, version), self.at, rows=rows, segment=segment), path

@@ -7,19 +7,17 @@ from datetime import UTC, datetime
 from typing import Self
 
 from .config import Model
+from .data.periods import JUST_AFTER, Period
 from .evaluation import Evaluation
-from .rows import Period
-from .source.budget import RowBudget
-from .source.cache import RowCache
+from .source.cache import RowBudget, RowCache
 from .source.databases import Database, Snapshot
 from .source.datasets import Datasets, InMemory
 from .source.loader import Loader, Mode
 from .source.newest import newest_in, newest_labelled_row, newest_row
-from .source.periods import JUST_AFTER
 from .source.references import References
 from .source.windows import Window
+from .stats.evaluate import evaluate_window
 from .stats.insights.estimator import Estimator
-from .stats.window import evaluate_window
 
 __all__ = ["Monitor", "RowBudget"]
 

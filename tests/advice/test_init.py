@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import registry
 
 from advice.tables import SQLITE, Drafted, advice, forecasts, mae, now, orders
-from regression_exporter.advice import sampling, timeline
+from regression_exporter.advice import arrivals, sampling
 from regression_exporter.advice.init import survey
 from source.databases import only
 from support.command import once
@@ -129,7 +129,7 @@ def test_any_other_dialect(database, tmp_path):
 @only("postgresql")
 @pytest.mark.parametrize("indexed", [True, False])
 def test_a_large_table_is_never_scanned(database, tmp_path, monkeypatch, indexed):
-    for module in (sampling, timeline, survey):
+    for module in (sampling, arrivals, survey):
         monkeypatch.setattr(module, "SMALL_TABLE", 200)
     database.execute(
         "CREATE TABLE t AS SELECT now() - n * interval '20 s' AS ts, random() AS prediction, "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from regression_exporter.metrics.catalogue import CATALOGUE
+from regression_exporter.outputs.prometheus.catalogue import CATALOGUE
 from support.prometheus import promtool
 
 DEPLOY = Path(__file__).parents[2] / "deploy"

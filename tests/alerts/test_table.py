@@ -6,7 +6,7 @@ import yaml
 from alerts.rule_cases import DEPLOY, RULES
 from regression_dashboards.alerts import ALERTS
 from regression_dashboards.alerts.selectors import selector
-from regression_exporter.metrics.catalogue import CATALOGUE
+from regression_exporter.outputs.prometheus.catalogue import CATALOGUE
 from support.prometheus import promtool
 
 GRAFANA = DEPLOY / "grafana/provisioning/alerting/regression-exporter.yml"

@@ -5,9 +5,9 @@ import pytest
 
 from regression_exporter import EvaluationError
 from regression_exporter.config import Settings
-from regression_exporter.reference_file import read_reference_file
-from regression_exporter.reference_file.spelling import spelt_like
-from regression_exporter.source.convert import to_rows
+from regression_exporter.data.convert import to_rows
+from regression_exporter.data.spelling import spelt_like
+from regression_exporter.source.reference_file import read_reference_file
 
 SETTINGS = Settings(
     prediction="eta",

@@ -17,8 +17,8 @@ from regression_exporter.daemon import pace
 from regression_exporter.daemon.exporter import Exporter
 from regression_exporter.daemon.shard import Shard
 from regression_exporter.daemon.web import reports
-from regression_exporter.daemon.web.desk import Refusal
-from regression_exporter.report.status import WindowStatus
+from regression_exporter.daemon.web.work_queue import Refusal
+from regression_exporter.outputs.report.status import WindowStatus
 from support.command import Metrics, write_config
 from support.processes import eventually
 

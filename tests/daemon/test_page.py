@@ -4,11 +4,9 @@ import zlib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from regression_exporter.daemon.page import Block, Page
-from regression_exporter.metrics.catalogue import CATALOGUE
-from regression_exporter.metrics.exposition import render
-from regression_exporter.metrics.series import merged
-from regression_exporter.metrics.tombstones import Tombstones
+from regression_exporter.daemon.metrics_page import Block, MetricsPage
+from regression_exporter.outputs.prometheus.catalogue import CATALOGUE
+from regression_exporter.outputs.prometheus.series import Tombstones, merged, render
 
 NAMES = ["regression_mae", "regression_segment_mae", "regression_up", "regression_refreshes_total"]
 ODD_TEXT = st.text(st.sampled_from(' \n\r\\"{},#é1a'), max_size=6)
@@ -29,7 +27,7 @@ def rendered_whole(parts):
 
 @given(st.tuples(*map(model_series, "abc")))
 def test_a_pieced_page_equals_one_rendered_whole_and_is_a_single_gzip_stream(parts):
-    page = Page(tuple(map(Block.of, parts)))
+    page = MetricsPage(tuple(map(Block.of, parts)))
     assert page.text == rendered_whole(parts)
     inflater = zlib.decompressobj(wbits=31)
     assert inflater.decompress(page.gzipped) == page.text
@@ -39,7 +37,7 @@ def test_a_pieced_page_equals_one_rendered_whole_and_is_a_single_gzip_stream(par
 @given(model_series("a"))
 def test_blanking_changes_every_value_and_no_label(series):
     undefined = {name: dict.fromkeys(values, math.nan) for name, values in series.items()}
-    assert Page((Block.of(series).blanked,)).text == rendered_whole([undefined])
+    assert MetricsPage((Block.of(series).blanked,)).text == rendered_whole([undefined])
 
 
 def test_a_tombstone_lasts_five_minutes_unless_its_series_returns():

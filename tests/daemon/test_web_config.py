@@ -15,7 +15,7 @@ from pydantic import SecretStr
 
 from daemon.harness import Daemon, Sqlite, model
 from regression_exporter.daemon.web.access import Logins
-from regression_exporter.daemon.web.security import load_web_config
+from regression_exporter.daemon.web.web_config import load_web_config
 from regression_exporter.errors import ConfigError
 from support.command import write_config
 from support.processes import eventually

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from regression_exporter.config import Settings
+from regression_exporter.data.dataset import Dataset, WindowRows
+from regression_exporter.data.rows import Categories, Rows
 from regression_exporter.evaluation import Evaluation
-from regression_exporter.metrics.series import result_series
-from regression_exporter.rows import Categories, Rows
-from regression_exporter.stats.bins import NumberBins
-from regression_exporter.stats.cells import split_into_cells
-from regression_exporter.stats.dataset import Dataset, Observations
+from regression_exporter.outputs.prometheus.series import result_series
+from regression_exporter.stats.evaluate import evaluate_window
+from regression_exporter.stats.plots.bins import NumberBins
+from regression_exporter.stats.plots.cells import split_into_cells
 from regression_exporter.stats.reference import PreparedReference
-from regression_exporter.stats.window import evaluate_window
 from support.oracle import oracle
 
 
@@ -33,7 +33,7 @@ def observed(rows, config):
     numbers = {name: rows[name].to_numpy(float) for name in config.number_columns}
     factors = {name: pd.factorize(rows[name]) for name in config.category_columns}
     data = Dataset(Rows(numbers, {name: Categories.of(*found) for name, found in factors.items()}))
-    return Observations(data, data)
+    return WindowRows(data, data)
 
 
 def evaluate(current, reference=None, **keys):
@@ -165,15 +165,15 @@ def test_a_reference_is_drawn_alike_whatever_it_was_compared_with_before():
 
 
 def test_with_late_labels_what_needs_them_is_drawn_from_the_matured_rows():
-    fresh, matured = frame(300, 1).assign(y=np.nan, c0="new"), frame(500, 2).assign(c0="old")
-    config = evaluate(matured).settings
-    data = Observations(observed(fresh, config).fresh, observed(matured, config).matured)
+    fresh, quality = frame(300, 1).assign(y=np.nan, c0="new"), frame(500, 2).assign(c0="old")
+    config = evaluate(quality).settings
+    data = WindowRows(observed(fresh, config).fresh, observed(quality, config).quality)
     drawing = evaluate_window(config, "1h", {"v": data}, {})[0].drawing
     plots = drawing.current.features["c0"]
     assert drawing.layout.columns["c0"].names == ("new", "old")
     assert plots.shares.tolist() == [1, 0]
     assert plots.bands["prediction"].mean == approx([fresh.p.mean(), np.nan], nan_ok=True)
-    assert plots.bands["target"].mean == approx([np.nan, matured.y.mean()], nan_ok=True)
+    assert plots.bands["target"].mean == approx([np.nan, quality.y.mean()], nan_ok=True)
     assert plots.group_shares["over"].tolist() == [0, 0.05]
 
 

@@ -6,10 +6,10 @@ import pyarrow as pa
 from scipy.signal import lfilter
 
 from regression_exporter.config import Settings
-from regression_exporter.rows import Categories, Rows
-from regression_exporter.stats.dataset import Observations, by_version, whole
+from regression_exporter.data.dataset import WindowRows, by_version, whole
+from regression_exporter.data.rows import Categories, Rows
+from regression_exporter.stats.evaluate import evaluate_window
 from regression_exporter.stats.reference import PreparedReference
-from regression_exporter.stats.window import evaluate_window
 
 CITIES = ["Lille", "Lyon", "Metz", "Nantes", "Nice", "Paris"]
 FEATURES = {"numeric": ["distance", "load", "temperature", "a", "b", "c"], "categorical": ["city", "shop"]}
@@ -71,16 +71,14 @@ def rows_of(frame, settings):
 
 def prepared(frame, settings, period=None):
     dataset = whole(rows_of(frame, settings), settings, period)
-    return PreparedReference(settings, Observations(dataset, dataset))
+    return PreparedReference(settings, WindowRows(dataset, dataset))
 
 
 def results_of(frame, reference, settings, **options):
     """By version. `reference` is a frame, a prepared one or None."""
     if isinstance(reference, pd.DataFrame):
         reference = prepared(reference, settings)
-    versions = {
-        name: Observations(d, d) for name, d in by_version(rows_of(frame, settings), settings).items()
-    }
+    versions = {name: WindowRows(d, d) for name, d in by_version(rows_of(frame, settings), settings).items()}
     references = dict.fromkeys(versions, reference) if reference else {}
     return {r.version: r for r in evaluate_window(settings, "1d", versions, references, **options)}
 

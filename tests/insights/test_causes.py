@@ -18,7 +18,7 @@ from insights.simulation import (
     with_errors,
 )
 from regression_exporter import evaluate, limits, to_prometheus
-from regression_exporter.stats.insights.slices import roundest
+from regression_exporter.stats.insights.causes.slices import roundest
 
 SETTINGS = settings_of(features=FEATURES)
 

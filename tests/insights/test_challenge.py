@@ -10,10 +10,10 @@ from insights import trials
 from insights.simulation import rate, results_of, rows_of, settings_of
 from regression_exporter import evaluate, to_prometheus
 from regression_exporter.config import Model
-from regression_exporter.stats import quality
-from regression_exporter.stats.dataset import Dataset, Observations, by_version
-from regression_exporter.stats.scored import Scored
-from regression_exporter.stats.window import evaluate_window
+from regression_exporter.data.dataset import Dataset, WindowRows, by_version
+from regression_exporter.stats.evaluate import evaluate_window
+from regression_exporter.stats.quality import measuring
+from regression_exporter.stats.quality.scored import Scored
 
 SETTINGS = settings_of(version="version", champion="a")
 
@@ -141,8 +141,8 @@ def test_another_column_of_predictions_is_a_paired_champion():
 def test_a_sampled_split_has_the_exact_difference():
     frame, samples = versions("split"), {}
     for name, data in by_version(rows_of(frame, SETTINGS), SETTINGS).items():
-        totals = quality.totals(Dataset(data.rows), Scored(data.rows, SETTINGS), SETTINGS)
+        totals = measuring.totals(Dataset(data.rows), Scored(data.rows, SETTINGS), SETTINGS)
         sample = replace(data, rows=data.rows.take(slice(None, None, 4)), totals=totals)
-        samples[name] = Observations(sample, sample)
+        samples[name] = WindowRows(sample, sample)
     challenge = evaluate_window(SETTINGS, "1d", samples, {})[1].challenge
     assert challenge[:4] == pytest.approx(challenge_of(frame)[:4])

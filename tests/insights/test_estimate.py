@@ -10,7 +10,7 @@ import pytest
 from insights import trials
 from insights.simulation import FEATURES, deliveries, prepared, rate, result_of, scaled, settings_of
 from regression_exporter import EvaluationError, evaluate
-from regression_exporter.rows import Period
+from regression_exporter.data.periods import Period
 from regression_exporter.stats.insights import estimator
 from regression_exporter.stats.insights.error_model import ErrorModel
 from regression_exporter.stats.insights.estimator import Estimator

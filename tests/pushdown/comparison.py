@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regression_exporter.stats.scored import Scored
+from regression_exporter.stats.quality.scored import Scored
 from source.models import NOW, evaluate
 
 MAX_ROWS = 60
@@ -47,7 +47,7 @@ def exact_figures(result, summary):
 
 
 def worst_errors(result, summary):
-    data = summary.data.matured
+    data = summary.data.quality
     return np.sort(Scored(data.worst or data.rows, result.settings).absolute_error)[-100:].tolist()
 
 

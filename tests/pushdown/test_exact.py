@@ -42,7 +42,7 @@ def test_one_huge_error_counts_and_heads_the_worst_rows(database, outlier):
     database.load("t", frame)
     current = pushed_down(database, id="id", segments=["city"]).result().current
     assert current.errors.max_error == pytest.approx(outlier, rel=1e-4)
-    assert 123 in current.data.matured.worst.ids.to_pylist()
+    assert 123 in current.data.quality.worst.ids.to_pylist()
 
 
 def test_constants_have_no_spread(database):

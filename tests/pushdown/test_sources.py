@@ -87,7 +87,7 @@ def test_large_references(database, reference):
     database.load("held_out", deliveries(seed=1).drop(columns=["ts", "id"]))
     keys = {"id": "id", "version": "version", "segments": ["city"], "features": {"numeric": ["x"]}}
     for result in pushed_down(database, reference=reference, **keys).results:
-        assert len(result.reference.data.matured.rows) == MAX_ROWS < result.reference.rows
+        assert len(result.reference.data.quality.rows) == MAX_ROWS < result.reference.rows
 
 
 @only("duckdb")

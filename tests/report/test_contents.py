@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regression_exporter.api import evaluate
+from regression_exporter.data.dataset import Dataset, WindowRows
+from regression_exporter.data.sums import Totals
 from regression_exporter.errors import ConfigError
-from regression_exporter.report.html import render_html
-from regression_exporter.report.pooling import line
-from regression_exporter.stats.dataset import Dataset, Observations
-from regression_exporter.stats.sums import Totals
-from regression_exporter.stats.window import evaluate_window
+from regression_exporter.outputs.report.html import render_html
+from regression_exporter.outputs.report.pooling import line
+from regression_exporter.stats.evaluate import evaluate_window
 from report.orders import KEYS, against_reference, data_of, leaves, orders, sections_of, strict_json, text_of
 
 
@@ -101,7 +101,7 @@ def test_a_database_sample_is_named_and_the_worst_rows_are_the_database_s():
     whole = evaluation.result().current
     rows, totals = whole.data.fresh.rows, Totals(whole.counts, whole.errors, whole.segment_tables)
     sample = Dataset(rows.take(slice(100)), totals=totals, worst=rows.take(slice(900, 903)))
-    [result] = evaluate_window(evaluation.settings, "1h", {"default": Observations(sample, sample)}, {})
+    [result] = evaluate_window(evaluation.settings, "1h", {"default": WindowRows(sample, sample)}, {})
     html = render_html(result, evaluation.at)
     assert "a sample of 10.0% of its rows" in text_of(html)
     assert sorted(data_of(html)["worst"]["id"]) == ["order-1-900", "order-1-901", "order-1-902"]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from regression_exporter.report.status import ModelStatus, Refresh, WindowStatus, render_status
+from regression_exporter.outputs.report.status import ModelStatus, Refresh, WindowStatus, render_status
 from report.orders import against_reference, orders, text_of
 
 NOW, MINUTE = datetime(2026, 3, 2, tzinfo=UTC), timedelta(minutes=1)

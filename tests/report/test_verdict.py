@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from regression_exporter import words
 from regression_exporter.api import evaluate
-from regression_exporter.report import words
-from regression_exporter.report.verdict import headline
+from regression_exporter.outputs.report.verdict import headline
 from report.orders import KEYS, against_reference, orders, text_of
 
 HEALTHY = orders()

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from regression_exporter.config import Settings
+from regression_exporter.data.convert import to_rows
+from regression_exporter.data.periods import from_micros
 from regression_exporter.errors import EvaluationError
-from regression_exporter.rows import from_micros
-from regression_exporter.source.convert import to_rows
 from source.models import levels
 
 

@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from regression_exporter.data.periods import Period, from_micros
 from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
-from regression_exporter.rows import Period, from_micros
 from source.databases import only
 from source.models import COLUMNS, NOW, ago, current, evaluate, model, relation_of
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regression_exporter.config import Settings
-from regression_exporter.rows import Categories, Rows
-from regression_exporter.stats.dataset import Dataset, Observations
+from regression_exporter.data.dataset import Dataset, WindowRows
+from regression_exporter.data.rows import Categories, Rows
+from regression_exporter.stats.evaluate import evaluate_window
 from regression_exporter.stats.reference import PreparedReference
-from regression_exporter.stats.window import evaluate_window
 
 NUMERIC = [f"x{i}" for i in range(24)]
 CATEGORICAL = [f"c{i}" for i in range(6)]
@@ -74,7 +74,7 @@ class World:
         numbers["y"] = numbers["p"] + scale * rng.standard_t(5, size)
         time = ((np.arange(size) / (self.rows_per_day or 1000) + self.start) * 86_400e6).astype(np.int64)
         dataset = Dataset(Rows(numbers, categories, time if self.timestamps else None))
-        return Observations(dataset, dataset)
+        return WindowRows(dataset, dataset)
 
 
 def rates(world, reference_rows, window_rows, references, windows, seed=0, **changes):

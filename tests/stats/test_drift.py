@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
 from regression_exporter import EvaluationError
-from regression_exporter.stats import distances
+from regression_exporter.stats.drift import distances
 from stats.frames import drift, measure
 
 N = None

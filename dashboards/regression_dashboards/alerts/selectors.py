@@ -4,8 +4,8 @@ import json
 from datetime import timedelta
 
 from regression_exporter.config.times import format_duration
-from regression_exporter.metrics.catalogue import CATALOGUE
-from regression_exporter.metrics.metric import PREFIX
+from regression_exporter.outputs.prometheus.catalogue import CATALOGUE
+from regression_exporter.outputs.prometheus.metric import PREFIX
 
 from .vector import Past, Samples, Scope, Vector
 

@@ -11,7 +11,7 @@ from datetime import timedelta
 import numpy as np
 
 from regression_exporter.config.times import format_duration
-from regression_exporter.metrics.series import Series
+from regression_exporter.outputs.prometheus.series import Series
 
 Labels = dict[str, str]
 Samples = list[tuple[Labels, float]]

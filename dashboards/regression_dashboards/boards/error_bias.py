@@ -1,6 +1,6 @@
 """The performance dashboard's error groups, and what sets their rows apart."""
 
-from regression_exporter.stats.scored import GROUPS
+from regression_exporter.stats.quality.scored import GROUPS
 
 from ..links import Variable
 from ..panels import Axis, Column, bars, scatter, style, table

@@ -1,6 +1,6 @@
 """Histograms, bands and scatter plots, from the exporter's bins and cells."""
 
-from regression_exporter.stats.scored import GROUPS
+from regression_exporter.stats.quality.scored import GROUPS
 
 from ..links import Variable
 from .promql import MODEL, SIDES, Fields, both, copied, latest, result

@@ -1,7 +1,7 @@
 """The one way that panels read a metric: its current value, from a single evaluation."""
 
-from regression_exporter.metrics.catalogue import CATALOGUE
-from regression_exporter.metrics.metric import PREFIX
+from regression_exporter.outputs.prometheus.catalogue import CATALOGUE
+from regression_exporter.outputs.prometheus.metric import PREFIX
 
 from ..links import Variable
 

@@ -1,6 +1,6 @@
 """Errors, their groups and causes, estimates and intervals."""
 
-from regression_exporter.stats.scored import GROUPS
+from regression_exporter.stats.quality.scored import GROUPS
 
 from .promql import MODEL, SIDES, Fields, both, copied, latest, ordered, result
 
@@ -99,8 +99,8 @@ def estimate() -> Fields:
 
 
 def track_record() -> Fields:
-    matured = result("estimated_matured_mae")
-    return {"estimate": matured, "measured": f"{result('mae')} and {matured}"}
+    quality = result("estimated_matured_mae")
+    return {"estimate": quality, "measured": f"{result('mae')} and {quality}"}
 
 
 def interval_coverage() -> Fields:

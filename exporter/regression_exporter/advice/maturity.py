@@ -8,13 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from ..config.times import parse_duration
-from ..rows import Period
-from ..source.arrow import plain
-from ..source.convert import to_numbers
-from ..source.periods import EARLIEST
+from ..data.arrow import plain
+from ..data.convert import to_numbers
+from ..data.periods import EARLIEST, Period
 from ..source.relation import ModelRelation
+from .arrivals import Arrivals
 from .sampling import LABEL, newest_rows
-from .timeline import Timeline
 
 _AGES = "5m 15m 30m 1h 2h 3h 6h 12h 1d 2d 3d 4d 5d 7d 10d 14d 21d 30d 45d 60d 90d 180d 365d"
 _BATCHES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 22, 29, 36, 61, 91)
@@ -38,11 +37,11 @@ class Maturity(NamedTuple):
         return f"{0.8 * self.plateau:.2g}"
 
 
-def rows_by_age(relation: ModelRelation, timeline: Timeline, end: datetime, names: Sequence[str]) -> Bands:
+def rows_by_age(relation: ModelRelation, arrivals: Arrivals, end: datetime, names: Sequence[str]) -> Bands:
     ages = [parse_duration(age) for age in _AGES.split()]
-    if timeline.cadence:  # halfway between batches, so that a late one stays on its side
-        ages = [(count - 0.5) * timeline.cadence for count in _BATCHES]
-    ages = [timedelta(0), *(age for age in ages if end - age > timeline.oldest)]
+    if arrivals.cadence:  # halfway between batches, so that a late one stays on its side
+        ages = [(count - 0.5) * arrivals.cadence for count in _BATCHES]
+    ages = [timedelta(0), *(age for age in ages if end - age > arrivals.oldest)]
     starts = [*(end - age for age in ages[1:]), EARLIEST]
     return {
         age: newest_rows(relation, Period(start, end - age), names, _ROWS_PER_AGE)

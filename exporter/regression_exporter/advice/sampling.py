@@ -7,13 +7,12 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..rows import Period, from_micros
-from ..source.arrow import plain
+from ..data.arrow import plain
+from ..data.periods import EARLIEST, Period, from_micros
+from ..data.timestamps import Micros, to_instants
 from ..source.databases import Expression
-from ..source.periods import EARLIEST
 from ..source.relation import ModelRelation
 from ..source.table import Table
-from ..source.timestamps import Micros, to_instants
 
 LABEL = "\0label"  # no column can have this name
 SMALL_TABLE = 200_000  # rows that may be scanned, index or not
@@ -35,7 +34,7 @@ def first_times(relation: ModelRelation, most: int) -> Micros:
 def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], most: int) -> pa.Table:
     """Newest first. LABEL among the names reads the true value, wherever it is kept."""
     table, labels = relation.table, relation.labels
-    assert relation.clock is not None
+    assert relation.time_column is not None
     source = table.source
     if labels and LABEL in names:
         source = source.outerjoin(labels.table.source, labels.matches)
@@ -46,7 +45,7 @@ def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], m
         return labels.actual if labels else table.value(relation.model.actual or "")
 
     query = sa.select(*_numbered([value(name) for name in names])).select_from(source)
-    query = query.where(relation.within([period])).order_by(relation.clock.indexed.desc()).limit(most)
+    query = query.where(relation.within([period])).order_by(relation.time_column.indexed.desc()).limit(most)
     return relation.snapshot.fetch(query).rename_columns(list(names))
 
 
@@ -58,10 +57,10 @@ def newest_times(relation: ModelRelation, period: Period, most: int) -> Micros:
 def oldest_time(relation: ModelRelation) -> datetime:
     """There must be a row."""
     table, name = relation.table, relation.model.timestamp
-    assert relation.clock is not None
+    assert relation.time_column is not None
     timed = relation.within([Period(EARLIEST, _LATEST)])
     query = sa.select(table.value(name)).select_from(table.source).where(timed)
-    found = relation.snapshot.fetch(query.order_by(relation.clock.indexed).limit(1))
+    found = relation.snapshot.fetch(query.order_by(relation.time_column.indexed).limit(1))
     return from_micros(_times(found, relation)[0])
 
 
@@ -79,12 +78,14 @@ def lacks_index(table: Table, columns: Sequence[str]) -> bool:
 
 def defeats_index(relation: ModelRelation) -> bool:
     """Whether each timestamp has to be parsed before it can be compared."""
-    return relation.clock is not None and relation.clock.indexed is not relation.clock.column
+    return (
+        relation.time_column is not None and relation.time_column.indexed is not relation.time_column.column
+    )
 
 
 def is_local(relation: ModelRelation) -> bool:
     """Whether the timestamps may carry no offset, so that `timezone` matters."""
-    return relation.clock is not None and relation.clock.form in ("date", "timestamp", "text")
+    return relation.time_column is not None and relation.time_column.form in ("date", "timestamp", "text")
 
 
 def is_large(table: Table) -> bool:

@@ -41,11 +41,10 @@ def command(
     """Evaluate past instants, so that the dashboards have history on their first day."""
     if (output is None) == (remote_write is None):
         raise ConfigError("give either -o FILE or --remote-write URL")
-    from ..history import openmetrics, write_request
-    from ..history.backfill import parse_labels, snapshots
-    from ..history.remote_write import Endpoint
-    from ..history.timeline import evaluations, instants
     from ..monitor import RowBudget
+    from ..past.backfill import parse_labels, snapshots, write_openmetrics
+    from ..past.instants import evaluations, instants
+    from ..past.remote_write import Endpoint, write_requests
 
     times, labels = instants(first, last, step), parse_labels(label or [])
     config = chosen_config(config_file, model_name)
@@ -58,13 +57,13 @@ def command(
     with closing(history):  # ends the progress bar before an error is shown
         if output:
             with replacing(output) as file:
-                count = openmetrics.write(history, labels, file)
+                count = write_openmetrics(history, labels, file)
             print(f"Wrote {count:,} samples.", _IMPORT.format(file=shlex.quote(str(output))), file=sys.stderr)
             if times[-1] > datetime.now(UTC) - timedelta(hours=3):
                 print(_RECENT, file=sys.stderr)
         else:
             endpoint, count = Endpoint(str(remote_write)), 0
-            for body, samples in write_request.bodies(history, labels):
+            for body, samples in write_requests(history, labels):
                 endpoint.send(body)
                 count += samples
             print(f"Sent {count:,} samples to {endpoint.name}.", file=sys.stderr)

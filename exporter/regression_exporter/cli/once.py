@@ -15,10 +15,9 @@ def command(config_file: ConfigFile, at: At = None) -> None:
     from ..config import load_config
     from ..daemon import pace
     from ..daemon.attempt import attempt
-    from ..metrics.exposition import render
-    from ..metrics.health import HEALTH, PROCESS, SETTINGS, Health, Process
-    from ..metrics.series import collect, merged
     from ..monitor import Monitor, RowBudget
+    from ..outputs.prometheus.health import HEALTH, PROCESS, SETTINGS, Health, Process
+    from ..outputs.prometheus.series import collect, merged, render
 
     config = load_config(config_file)
     at = at or datetime.now(UTC)

@@ -51,7 +51,7 @@ Step = Annotated[timedelta, duration_option("--step", "Time between instants.")]
 def chosen_config(config_file: Path, name: str | None) -> "Config":
     """With only the named model, if one is named."""
     from ..config import load_config
-    from ..config.section import suggestion
+    from ..words import suggestion
 
     config = load_config(config_file)
     models = config.models

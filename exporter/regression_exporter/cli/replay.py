@@ -21,10 +21,9 @@ def command(
     """List the alerts that would have fired over a past period, each with its start, length and peak."""
     from regression_dashboards.alerts import ALERTS
 
-    from ..history.episodes import as_json, as_text
-    from ..history.replay import published, replay
-    from ..history.timeline import evaluations, instants
     from ..monitor import RowBudget
+    from ..past.instants import evaluations, instants
+    from ..past.replay import as_json, as_text, published, replay
 
     times = instants(first, last, step)
     config = chosen_config(config_file, model_name)

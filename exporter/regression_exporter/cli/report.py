@@ -45,8 +45,8 @@ def command(
 ) -> None:
     """Write the full report of one window: a page that works offline, or a JSON profile."""
     from ..monitor import Monitor
-    from ..report.sections import named_sections
-    from ..report.segment import parse_segment
+    from ..outputs.report.sections import named_sections
+    from ..outputs.report.segment import parse_segment
 
     chosen, *others = chosen_config(config_file, model).models
     if others:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from .schema import Config
+from .model import Config
 
 _FROM_ENVIRONMENT = {"type": "string", "pattern": r"\$\{"}
 

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from ..errors import ConfigError
-from .document import read_document
-from .schema import Config
+from .model import Config
+from .yaml_file import read_document
 
 _Parsed = TypeVar("_Parsed", bound=BaseModel)
 _MOST_PROBLEMS = 10

@@ -7,9 +7,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from .. import limits
-from .rules import NUMERIC_ONLY_TESTS, Drift, Thresholds
-from .section import Section, suggestion
-from .values import Function, Name, Names, Share, Zone
+from ..words import suggestion
+from .criteria import NUMERIC_ONLY_TESTS, Drift, Thresholds
+from .values import Function, Name, Names, Section, Share, Zone
 
 Role = Literal["target", "prediction", "feature"]
 _Probability = Annotated[Share, Field(gt=0, lt=1)]

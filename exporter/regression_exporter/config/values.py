@@ -10,15 +10,19 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     PlainValidator,
     StringConstraints,
     ValidationInfo,
     WithJsonSchema,
+    model_validator,
 )
 
 from .. import limits
+from ..words import suggestion
 from .times import DURATION_PATTERN, parse_duration, parse_instant
 
 
@@ -125,3 +129,24 @@ File = Annotated[Path, AfterValidator(_beside_config)]
 Function = Annotated[
     Callable[..., Any], PlainValidator(load_function), _string(examples=["package.module:function"])
 ]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        hide_input_in_errors=True,
+        coerce_numbers_to_str=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if data is None:  # a heading with everything under it commented out
+            return {}
+        if isinstance(data, dict):
+            for key in data:
+                if key not in cls.model_fields:
+                    raise ValueError(f"unknown key {key!r}; {suggestion(str(key), list(cls.model_fields))}")
+        return data

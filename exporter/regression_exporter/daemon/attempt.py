@@ -9,9 +9,9 @@ from traceback import format_tb
 from .. import limits
 from ..errors import EvaluationError, ExporterError
 from ..evaluation import Evaluation
-from ..metrics.health import Health
-from ..metrics.series import Series, result_series
 from ..monitor import Monitor
+from ..outputs.prometheus.health import Health
+from ..outputs.prometheus.series import Series, result_series
 
 log = logging.getLogger(__name__)
 

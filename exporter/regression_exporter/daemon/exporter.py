@@ -5,12 +5,12 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from ..config import Config
-from ..metrics.health import PROCESS, Process
-from ..metrics.series import collect
 from ..monitor import RowBudget
-from ..report.status import ModelStatus
+from ..outputs.prometheus.health import PROCESS, Process
+from ..outputs.prometheus.series import collect
+from ..outputs.report.status import ModelStatus
 from .job import Job
-from .page import Block, Page
+from .metrics_page import Block, MetricsPage
 from .publication import Publication
 from .schedule import Schedule
 from .shard import Shard
@@ -28,7 +28,7 @@ class Exporter:
         self._shard = shard
         self.budget = RowBudget(config.max_total_rows)
         self._schedule = Schedule()
-        self._page = Page(())
+        self._page = MetricsPage(())
         self._ready_at = time.monotonic() + READY_WITHIN
         self.configure(config)
 
@@ -66,9 +66,11 @@ class Exporter:
         self._process, self.reload_error = process, problem
         self._process_block = Block.of(collect(PROCESS, process))
 
-    def page(self) -> Page:
+    def page(self) -> MetricsPage:
         snapshots = (publication.snapshot for publication in self.publications.values())
-        page = Page((self._process_block, *(block for snapshot in snapshots for block in snapshot.blocks())))
+        page = MetricsPage(
+            (self._process_block, *(block for snapshot in snapshots for block in snapshot.blocks()))
+        )
         if page != self._page:
             self._page = page
         return self._page

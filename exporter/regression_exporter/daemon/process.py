@@ -18,8 +18,8 @@ from .shard import Shard
 from .web.access import Logins
 from .web.handlers import Site
 from .web.reports import Reports
-from .web.security import load_web_config
 from .web.server import WebServer, bind
+from .web.web_config import load_web_config
 
 log = logging.getLogger(__name__)
 

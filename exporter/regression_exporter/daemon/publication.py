@@ -7,12 +7,11 @@ from datetime import UTC, datetime
 
 from ..config import Model
 from ..evaluation import Evaluation
-from ..metrics import tombstones
-from ..metrics.health import HEALTH, SETTINGS, Health
-from ..metrics.series import Series, collect
-from ..report.status import ModelStatus, Refresh, WindowStatus
+from ..outputs.prometheus.health import HEALTH, SETTINGS, Health
+from ..outputs.prometheus.series import TOMBSTONE_SECONDS, Series, Tombstones, collect
+from ..outputs.report.status import ModelStatus, Refresh, WindowStatus
 from .attempt import Attempt
-from .page import Block
+from .metrics_page import Block
 
 RECENT_REFRESHES = 60
 
@@ -74,7 +73,7 @@ class Publication:
 
     def __init__(self, model: Model) -> None:
         self._health = Health()
-        self._tombstones = tombstones.Tombstones()
+        self._tombstones = Tombstones()
         self._swap(self._state(model), Results(), ModelStatus(model.name, model.alerting_window))
 
     @property
@@ -115,4 +114,4 @@ class Publication:
     def _swap(self, state: Series, results: Results, status: ModelStatus) -> None:
         now = time.monotonic()
         gone = Block.of(self._tombstones.after(state | results.series, now))
-        self.snapshot = Snapshot(Block.of(state), results, gone, now + tombstones.SECONDS, status)
+        self.snapshot = Snapshot(Block.of(state), results, gone, now + TOMBSTONE_SECONDS, status)

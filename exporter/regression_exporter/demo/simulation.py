@@ -9,7 +9,8 @@ from string import Template
 import numpy as np
 import pandas as pd
 
-from ..rows import Floats, Period
+from ..data.periods import Period
+from ..data.rows import Floats
 
 TABLE = "orders"
 LABELS = ("delivery_minutes", "prep_minutes", "delivered_at")

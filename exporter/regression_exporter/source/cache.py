@@ -1,12 +1,29 @@
-"""The rows of some periods, kept in memory so that a refresh reads only what changed."""
+"""The rows that all of a process's models may keep in memory together."""
 
 import math
+from threading import Lock
 
-from ..rows import Period, Rows
-from .budget import RowBudget
-from .convert import concat_rows, without_unused_levels
-from .periods import union, without
+from ..data.convert import concat_rows, without_unused_levels
+from ..data.periods import Period, union, without
+from ..data.rows import Rows
 from .relation import Fingerprints, ModelRelation
+
+
+class RowBudget:
+    def __init__(self, rows: int) -> None:
+        self.rows = rows
+        self._held: dict[object, int] = {}
+        self._lock = Lock()
+
+    def hold(self, holder: object, rows: int) -> bool:
+        """In place of what the holder had. If they do not fit, it is left with none."""
+        with self._lock:
+            self._held.pop(holder, None)
+            fits = sum(self._held.values()) + rows <= self.rows
+            if fits and rows:
+                self._held[holder] = rows
+            return fits
+
 
 _BUCKETS = 256  # at least, and under twice as many
 
@@ -38,9 +55,9 @@ class RowCache:
         width = 2 ** max(math.floor(math.log2(length / _BUCKETS)), 0)  # so that dividing by it is exact
         fingerprints = relation.fingerprints(periods, width)
         before, unchanged = self._fingerprints, []
-        if fingerprints and before and relation.clock and fingerprints.definition == before.definition:
+        if fingerprints and before and relation.time_column and fingerprints.definition == before.definition:
             changed = {bucket for bucket, _, _ in fingerprints.buckets ^ before.buckets}
-            stale = union(relation.clock.bucket_period(bucket, width) for bucket in changed)
+            stale = union(relation.time_column.bucket_period(bucket, width) for bucket in changed)
             unchanged = without(self._periods, stale)
         self._load(relation, periods, unchanged)
         self._fingerprints = fingerprints

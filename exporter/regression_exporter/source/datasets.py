@@ -7,8 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from ..config import Model
-from ..rows import DEFAULT_VERSION, Period, Rows
-from ..stats.dataset import Dataset, by_version, whole
+from ..data.dataset import Dataset, by_version, whole
+from ..data.periods import Period
+from ..data.rows import DEFAULT_VERSION, Rows
 from .labels import as_known
 
 

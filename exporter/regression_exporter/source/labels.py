@@ -8,17 +8,16 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..buffers import to_numpy
 from ..config import Model
-from ..rows import Floats, Period, Rows, to_micros
-from .arrow import plain
-from .clock import clock_of
-from .convert import to_numbers
+from ..data.arrow import plain, to_numpy
+from ..data.convert import to_numbers
+from ..data.periods import EARLIEST, Period, to_micros
+from ..data.rows import Floats, Rows
+from ..data.timestamps import to_instants
 from .databases import Expression, Kind
 from .databases.driver import Select
-from .periods import EARLIEST
 from .table import Table
-from .timestamps import to_instants
+from .time_column import time_column_of
 
 _COMPARABLE: tuple[set[Kind], ...] = ({"integer", "decimal", "float"}, {"date", "timestamp", "instant"})
 # Columns that say when each label was the latest. No name in a config can clash with them.
@@ -40,13 +39,13 @@ class LabelTable:
             for name in filter(None, names):
                 table.require(name, f"labels.{key}")
         self.kind, self.actual = table.kind(labels.actual), table.value(labels.actual)
-        self.clock = clock_of(table, labels.timestamp, model) if labels.timestamp else None
+        self.time_column = time_column_of(table, labels.timestamp, model) if labels.timestamp else None
         pairs = [self._comparable(id, key) for id, key in zip(model.id, labels.key, strict=True)]
         self._ids, self._keys = zip(*pairs, strict=True)
         self.matches = sa.and_(*(key == id for id, key in pairs))
         self.known: Expression = sa.true()
-        if self.clock and known_at:
-            self.known = self.clock.within(Period(EARLIEST, known_at))
+        if self.time_column and known_at:
+            self.known = self.time_column.within(Period(EARLIEST, known_at))
 
     def _comparable(self, id: str, key: str) -> tuple[Expression, Expression]:
         """Keys of different types meet as text. MySQL would compare them as floats, and mix up long ones."""
@@ -64,7 +63,7 @@ class LabelTable:
     @property
     def values(self) -> list[Expression]:
         """All that decides which label wins."""
-        return [self.actual, self.table.value(self.clock.name)] if self.clock else [self.actual]
+        return [self.actual, self.table.value(self.time_column.name)] if self.time_column else [self.actual]
 
     def with_latest(self, predictions: Select) -> Select:
         """Adds a column to a query of predictions: the label of each."""
@@ -74,11 +73,11 @@ class LabelTable:
 
     def with_timeline(self, predictions: Select) -> Select:
         """The same and the TIMELINE, with each prediction repeated for every label that it ever had."""
-        assert self.clock is not None
-        recorded, order = self.table.value(self.clock.name), self._latest_first()
+        assert self.time_column is not None
+        recorded, order = self.table.value(self.time_column.name), self._latest_first()
         labels = self._of(
             predictions,
-            self.clock.position.is_not(None),
+            self.time_column.position.is_not(None),
             recorded.label("since"),
             sa.func.lag(recorded).over(partition_by=self._keys, order_by=order).label("replaced"),
             sa.func.lead(sa.literal(1)).over(partition_by=self._keys, order_by=order).label("corrects"),
@@ -87,19 +86,19 @@ class LabelTable:
 
     def timeline_numbers(self, batch: pa.Table) -> dict[str, Floats]:
         """Times in microseconds, and infinity for never."""
-        assert self.clock is not None
+        assert self.time_column is not None
         numbers = {FIRST: np.isnan(to_numbers(plain(batch[FIRST]), FIRST)).astype(np.float64)}
         for name in (SINCE, UNTIL):
             values, numbers[name] = plain(batch[name]), np.full(batch.num_rows, np.inf)
-            instants = to_instants(values.drop_null(), self.clock.name, self.clock.settings)
+            instants = to_instants(values.drop_null(), self.time_column.name, self.time_column.settings)
             numbers[name][to_numpy(values.is_valid(), np.bool_)] = instants
         return numbers
 
     def _latest_first(self) -> list[Expression]:
         """A tie goes to the largest label. NULL comes last, which is not every database's default."""
         order = [self.actual]
-        if self.clock:
-            order[:0] = dict.fromkeys([self.clock.position, self.clock.column])
+        if self.time_column:
+            order[:0] = dict.fromkeys([self.time_column.position, self.time_column.column])
         return [term for value in order for term in (sa.case((value.is_(None), 1), else_=0), value.desc())]
 
     def _of(self, predictions: Select, condition: Expression, *columns: Expression) -> sa.Subquery:

@@ -3,13 +3,12 @@
 from datetime import datetime
 from typing import Literal
 
+from ..cached import cached
 from ..config import Model
-from ..lazy import lazy
-from ..rows import Period
+from ..data.periods import Period, union
 from .cache import RowCache
 from .databases import Snapshot
 from .datasets import Datasets, InMemory
-from .periods import union
 from .pushdown import InDatabase
 from .relation import ModelRelation
 
@@ -35,7 +34,7 @@ class Loader:
         """What `load` left in the database."""
         self._ahead = (until or at) - at
 
-    @lazy
+    @cached
     def relation(self) -> ModelRelation:
         return ModelRelation(self.snapshot, self.model, known_at=self.known_at)
 

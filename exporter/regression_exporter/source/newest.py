@@ -5,12 +5,12 @@ from datetime import datetime
 import numpy as np
 import sqlalchemy as sa
 
-from ..rows import Period, Rows, from_micros
-from .arrow import plain
+from ..data.arrow import plain
+from ..data.periods import EARLIEST, Period, from_micros
+from ..data.rows import Rows
+from ..data.timestamps import to_instants
 from .databases import Expression
-from .periods import EARLIEST
 from .relation import ModelRelation
-from .timestamps import to_instants
 
 _MOST_ROWS_SEARCHED = 1_000_000
 
@@ -35,8 +35,8 @@ def newest_labelled_row(
 
     `last_seen` is an earlier answer, which stands if it lies beyond that bound.
     """
-    model, labels, clock = relation.model, relation.labels, relation.clock
-    assert clock is not None
+    model, labels, time_column = relation.model, relation.labels, relation.time_column
+    assert time_column is not None
     if labels:
         found = sa.exists().select_from(labels.table.source).correlate(relation.table.source)
         labelled: Expression = found.where(labels.matches, labels.known, labels.actual.is_not(None))
@@ -45,18 +45,18 @@ def newest_labelled_row(
     if time := _newest(relation, newest, labelled):
         return time
     # Otherwise a model that never gets labels would have its whole table scanned at every refresh.
-    floor = _first(relation, Period(EARLIEST, newest.start), clock.indexed, skip=_MOST_ROWS_SEARCHED)
+    floor = _first(relation, Period(EARLIEST, newest.start), time_column.indexed, skip=_MOST_ROWS_SEARCHED)
     beyond = last_seen if floor and last_seen and last_seen < floor else None
     return _newest(relation, Period(floor or EARLIEST, newest.start), labelled) or beyond
 
 
 def _newest(relation: ModelRelation, period: Period, *conditions: Expression) -> datetime | None:
-    clock = relation.clock
-    assert clock is not None
-    time = _first(relation, period, clock.indexed, *conditions)
-    if time and clock.disorder:
+    time_column = relation.time_column
+    assert time_column is not None
+    time = _first(relation, period, time_column.indexed, *conditions)
+    if time and time_column.disorder:
         # Whatever is newer than the last text in the index lies after it in time, so few rows are parsed.
-        return _first(relation, Period(time, period.end), clock.position, *conditions) or time
+        return _first(relation, Period(time, period.end), time_column.position, *conditions) or time
     return time
 
 

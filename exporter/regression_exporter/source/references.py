@@ -8,17 +8,17 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from ..config import Model, Reference
-from ..reference_file import read_reference_file
-from ..reference_file.spelling import spelt_like
-from ..rows import Period, Rows
-from ..stats.dataset import Dataset, Observations
+from ..data.convert import to_rows
+from ..data.dataset import Dataset, WindowRows
+from ..data.periods import Period
+from ..data.rows import Rows
+from ..data.spelling import spelt_like
 from ..stats.reference import PreparedReference
-from .budget import RowBudget
-from .cache import RowCache
-from .convert import to_rows
+from .cache import RowBudget, RowCache
 from .datasets import Datasets, InMemory
 from .loader import Loader
 from .pushdown import InDatabase
+from .reference_file import read_reference_file
 from .relation import ModelRelation
 from .windows import Window
 
@@ -30,7 +30,7 @@ class References:
     def __init__(self, model: Model, budget: RowBudget) -> None:
         self._model, self._budget = model, budget
         self._cache = RowCache(budget)
-        self._fixed: Observations | None = None
+        self._fixed: WindowRows | None = None
         self._checked: datetime | None = None
         self._in_memory: Rows | None = None
         self._size: int | None = None
@@ -47,9 +47,9 @@ class References:
         self,
         loader: Loader,
         own: Datasets,
-        windows: Mapping[Window, Mapping[str, Observations]],
+        windows: Mapping[Window, Mapping[str, WindowRows]],
         end: datetime,
-    ) -> dict[Window, dict[str, Observations]]:
+    ) -> dict[Window, dict[str, WindowRows]]:
         """For each window and version, the rows to compare with."""
         model, reference = self._model, self._model.reference
         if reference is None:
@@ -70,12 +70,12 @@ class References:
             seen = [data.fresh.rows for versions in windows.values() for data in versions.values()]
             if (rows := spelt_like(shared.fresh.rows, seen)) is not shared.fresh.rows:
                 dataset = replace(shared.fresh, rows=rows)
-                shared = self._fixed = Observations(dataset, dataset)
+                shared = self._fixed = WindowRows(dataset, dataset)
         self._report(shared.fresh.size, fixed=not reference.length)
         return {window: dict.fromkeys(versions, shared) for window, versions in windows.items()}
 
     def prepare(
-        self, gathered: dict[Window, dict[str, Observations]]
+        self, gathered: dict[Window, dict[str, WindowRows]]
     ) -> dict[Window, dict[str, PreparedReference]]:
         """Only what differs from the last time is prepared again."""
         distinct = list(dict.fromkeys(data for versions in gathered.values() for data in versions.values()))
@@ -90,7 +90,7 @@ class References:
             for window, versions in gathered.items()
         }
 
-    def _fixed_rows(self, loader: Loader, reference: Reference) -> Observations:
+    def _fixed_rows(self, loader: Loader, reference: Reference) -> WindowRows:
         period = Period(reference.start, reference.end) if reference.start and reference.end else None
         due = self._checked is None or (
             loader.mode != "history" and (not self._size or abs(loader.at - self._checked) >= _RECHECK_AFTER)
@@ -103,7 +103,7 @@ class References:
         else:
             datasets = self._read_fixed(loader, reference, period)
         dataset = datasets.whole(period, reference.version)
-        self._fixed, self._checked = Observations(dataset, dataset), loader.at
+        self._fixed, self._checked = WindowRows(dataset, dataset), loader.at
         return self._fixed
 
     def _read_fixed(self, loader: Loader, reference: Reference, period: Period | None) -> Datasets:
@@ -141,7 +141,7 @@ class References:
             )
 
 
-def _same(first: Observations, second: Observations) -> bool:
+def _same(first: WindowRows, second: WindowRows) -> bool:
     return all(map(_same_dataset, first, second))
 
 

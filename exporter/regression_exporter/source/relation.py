@@ -9,15 +9,15 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ..config import Model
-from ..config.schema import Relation
-from ..rows import Categories, Period, Rows
-from .clock import Clock, clock_of
-from .column_keys import column_keys
-from .convert import gather_rows, to_rows
+from ..config.model import Relation
+from ..data.convert import gather_rows, to_rows
+from ..data.periods import Period
+from ..data.rows import Categories, Rows
 from .databases import Expression, Kind, Snapshot
 from .databases.driver import Query, Select
 from .labels import TIMELINE, LabelTable
 from .table import Table
+from .time_column import TimeColumn, time_column_of
 
 Periods = Sequence[Period] | None
 """None is all time, for a held-out reference."""
@@ -77,18 +77,20 @@ class ModelRelation:
             self.labels = LabelTable(table, model, known_at)
             self.kinds[model.target] = self.labels.kind
         self._with_timeline = known_at is not None
-        self.clock: Clock | None = None
+        self.time_column: TimeColumn | None = None
         if model.timestamp in stored:
-            self.clock = clock_of(table, model.timestamp, model)
-            if held_out and self._count(self.clock.position.is_(None), 1):
-                self.clock = None  # rows cannot be put in order by a time that some lack
+            self.time_column = time_column_of(table, model.timestamp, model)
+            if held_out and self._count(self.time_column.position.is_(None), 1):
+                self.time_column = None  # rows cannot be put in order by a time that some lack
                 del self._values[model.timestamp]
 
     def within(self, periods: Periods, *, generous: bool = False) -> Expression:
-        if periods is None or self.clock is None:
+        if periods is None or self.time_column is None:
             return sa.true()
-        slack = self.clock.slack * generous
-        return sa.or_(*(self.clock.within(Period(start - slack, end + slack)) for start, end in periods))
+        slack = self.time_column.slack * generous
+        return sa.or_(
+            *(self.time_column.within(Period(start - slack, end + slack)) for start, end in periods)
+        )
 
     @property
     def names(self) -> list[str]:
@@ -103,10 +105,10 @@ class ModelRelation:
 
     def joined(self, period: Period | None, names: Sequence[str | None]) -> Joined:
         """For queries of one's own, with those of the named columns that it has. `to_rows` converts them."""
-        if period and self.clock:
-            self.clock.require_exact()
+        if period and self.time_column:
+            self.time_column.require_exact()
         values = {name: value for name, value in self._values.items() if name in names}
-        values[_POSITION] = self.clock.position if self.clock else sa.literal(0)
+        values[_POSITION] = self.time_column.position if self.time_column else sa.literal(0)
         wanted = self.within([period] if period else None)
         query, found = self._select(wanted, values, labelled=self.model.target in names)
         source = query.subquery()
@@ -151,7 +153,7 @@ class ModelRelation:
 
     def read(self, periods: Periods, expected: int = 0) -> Rows:
         """In order, and perhaps with a few rows from just outside the periods."""
-        labels = self.labels if self._with_timeline and self.labels and self.labels.clock else None
+        labels = self.labels if self._with_timeline and self.labels and self.labels.time_column else None
         query, names = self._select(
             self.within(periods, generous=True), self._values, timeline=labels is not None
         )
@@ -175,8 +177,12 @@ class ModelRelation:
 
     def fingerprints(self, periods: Sequence[Period], width: int) -> Fingerprints | None:
         """Of the rows in each bucket of `width` seconds. None where the database has no trustworthy one."""
-        clock, labels, source = self.clock, self.labels, self.table.source
-        if clock is None or (seconds := clock.seconds()) is None or self.driver.digest([seconds]) is None:
+        time_column, labels, source = self.time_column, self.labels, self.table.source
+        if (
+            time_column is None
+            or (seconds := time_column.seconds()) is None
+            or self.driver.digest([seconds]) is None
+        ):
             return None
         signs, definition = self.table.signs_of_change(self._values.values())
         if labels:
@@ -191,5 +197,25 @@ class ModelRelation:
         query = query.where(self.within(periods, generous=True)).group_by(sa.literal_column("1"))
         found = zip(*(column.to_pylist() for column in self.snapshot.fetch(query).columns), strict=True)
         return Fingerprints(
-            (definition, clock.form, width), {(int(at), count, text) for at, count, text in found}
+            (definition, time_column.form, width), {(int(at), count, text) for at, count, text in found}
         )
+
+
+def column_keys(model: Model) -> dict[str, str]:
+    """Each column of the model's own table, with the config key that names it."""
+    interval = model.prediction_interval
+    named: dict[str, Sequence[str | None]] = {
+        "timestamp": [model.timestamp],
+        "prediction": [model.prediction],
+        "actual": [model.actual],
+        "id": model.id,
+        "version": [model.version],
+        "features.numeric": model.features.numeric,
+        "features.categorical": model.features.categorical,
+        "segments": model.segments,
+        "baseline": [model.baseline],
+        "prediction_interval": [interval.lower, interval.upper] if interval else [],
+        "quantiles": list(model.quantiles.values()),
+        "reference.prediction": [model.reference.prediction] if model.reference else [],
+    }
+    return {name: key for key, names in reversed(named.items()) for name in names if name}

@@ -6,9 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ..config.schema import Relation
-from ..config.section import suggestion
+from ..config.model import Relation
 from ..errors import EvaluationError
+from ..words import suggestion
 from .databases import Expression, Kind, Snapshot, TableName
 
 _STATEMENT_END = re.compile(r";[;\s]*(--[^\n']*\s*)*\Z")

@@ -7,9 +7,10 @@ cancel. A window that holds exactly one day, as a daily batch does, varies up to
 import numpy as np
 from numpy.typing import NDArray
 
-from ..rows import Floats, Rows, to_micros
-from .arrays import dot, ratio
-from .dataset import Dataset
+from ..data.arrays import dot, ratio
+from ..data.dataset import Dataset
+from ..data.periods import to_micros
+from ..data.rows import Floats, Rows
 from .dependence import run_sums
 
 _PHASES = 24

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..rows import Floats, Integers
-from .arrays import NAN, dot, ratio
+from ..data.arrays import NAN, dot, ratio
+from ..data.rows import Floats, Integers
 
 
 class Correlator:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..rows import Floats, Integers, Mask
-from .arrays import dot
+from ..data.arrays import dot
+from ..data.rows import Floats, Integers, Mask
 
 _MOST_RUNS = 1_000
 

@@ -5,17 +5,17 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..cached import cached
 from ..config import Settings
-from ..lazy import lazy
-from ..rows import Floats
+from ..data.arrays import NAN, quantiles
+from ..data.dataset import Dataset, WindowRows
+from ..data.rows import Floats
 from . import alignment
-from .arrays import NAN, quantiles
-from .columns import NumberColumn, column_of
-from .dataset import Dataset, Observations
 from .dependence import dependence_factor, run_length
-from .evidence import ReferenceColumn
+from .drift.columns import NumberColumn, column_of
+from .drift.evidence import ReferenceColumn
 from .parallel import each
-from .scored import Scored
+from .quality.scored import Scored
 from .summary import summarize
 
 _Value = TypeVar("_Value")
@@ -23,12 +23,12 @@ _MOST_REMEMBERED = 2_000
 
 
 class PreparedReference:
-    def __init__(self, settings: Settings, data: Observations) -> None:
+    def __init__(self, settings: Settings, data: WindowRows) -> None:
         self.settings = settings
         self.data = data
         self._remembered: dict[Hashable, Any] = {}
         with np.errstate(all="ignore"):
-            self.scored = Scored(data.matured.rows, settings)
+            self.scored = Scored(data.quality.rows, settings)
             self.columns = each(self._column, settings.roles, len(data.fresh.rows))
             self.summary = summarize(settings, data, self.scored, self.metric_tau, self.median)
 
@@ -44,7 +44,7 @@ class PreparedReference:
 
     def tau(self, key: Hashable, series: Callable[[], Floats], window_rows: float) -> float:
         """The dependence factor of a series over the reference's rows, which `key` stands for."""
-        dataset = self.data.matured
+        dataset = self.data.quality
         if dataset.rows.time is None:
             return 1.0
         size = self.remember((key, "size"), lambda: len(series()))
@@ -64,7 +64,7 @@ class PreparedReference:
     def metric_tau(self, metric: str, window_rows: int) -> float:
         return self.tau(metric, lambda: self.scored.term(metric), window_rows)
 
-    @lazy
+    @cached
     def median(self) -> float:
         """Of the true values."""
         target = self.columns[self.settings.target].column if self.settings.target else None

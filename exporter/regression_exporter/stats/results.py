@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..config import Settings
-from ..config.rules import QualityMetric
-from ..rows import Floats
-from .arrays import NAN, ratio
-from .drift import ColumnDrift
+from ..config.criteria import QualityMetric
+from ..data.arrays import NAN, ratio
+from ..data.rows import Floats
+from .drift.verdicts import ColumnDrift
 from .plots import Layout, Plots
-from .segments import Segment
+from .quality.segments import Segment
+from .quality.verdicts import Reason, Verdict
 from .summary import Summary
-from .verdicts import Reason, Verdict
 
 Check = Literal["quality", "drift"]
 

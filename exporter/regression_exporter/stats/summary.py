@@ -7,17 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..config import Settings
-from ..rows import MISSING, Rows
-from . import custom, forecasts, quality
-from .arrays import NAN, ratio
-from .bias import Bias, categorical_bias, numeric_bias
+from ..data.arrays import NAN, ratio
+from ..data.dataset import WindowRows
+from ..data.rows import MISSING, Rows
+from ..data.sums import Counts, Errors, SegmentTable
+from . import user_functions
 from .correlation import Correlator
-from .dataset import Observations
-from .forecasts import IntervalQuality, QuantileQuality, Skill
 from .parallel import each, started
-from .quality import Normality
-from .scored import Group, Scored
-from .sums import Counts, Errors, SegmentTable
+from .quality import forecasts, measuring
+from .quality.bias import Bias, categorical_bias, numeric_bias
+from .quality.forecasts import IntervalQuality, QuantileQuality, Skill
+from .quality.measuring import Normality
+from .quality.scored import Group, Scored
 
 Dependence = Callable[[str, int], float]
 """tau of a metric's per-row term, in a window of so many rows."""
@@ -25,9 +26,9 @@ Dependence = Callable[[str, int], float]
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    data: Observations
+    data: WindowRows
     rows: int
-    """In the fresh window. `counts` and all that needs labels are of the matured one."""
+    """In the fresh window. `counts` and all that needs labels are of the quality one."""
     counts: Counts
     errors: Errors
     segment_tables: dict[str, SegmentTable]
@@ -51,13 +52,13 @@ class Summary:
 
 
 def summarize(
-    settings: Settings, data: Observations, scored: Scored, tau: Dependence, reference_median: float
+    settings: Settings, data: WindowRows, scored: Scored, tau: Dependence, reference_median: float
 ) -> Summary:
     size, min_rows = len(data.fresh.rows), settings.min_rows
-    sums = started(lambda: quality.totals(data.matured, scored, settings), size)
-    groups = started(lambda: quality.group_errors(scored, min_rows), size)
-    normality = started(lambda: quality.normality(scored, min_rows), size)
-    median = started(lambda: quality.median_absolute_error(scored), size)
+    sums = started(lambda: measuring.totals(data.quality, scored, settings), size)
+    groups = started(lambda: measuring.group_errors(scored, min_rows), size)
+    normality = started(lambda: measuring.normality(scored, min_rows), size)
+    median = started(lambda: measuring.median_absolute_error(scored), size)
     correlators = {
         role: (rows := data.rows_for(name, settings), Correlator(rows.numbers[name], min_rows))
         for name, role in settings.roles.items()
@@ -91,10 +92,12 @@ def summarize(
             name: _missing_ratio(data.rows_for(name, settings), name, settings) for name in settings.roles
         },
         skill=forecasts.skill(scored, settings, reference_median),
-        interval=forecasts.interval_quality(data.matured.rows, settings),
-        quantiles=forecasts.quantile_quality(data.matured.rows, settings),
+        interval=forecasts.interval_quality(data.quality.rows, settings),
+        quantiles=forecasts.quantile_quality(data.quality.rows, settings),
         custom={
-            name: custom.call(function, (scored.actual.copy(), scored.prediction.copy()), float, "a number")
+            name: user_functions.call(
+                function, (scored.actual.copy(), scored.prediction.copy()), float, "a number"
+            )
             if len(scored)
             else NAN
             for name, function in settings.custom_metrics.items()

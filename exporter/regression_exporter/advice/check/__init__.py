@@ -5,7 +5,7 @@ from ...evaluation import Evaluation
 from ...source.databases import Database
 from ...source.relation import ModelRelation
 from . import columns, cost, labels, reference, times
-from .case import Case, Load
+from .context import Context, Load
 
 __all__ = ["Load", "advise"]
 
@@ -32,5 +32,5 @@ _RULES = (
 def advise(model: Model, evaluation: Evaluation, load: Load) -> list[str]:
     """Empty for a healthy config."""
     with Database(model.database.get_secret_value(), model.directory, model.query_timeout).snapshot() as view:
-        case = Case(model, evaluation, ModelRelation(view, model), load)
-        return [advice for rule in _RULES for advice in rule(case)]
+        context = Context(model, evaluation, ModelRelation(view, model), load)
+        return [advice for rule in _RULES for advice in rule(context)]

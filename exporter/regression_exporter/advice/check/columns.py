@@ -4,38 +4,38 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...report import words
-from ...rows import Categories
-from ...stats.levels import MOST_LEVELS
-from .case import Case
+from ... import words
+from ...data.levels import MOST_LEVELS
+from ...data.rows import Categories
+from .context import Context
 
 _SOME_LEVELS = 100
 _NEARLY_ALL = 0.9
 _MANY_REPEATS = 0.2
 
 
-def like_ids(case: Case) -> Iterator[str]:
-    for name in dict.fromkeys((*case.model.features.categorical, *case.model.segments)):
-        if column := _with_too_many_levels(case, name):
+def like_ids(context: Context) -> Iterator[str]:
+    for name in dict.fromkeys((*context.model.features.categorical, *context.model.segments)):
+        if column := _with_too_many_levels(context, name):
             counts = column.counts()
-            key = "`features.categorical`" if name in case.model.features.categorical else "`segments`"
+            key = "`features.categorical`" if name in context.model.features.categorical else "`segments`"
             yield (
                 f"Column {name!r} looks like an id: it has {np.count_nonzero(counts):,} values in "
                 f"{counts.sum():,} rows. Remove it from {key}, or use a coarser column."
             )
 
 
-def spelt_differently(case: Case) -> Iterator[str]:
+def spelt_differently(context: Context) -> Iterator[str]:
     """Within one table, new levels are real drift."""
-    result, reference = case.longest, case.model.reference
+    result, reference = context.longest, context.model.reference
     if not (reference and reference.kind == "held_out" and result.reference):
         return
-    for name in dict.fromkeys((*case.model.features.categorical, *case.model.segments)):
+    for name in dict.fromkeys((*context.model.features.categorical, *context.model.segments)):
         now, before = (side.data.fresh.rows.categories[name] for side in (result.current, result.reference))
         seen = now.recoded(before.levels).counts()[before.counts() > 0].sum()
         new = 1 - seen / max(now.counts().sum(), 1)
         filled = now.counts().any() and before.counts().any()
-        if filled and new >= _NEARLY_ALL and not _with_too_many_levels(case, name):
+        if filled and new >= _NEARLY_ALL and not _with_too_many_levels(context, name):
             yield (
                 f"In {name!r}, {words.percent(new, 0)} of the window's values are not in the reference, "
                 f"which has {_commonest(before)} where the window has {_commonest(now)}. "
@@ -43,22 +43,24 @@ def spelt_differently(case: Case) -> Iterator[str]:
             )
 
 
-def not_numbers(case: Case) -> Iterator[str]:
-    for name in case.model.number_columns:
-        values = case.longest.current.data.rows_for(name, case.model).numbers[name]
+def not_numbers(context: Context) -> Iterator[str]:
+    for name in context.model.number_columns:
+        values = context.longest.current.data.rows_for(name, context.model).numbers[name]
         if (invalid := np.isinf(values).sum()) > np.isfinite(values).sum():
-            fix = "List it under `features.categorical`." if name in case.model.features.numeric else ""
+            fix = "List it under `features.categorical`." if name in context.model.features.numeric else ""
             yield f"Column {name!r} is read as numbers, but {invalid:,} of its values are not. {fix}".strip()
-    current = case.longest.current
+    current = context.longest.current
     empty = [
-        repr(name) for name, share in current.missing_ratios.items() if share == 1 and _all_null(case, name)
+        repr(name)
+        for name, share in current.missing_ratios.items()
+        if share == 1 and _all_null(context, name)
     ]
     if empty:
         yield f"No row of the window has a value for {words.listed(empty, 10)}. Check the name, or remove it."
 
 
-def repeated_ids(case: Case) -> Iterator[str]:
-    counts = case.longest.current.counts
+def repeated_ids(context: Context) -> Iterator[str]:
+    counts = context.longest.current.counts
     if counts.duplicate > _MANY_REPEATS * (total := counts.rows + counts.duplicate):
         yield (
             f"{words.percent(counts.duplicate / total, 0)} of the rows repeat an id and are left out. Unless "
@@ -66,11 +68,11 @@ def repeated_ids(case: Case) -> Iterator[str]:
         )
 
 
-def _with_too_many_levels(case: Case, name: str) -> Categories | None:
-    for side in filter(None, (case.longest.current, case.longest.reference)):
+def _with_too_many_levels(context: Context, name: str) -> Categories | None:
+    for side in filter(None, (context.longest.current, context.longest.reference)):
         column = side.data.fresh.rows.categories[name]
         levels = np.count_nonzero(counts := column.counts())
-        many = levels > MOST_LEVELS and name in case.model.features.categorical
+        many = levels > MOST_LEVELS and name in context.model.features.categorical
         if many or (levels > _SOME_LEVELS and levels > counts.sum() / 2):
             return column
     return None
@@ -82,7 +84,7 @@ def _commonest(column: Categories) -> str:
     return ", ".join(repr(column.levels[code][:30]) for code in order if counts[code])
 
 
-def _all_null(case: Case, name: str) -> bool:
+def _all_null(context: Context, name: str) -> bool:
     """Missing labels have a rule of their own."""
-    numbers = case.longest.current.data.fresh.rows.numbers
-    return name != case.model.target and (name not in numbers or bool(np.isnan(numbers[name]).all()))
+    numbers = context.longest.current.data.fresh.rows.numbers
+    return name != context.model.target and (name not in numbers or bool(np.isnan(numbers[name]).all()))

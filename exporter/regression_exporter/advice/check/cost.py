@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from ... import words
 from ...config.times import format_duration
-from ...report import words
 from ...source.table import Table
+from ..arrivals import DAY
 from ..sampling import defeats_index, lacks_index
-from ..timeline import DAY
-from .case import Case
+from .context import Context
 
 _MANY_SERIES = 25_000
 
 
-def missing_indexes(case: Case) -> Iterator[str]:
-    model, table, labels = case.model, case.relation.table, case.relation.labels
-    if defeats_index(case.relation) and table.indexes() is not None:
+def missing_indexes(context: Context) -> Iterator[str]:
+    model, table, labels = context.model, context.relation.table, context.relation.labels
+    if defeats_index(context.relation) and table.indexes() is not None:
         yield (
             f"Column {model.timestamp!r} is text that does not sort by time, so no index can serve it and "
             "each refresh scans the whole table. Store it as a timestamp, a number or ISO 8601."
@@ -25,20 +25,20 @@ def missing_indexes(case: Case) -> Iterator[str]:
         yield from _index_advice(labels.table, model.labels.key)
 
 
-def many_series(case: Case) -> Iterator[str]:
-    if case.load.series > _MANY_SERIES:
-        plots = "set `detail: summary`, or " * (case.model.detail == "full")
+def many_series(context: Context) -> Iterator[str]:
+    if context.load.series > _MANY_SERIES:
+        plots = "set `detail: summary`, or " * (context.model.detail == "full")
         yield (
-            f"This model publishes {case.load.series:,} series. If that is too many for your Prometheus, "
+            f"This model publishes {context.load.series:,} series. If that is too many for your Prometheus, "
             f"{plots}use fewer windows, features, segments or versions."
         )
 
 
-def rows_scanned(case: Case) -> Iterator[str]:
-    rows, interval = case.load.rows_scanned, case.load.interval
+def rows_scanned(context: Context) -> Iterator[str]:
+    rows, interval = context.load.rows_scanned, context.load.interval
     if rows is not None:
         yield (
-            f"There are more rows than `max_rows` ({case.model.max_rows:,}), so the database does the "
+            f"There are more rows than `max_rows` ({context.model.max_rows:,}), so the database does the "
             f"aggregating. At {rows:,} for each refresh, every {format_duration(interval)}, it will scan "
             f"{words.count(rows * (DAY / interval))} rows a day. A longer `interval` costs less."
         )

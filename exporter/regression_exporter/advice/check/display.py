@@ -7,12 +7,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ... import words
 from ...config import Model
 from ...evaluation import Evaluation
-from ...report import words
+from ...stats.quality.verdicts import Reason
 from ...stats.results import WindowResult
-from ...stats.verdicts import Reason
-from .case import Load
+from .context import Load
 
 _REASONS: dict[Reason, str] = {
     "too_few_rows": "few rows",

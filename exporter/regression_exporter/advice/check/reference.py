@@ -5,32 +5,32 @@ from datetime import timedelta
 
 import numpy as np
 
+from ... import words
 from ...config.times import format_duration
-from ...report import words
-from ...rows import Period
-from ...source.arrow import plain
-from ...source.convert import to_numbers
+from ...data.arrow import plain
+from ...data.convert import to_numbers
+from ...data.periods import Period
 from ..init.periods import REFERENCE_WINDOWS
 from ..sampling import LABEL, newest_rows, oldest_time
-from .case import Case
+from .context import Context
 
 _FLATTERING = 1.5  # times the reference's MAE
 _ROWS_COMPARED = 5_000
 
 
-def too_small(case: Case) -> Iterator[str]:
-    model, reference, summary = case.model, case.model.reference, case.main.reference
+def too_small(context: Context) -> Iterator[str]:
+    model, reference, summary = context.model, context.model.reference, context.main.reference
     if reference is None or summary is None or reference.kind == "prediction":
         return
     if not summary.rows:
-        if reference.kind != "version" or case.main.current.rows:
-            yield f"The reference has no rows, so there are no verdicts. {_where_rows_are(case)}"
+        if reference.kind != "version" or context.main.current.rows:
+            yield f"The reference has no rows, so there are no verdicts. {_where_rows_are(context)}"
     elif summary.rows < model.min_rows:
         yield (
             f"The reference holds {words.counted(summary.rows, 'row')}, and a verdict needs {model.min_rows} "
             "(`min_rows`). Use a larger one."
         )
-    elif model.scores and summary.errors.rows < model.min_rows <= case.main.current.errors.rows:
+    elif model.scores and summary.errors.rows < model.min_rows <= context.main.current.errors.rows:
         yield (
             f"The reference has a prediction and a label in {words.counted(summary.errors.rows, 'row')}, too "
             "few to compare quality with. Use one whose labels have arrived."
@@ -38,29 +38,30 @@ def too_small(case: Case) -> Iterator[str]:
     elif reference.kind != "version" and (times := summary.data.fresh.rows.time) is not None:
         span = timedelta(microseconds=int(times[-1] - times[0]))
         # The first and the last row lie inside the period, and a window's worth inside it for batches.
-        if span < (REFERENCE_WINDOWS - 1.5) * case.alert_length:
+        if span < (REFERENCE_WINDOWS - 1.5) * context.alert_length:
             yield (
                 f"The reference's rows span {words.duration(span)}, too short to show how much a "
                 f"{model.alerting_window} window varies by chance, so expect false alerts. Make it "
-                f"{REFERENCE_WINDOWS} windows long: {format_duration(REFERENCE_WINDOWS * case.alert_length)}."
+                f"{REFERENCE_WINDOWS} windows long: "
+                f"{format_duration(REFERENCE_WINDOWS * context.alert_length)}."
             )
 
 
-def overlapping(case: Case) -> Iterator[str]:
-    model, reference = case.model, case.model.reference
+def overlapping(context: Context) -> Iterator[str]:
+    model, reference = context.model, context.model.reference
     if reference is None:
         return
-    fresh, matured = case.periods()
+    fresh, quality = context.periods()
     lead = f"The reference overlaps the {model.longest_window} window, so a fault is compared with itself."
-    if reference.start and reference.end and reference.start < fresh.end and reference.end > matured.start:
-        if any(reference.start < end and reference.end > start for start, end in (fresh, matured)):
-            yield f"{lead} Let it end by {words.instant(matured.start)}."
+    if reference.start and reference.end and reference.start < fresh.end and reference.end > quality.start:
+        if any(reference.start < end and reference.end > start for start, end in (fresh, quality)):
+            yield f"{lead} Let it end by {words.instant(quality.start)}."
     elif reference.offset is not None and reference.offset < fresh.end - fresh.start:
         yield f"{lead} Set `offset` to {model.longest_window} or more."
 
 
-def moving_without_limit(case: Case) -> Iterator[str]:
-    model, summary = case.model, case.main.reference
+def moving_without_limit(context: Context) -> Iterator[str]:
+    model, summary = context.model, context.main.reference
     if not (summary and model.reference and model.reference.kind == "moving" and model.scores):
         return
     if not model.thresholds.limits(with_reference=False):
@@ -71,28 +72,28 @@ def moving_without_limit(case: Case) -> Iterator[str]:
         yield f"A moving reference absorbs a lasting fault, and its alert ends. Add a fixed limit{example}."
 
 
-def without_timestamps(case: Case) -> Iterator[str]:
-    summary = case.main.reference
+def without_timestamps(context: Context) -> Iterator[str]:
+    summary = context.main.reference
     if summary and summary.rows and summary.data.fresh.rows.time is None:
         yield (
-            f"The reference lacks {case.model.timestamp!r}, in some rows or all, so verdicts cannot learn "
+            f"The reference lacks {context.model.timestamp!r}, in some rows or all, so verdicts cannot learn "
             "how much the data wanders by the day. If it does, expect false alerts: keep the timestamps."
         )
 
 
-def like_training_rows(case: Case) -> Iterator[str]:
+def like_training_rows(context: Context) -> Iterator[str]:
     """A later fault raises the error too, but not from the very first rows after the reference."""
-    model, reference, summary = case.model, case.model.reference, case.main.reference
+    model, reference, summary = context.model, context.model.reference, context.main.reference
     if not (reference and summary and model.prediction and reference.kind in ("period", "held_out")):
         return
-    usual, now = summary.errors, case.main.current.errors
+    usual, now = summary.errors, context.main.current.errors
     if min(usual.rows, now.rows) < model.min_rows or not now.mae > _FLATTERING * usual.mae:
         return
-    start = reference.end or oldest_time(case.relation)
-    first = Period(start, start + case.alert_length)
-    if reference.end and first.end > case.periods()[1].start:
+    start = reference.end or oldest_time(context.relation)
+    first = Period(start, start + context.alert_length)
+    if reference.end and first.end > context.periods()[1].start:
         return
-    sample = newest_rows(case.relation, first, [model.prediction, LABEL], _ROWS_COMPARED)
+    sample = newest_rows(context.relation, first, [model.prediction, LABEL], _ROWS_COMPARED)
     prediction, actual = (to_numbers(plain(column), model.prediction) for column in sample.columns)
     scored = np.isfinite(prediction) & np.isfinite(actual)
     errors = np.abs(prediction[scored] - actual[scored])
@@ -105,13 +106,13 @@ def like_training_rows(case: Case) -> Iterator[str]:
         )
 
 
-def _where_rows_are(case: Case) -> str:
-    reference, newest = case.model.reference, case.evaluation.newest_row
+def _where_rows_are(context: Context) -> str:
+    reference, newest = context.model.reference, context.evaluation.newest_row
     assert reference is not None
     advice = "Check `reference`."
     if newest and reference.kind in ("period", "moving"):
-        advice += f" The table's rows run from {words.period(Period(oldest_time(case.relation), newest))}."
-    if reference.version and case.longest.current.rows:
-        versions = [repr(result.version) for result in case.results(case.model.longest_window)]
+        advice += f" The table's rows run from {words.period(Period(oldest_time(context.relation), newest))}."
+    if reference.version and context.longest.current.rows:
+        versions = [repr(result.version) for result in context.results(context.model.longest_window)]
         advice += f" The versions in the window are {words.listed(versions, 10)}."
     return advice

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ...config.document import with_environment
+from ...config.yaml_file import with_environment
 from ...source.databases.database import parse_url
 from ...source.databases.failures import SECRET_OPTION
 

@@ -5,14 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
 
-from ...lazy import lazy
-from ...source.arrow import NUMBER_PATTERN, plain
-from ...source.clock import TIME_KINDS
+from ...cached import cached
+from ...data.arrow import NUMBER_PATTERN, plain
 from ...source.databases import Kind
+from ...source.time_column import TIME_KINDS
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*")
@@ -39,7 +40,7 @@ class Column:
     def named_as_id(self) -> bool:
         return bool(self.words) and self.words[-1] in _ID_WORDS
 
-    @lazy
+    @cached
     def numbers(self) -> list[float] | None:
         """None unless nearly every value is one."""
         found = [float(value) for value in self.values if _is_number(value)]
@@ -96,3 +97,38 @@ def _leaves(document: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
                 yield f"{path}.{key}", value
             elif depth > 1:
                 yield from _leaves(value, f"{path}.{key}", depth - 1)
+
+
+_TIME_WORDS = {"at", "ts", "time", "timestamp", "date", "datetime", "day", "epoch", "created", "dt"}
+_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%Y%m%d")
+_PATTERNS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")]
+_EPOCH_SECONDS = (6e8, 4e9)  # from 1989 to 2096
+
+
+def holds_times(column: Column) -> bool:
+    """A number is a time only if its name says so too."""
+    if column.kind in TIME_KINDS:
+        return True
+    if not column.values:
+        return False
+    if (numbers := column.numbers) is None:
+        return all(_reads("%Y-%m-%d", str(value)[:10]) for value in column.values) or bool(
+            patterns_of(column)
+        )
+    low, high = _EPOCH_SECONDS
+    epoch = any(low < min(numbers) / unit <= max(numbers) / unit < high for unit in (1, 1e3, 1e6, 1e9))
+    return bool(_TIME_WORDS & {*column.words}) and (epoch or bool(patterns_of(column)))
+
+
+def patterns_of(column: Column) -> list[str]:
+    """Each `timestamp_format` that reads every value. None is needed for ISO 8601 or epoch numbers."""
+    texts = [str(value) for value in column.values]
+    return [pattern for pattern in _PATTERNS if texts and all(_reads(pattern, text) for text in texts)]
+
+
+def _reads(pattern: str, text: str) -> bool:
+    try:
+        year = datetime.strptime(text, pattern).year  # noqa: DTZ007
+    except ValueError:
+        return False
+    return not text.isdigit() or (len(text) == len("20260901") and 1900 < year < 2200)

@@ -2,14 +2,14 @@
 
 from datetime import timedelta
 
+from ... import words
 from ...config.times import format_duration
-from ...report import words
+from ..arrivals import DAY
 from ..sampling import SMALL_TABLE
-from ..timeline import DAY
 from .address import Address
-from .document import Document, quoted
 from .periods import ENOUGH_ROWS, REFERENCE_WINDOWS, propose_expected_gap
 from .survey import Survey
+from .yaml_writer import Document, quoted
 
 _MOST_NAMED = 40
 
@@ -70,7 +70,7 @@ def _labels(out: Document, survey: Survey) -> None:
             "No sampled row has a label. Once they come, set `label_delay` to how long they take."
         )
     remark = "by this age, rows have 95% of the labels that they will get"
-    if survey.timeline.cadence:
+    if survey.arrivals.cadence:
         remark = "reaches back to the newest batch that has its labels"
     out.key(
         "label_delay", format_duration(delay), remark if delay else "the newest rows are already labelled"
@@ -99,23 +99,23 @@ def _features(out: Document, survey: Survey) -> None:
 
 
 def _windows(out: Document, survey: Survey) -> None:
-    timeline = survey.timeline
+    arrivals = survey.arrivals
     out.line()
-    rows = timeline.rows_in(survey.windows[-1])
+    rows = arrivals.rows_in(survey.windows[-1])
     remark = f"alerts look at {_window_name(survey.windows[-1])}, about {float(f'{rows:.2g}'):,.0f} rows"
     remark += ", which is few for a verdict" * (rows < ENOUGH_ROWS)
     out.key("windows", [_window_name(length) for length in survey.windows], remark)
     if survey.stale:
         out.comment(
-            f"The last row is from {words.instant(timeline.newest)}, so windows ending now would be empty."
-            + " Remove the next line once rows are coming in." * (timeline.cadence is None)
+            f"The last row is from {words.instant(arrivals.newest)}, so windows ending now would be empty."
+            + " Remove the next line once rows are coming in." * (arrivals.cadence is None)
         )
-    if timeline.cadence or survey.stale:
+    if arrivals.cadence or survey.stale:
         batches = (
-            f"rows come in batches, every {format_duration(timeline.cadence)}" if timeline.cadence else ""
+            f"rows come in batches, every {format_duration(arrivals.cadence)}" if arrivals.cadence else ""
         )
         out.key("window_end", "newest_row", batches)
-    gap = format_duration(propose_expected_gap(timeline))
+    gap = format_duration(propose_expected_gap(arrivals))
     out.key("expect_every", gap, "rows and labels come at least this often; alerts fire after twice that")
 
 

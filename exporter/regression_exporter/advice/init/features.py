@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from ... import limits
-from .columns import Column
+from .columns import Column, holds_times
 from .roles import ACTUAL, PREDICTION, named
-from .times import holds_times
 
 _MOST_CODES = 5  # whole numbers with so few values are codes or flags
 _MOST_LEVELS = 200

@@ -4,8 +4,8 @@ import math
 from datetime import datetime, timedelta
 
 from ...config import Model
-from ...rows import Period
-from ..timeline import DAY, HOUR, Timeline
+from ...data.periods import Period
+from ..arrivals import DAY, HOUR, Arrivals
 
 ENOUGH_ROWS = 100  # well over `min_rows`, so that a quiet day still gets a verdict
 REFERENCE_WINDOWS = 14
@@ -15,38 +15,38 @@ _USUAL_REFERENCE = 28 * DAY
 _STARTS = 16
 
 
-def propose_windows(timeline: Timeline, usable_share: float) -> list[timedelta]:
+def propose_windows(arrivals: Arrivals, usable_share: float) -> list[timedelta]:
     """The last is for alerts: a day at least, so that the daily rhythm is no drift."""
 
     def rows(length: timedelta) -> float:
-        return timeline.rows_in(length) * usable_share
+        return arrivals.rows_in(length) * usable_share
 
-    if cadence := timeline.cadence:
+    if cadence := arrivals.cadence:
         return [min(math.ceil(ENOUGH_ROWS / rows(cadence)) * cadence, max(cadence, _LONG[-1]))]
-    long = [length for length in _LONG if rows(length) >= ENOUGH_ROWS and length > timeline.longest_pause]
-    short = [length for length in _SHORT if rows(length) >= ENOUGH_ROWS and length > timeline.longest_pause]
+    long = [length for length in _LONG if rows(length) >= ENOUGH_ROWS and length > arrivals.longest_pause]
+    short = [length for length in _SHORT if rows(length) >= ENOUGH_ROWS and length > arrivals.longest_pause]
     return short[:1] + (long[:1] or [_LONG[-1]])
 
 
-def propose_expected_gap(timeline: Timeline) -> timedelta:
+def propose_expected_gap(arrivals: Arrivals) -> timedelta:
     """Alerts fire after twice this. A stream's longest pause so far sets it, with an hour at least."""
-    if timeline.cadence and timeline.longest_pause < 1.5 * timeline.cadence:
-        return timeline.cadence
-    unit = DAY if timeline.longest_pause > DAY else HOUR
-    return max(math.ceil(timeline.longest_pause / unit), 1) * unit
+    if arrivals.cadence and arrivals.longest_pause < 1.5 * arrivals.cadence:
+        return arrivals.cadence
+    unit = DAY if arrivals.longest_pause > DAY else HOUR
+    return max(math.ceil(arrivals.longest_pause / unit), 1) * unit
 
 
-def reference_periods(timeline: Timeline, window: timedelta, before: datetime, model: Model) -> list[Period]:
+def reference_periods(arrivals: Arrivals, window: timedelta, before: datetime, model: Model) -> list[Period]:
     """Whole days that end by `before`, earliest first. Empty if the rows do not fill even one window."""
     length = REFERENCE_WINDOWS * window
-    if timeline.rows_in(_USUAL_REFERENCE) <= model.max_rows:
+    if arrivals.rows_in(_USUAL_REFERENCE) <= model.max_rows:
         length = max(length, _USUAL_REFERENCE)
     length, end = math.ceil(length / DAY) * DAY, _midnight(before)
-    if end - timeline.oldest < window:
+    if end - arrivals.oldest < window:
         return []
-    latest = max(end - length, timeline.oldest)
+    latest = max(end - length, arrivals.oldest)
     # Each halves the way to the latest, so that a stray row from 1970 is soon left behind.
-    starts = [_midnight(latest - (latest - timeline.oldest) / 2**step) for step in range(_STARTS)]
+    starts = [_midnight(latest - (latest - arrivals.oldest) / 2**step) for step in range(_STARTS)]
     return [Period(start, min(start + length, end)) for start in dict.fromkeys(starts)]
 
 

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ... import limits
-from ...config.section import suggestion
 from ...errors import ConfigError
-from ...report.words import listed
-from .columns import Column
-from .times import holds_times, patterns_of
+from ...words import listed, suggestion
+from .columns import Column, holds_times, patterns_of
 
 # Patterns of whole names, the most telling first.
 _TIMESTAMP = (

@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from ...config import Model, validate
-from ...config.schema import Relation
+from ...config.model import Relation
+from ...data.arrow import concat_tables, plain
+from ...data.periods import JUST_AFTER, Period
 from ...errors import ConfigError, EvaluationError
-from ...rows import Period
-from ...source.arrow import concat_tables, plain
 from ...source.databases import Snapshot
-from ...source.periods import JUST_AFTER
 from ...source.relation import ModelRelation
 from ...source.table import Table
 from .. import sampling
+from ..arrivals import Arrivals, arrivals_from, arrivals_of
 from ..maturity import Maturity, maturity_of, rows_by_age
 from ..sampling import LABEL, SMALL_TABLE
-from ..timeline import Timeline, timeline_from, timeline_of
 from .address import model_name, source_of
 from .columns import Column, columns_of
 from .features import Features, sort_features
@@ -34,7 +33,7 @@ class Survey:
     keys: dict[str, Any]
     """Where the rows are, and the role of each column."""
     features: Features
-    timeline: Timeline
+    arrivals: Arrivals
     maturity: Maturity | None
     """None with no labels, or where it could not be measured cheaply."""
     windows: list[timedelta]
@@ -52,7 +51,7 @@ class Survey:
 
 class _Look(NamedTuple):
     sample: pa.Table
-    timeline: Timeline
+    arrivals: Arrivals
     end: datetime
     """Where windows will end."""
     maturity: Maturity | None = None
@@ -67,7 +66,7 @@ def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetim
     relation = ModelRelation(snapshot, model)
     unindexed = sampling.lacks_index(relation.table, [model.timestamp]) or sampling.defeats_index(relation)
     partial = unindexed and sampling.is_large(relation.table)
-    sample, timeline, end, maturity, stale, ahead = (_glance if partial else _look)(relation, now)
+    sample, arrivals, end, maturity, stale, ahead = (_glance if partial else _look)(relation, now)
 
     columns = columns_of(sample, relation.table.kinds)
     version = choices.version or find_version(columns.values())
@@ -76,15 +75,15 @@ def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetim
     label = Column(LABEL, "any", plain(sample[LABEL]).to_pylist()) if maturity else None
     features = sort_features((column for name, column in columns.items() if name not in taken), label)
 
-    windows = propose_windows(timeline, (maturity and maturity.plateau) or 1)
+    windows = propose_windows(arrivals, (maturity and maturity.plateau) or 1)
     before = end - windows[-1] - (maturity.delay if maturity else timedelta(0))
-    periods = reference_periods(timeline, windows[-1], before, model)
+    periods = reference_periods(arrivals, windows[-1], before, model)
     # The earliest, since a recent one may hold the very fault that is to be found.
-    usable = (each for each in periods if partial or _starts_well(relation, each, timeline, maturity))
+    usable = (each for each in periods if partial or _starts_well(relation, each, arrivals, maturity))
     return Survey(
         keys=keys | {"id": ids, "version": version},
         features=features,
-        timeline=timeline,
+        arrivals=arrivals,
         maturity=maturity,
         windows=windows,
         reference=next(usable, periods[-1] if periods else None),
@@ -99,27 +98,27 @@ def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetim
 def _look(relation: ModelRelation, now: datetime) -> _Look:
     """At rows of every age."""
     model, labels = relation.model, relation.labels
-    timeline = _found(timeline_of(relation, now), model)
-    patience = max(2 * timeline.longest_pause, propose_windows(timeline, 1)[-1] / 2)
-    stale = now - timeline.newest > patience
-    end = timeline.newest + JUST_AFTER if stale or timeline.cadence else now
+    arrivals = _found(arrivals_of(relation, now), model)
+    patience = max(2 * arrivals.longest_pause, propose_windows(arrivals, 1)[-1] / 2)
+    stale = now - arrivals.newest > patience
+    end = arrivals.newest + JUST_AFTER if stale or arrivals.cadence else now
     with_labels = model.target is not None
     if labels and model.labels and sampling.lacks_index(labels.table, model.labels.key):
         with_labels = not sampling.is_large(labels.table)
-    bands = rows_by_age(relation, timeline, end, [*relation.table.kinds, *[LABEL] * with_labels])
+    bands = rows_by_age(relation, arrivals, end, [*relation.table.kinds, *[LABEL] * with_labels])
     sample = concat_tables([band for band in bands.values() if band.num_rows])
     maturity = maturity_of(bands) if with_labels else None
-    return _Look(sample, timeline, end, maturity, stale, sampling.time_ahead(relation, now))
+    return _Look(sample, arrivals, end, maturity, stale, sampling.time_ahead(relation, now))
 
 
 def _glance(relation: ModelRelation, now: datetime) -> _Look:
     """At the first rows alone."""
-    timeline = _found(timeline_from(sampling.first_times(relation, SMALL_TABLE)), relation.model)
-    return _Look(sampling.first_rows(relation.table, [*relation.table.kinds], _GLANCED_ROWS), timeline, now)
+    arrivals = _found(arrivals_from(sampling.first_times(relation, SMALL_TABLE)), relation.model)
+    return _Look(sampling.first_rows(relation.table, [*relation.table.kinds], _GLANCED_ROWS), arrivals, now)
 
 
 def _starts_well(
-    relation: ModelRelation, period: Period, timeline: Timeline, maturity: Maturity | None
+    relation: ModelRelation, period: Period, arrivals: Arrivals, maturity: Maturity | None
 ) -> bool:
     """Whether the model was already at work in its first quarter, and labels were being collected."""
     quarter = (period.end - period.start) / 4
@@ -127,16 +126,16 @@ def _starts_well(
     name = LABEL if plateau else relation.model.timestamp
     first = Period(period.start, period.start + quarter)
     found = sampling.newest_rows(relation, first, [name], ENOUGH_ROWS).column(0)
-    return len(found.drop_null()) >= min(timeline.rows_in(quarter), ENOUGH_ROWS) * (plateau or 1) / 2
+    return len(found.drop_null()) >= min(arrivals.rows_in(quarter), ENOUGH_ROWS) * (plateau or 1) / 2
 
 
-def _found(timeline: Timeline | None, model: Model) -> Timeline:
-    if timeline is None:
+def _found(arrivals: Arrivals | None, model: Model) -> Arrivals:
+    if arrivals is None:
         raise EvaluationError(
             f"column {model.timestamp!r} holds no time in the past; name the time at which the prediction "
             "was made with --timestamp, or its zone with --timezone"
         )
-    return timeline
+    return arrivals
 
 
 def _ids(model: Model, choices: Choices, columns: dict[str, Column], version: Column | None) -> list[str]:

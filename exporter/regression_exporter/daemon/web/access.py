@@ -11,7 +11,7 @@ import bcrypt
 from pydantic import SecretStr
 from tornado.httputil import HTTPServerRequest
 
-from .desk import Desk, Refusal
+from .work_queue import Refusal, WorkQueue
 
 WAITING_LOGINS = 64
 _BCRYPT_BYTES = 72
@@ -24,7 +24,7 @@ class Logins:
         self._key = secrets.token_bytes(32)
         self._accepted: dict[str, bytes] = {}
         """By user, a keyed digest of the hash and the right password: bcrypt is too slow for a scrape."""
-        self._desk = Desk("logins", WAITING_LOGINS)
+        self._queue = WorkQueue("logins", WAITING_LOGINS)
 
     async def require(self, authorization: str) -> None:
         if self.users and not await self._accepts(authorization):
@@ -51,7 +51,7 @@ class Logins:
                 self._accepted[user] = digest
             return remembered()
 
-        return scheme.lower() == "basic" and (remembered() or await self._desk.do(check))
+        return scheme.lower() == "basic" and (remembered() or await self._queue.do(check))
 
 
 def refuse_foreign_host(request: HTTPServerRequest, allowed: Iterable[str]) -> None:

@@ -13,13 +13,13 @@ from tornado.iostream import StreamClosedError
 from tornado.web import Application, RequestHandler
 
 from ...errors import ConfigError, ExporterError
-from ...metrics.exposition import CONTENT_TYPE
-from ...report.page import content_security_policy
-from ...report.status import render_status
+from ...outputs.prometheus.series import CONTENT_TYPE
+from ...outputs.report.status import render_status
+from ...outputs.report.templating import content_security_policy
 from ..exporter import Exporter
 from .access import Logins, refuse_embedding, refuse_foreign_host
-from .desk import Desk, Refusal
 from .reports import WAITING_REPORTS, Question, Reports
+from .work_queue import Refusal, WorkQueue
 
 SEND_SECONDS = 120
 _TEXT, _HTML, _JSON = "text/plain; charset=utf-8", "text/html; charset=utf-8", "application/json"
@@ -39,7 +39,7 @@ class Site:
     reports: Reports
     logins: Logins
     allowed_hosts: Sequence[str]
-    status_desk: Desk = field(default_factory=lambda: Desk("status pages", 4 * WAITING_REPORTS))
+    status_queue: WorkQueue = field(default_factory=lambda: WorkQueue("status pages", 4 * WAITING_REPORTS))
 
 
 class _Endpoint(RequestHandler):
@@ -124,7 +124,7 @@ class _Metrics(_Endpoint):
 class _Status(_Endpoint):
     async def answer(self) -> tuple[str, bytes]:
         await self.admit_to_page()
-        return _HTML, await self.site.status_desk.do(self._render)
+        return _HTML, await self.site.status_queue.do(self._render)
 
     def _render(self) -> bytes:
         exporter = self.site.exporter

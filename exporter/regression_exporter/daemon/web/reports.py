@@ -10,17 +10,17 @@ from datetime import UTC, datetime, timedelta
 from typing import Self
 
 from ...config import Model
-from ...config.section import suggestion
 from ...config.times import parse_instant
 from ...errors import ConfigError
 from ...evaluation import Evaluation
 from ...monitor import Monitor
-from ...report.html import render_html
-from ...report.profile import render_json
-from ...report.segment import parse_segment
+from ...outputs.profile import render_json
+from ...outputs.report.html import render_html
+from ...outputs.report.segment import parse_segment
+from ...words import suggestion
 from .. import pace
 from ..exporter import Exporter
-from .desk import Desk, Refusal, too_busy
+from .work_queue import Refusal, WorkQueue, too_busy
 
 WAITING_REPORTS = 8
 KEPT_REPORTS = 8
@@ -75,8 +75,8 @@ class Reports:
         self._exporter = exporter
         self._rows = rows
         # Apart, so that a slow query for the past does not hold up reports of the present.
-        self._present = Desk("reports", WAITING_REPORTS)
-        self._past = Desk("reports of the past", WAITING_REPORTS)
+        self._present = WorkQueue("reports", WAITING_REPORTS)
+        self._past = WorkQueue("reports of the past", WAITING_REPORTS)
         self._kept: dict[Hashable, bytes] = {}
         self._paid_until = -math.inf
         self._monitor: Monitor | None = None
@@ -111,7 +111,7 @@ class Reports:
         return jobs[name].model
 
     async def _answer(
-        self, desk: Desk, question: Question, edition: Hashable, evaluate: Callable[[], Evaluation]
+        self, queue: WorkQueue, question: Question, edition: Hashable, evaluate: Callable[[], Evaluation]
     ) -> bytes:
         key = question, edition
 
@@ -120,7 +120,7 @@ class Reports:
             self._kept = dict([*self._kept.items(), (key, page)][-KEPT_REPORTS:])
             return page
 
-        return self._kept.get(key) or await desk.do(make)
+        return self._kept.get(key) or await queue.do(make)
 
     def _evaluate(self, model: Model, at: datetime) -> Evaluation:
         started = time.monotonic()

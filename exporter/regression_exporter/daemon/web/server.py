@@ -13,7 +13,7 @@ from tornado.netutil import bind_sockets
 
 from ...errors import ConfigError
 from .handlers import Site, application
-from .security import Tls, WebConfig
+from .web_config import Tls, WebConfig
 
 log = logging.getLogger(__name__)
 

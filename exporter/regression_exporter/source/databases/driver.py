@@ -1,8 +1,9 @@
 """What a family of databases must supply, and the standard SQL that it may override."""
 
 import csv
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -10,8 +11,8 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ...data.arrow import NUMBER_PATTERN
 from ...errors import EvaluationError
-from ..arrow import NUMBER_PATTERN
 
 APPLICATION = "regression-exporter"
 Expression = sa.ColumnElement[Any]
@@ -200,3 +201,26 @@ def kind_of(type: pa.DataType) -> Kind:
         "text": pa.types.is_string(type) or pa.types.is_large_string(type),
     }
     return next((kind for kind, fits in tests.items() if fits), "other")
+
+
+MYSQL_DIRECTIVES = {
+    **{f"%{letter}": f"%{letter}" for letter in "YymbdjaHIpSf"},
+    "%B": "%M",
+    "%A": "%W",
+    "%M": "%i",
+}
+"""Trino's too."""
+
+
+def translate(pattern: str, directives: Mapping[str, str], literal: Callable[[str], str] = str) -> str:
+    def translated(match: re.Match[str]) -> str:
+        if not match[0].startswith("%"):
+            return literal(match[0])
+        if match[0] not in directives:
+            raise EvaluationError(
+                f"this database cannot read {match[0]} in `timestamp_format`; "
+                "convert the column to a timestamp in a `query`"
+            )
+        return directives[match[0]]
+
+    return re.sub(r"%.?|[^%]+", translated, pattern)

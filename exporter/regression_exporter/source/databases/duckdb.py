@@ -9,8 +9,8 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
+from ...data.arrow import tables_of
 from ...errors import EvaluationError
-from ..arrow import tables_of
 from .driver import (
     APPLICATION,
     Driver,

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ...data.arrow import tables_of_rows
 from ...errors import EvaluationError
-from ..arrow import tables_of_rows
 from .driver import Driver, Expression, Kind, Query, TableName, share_of_range
 
 # Each gives a signed 64-bit integer.

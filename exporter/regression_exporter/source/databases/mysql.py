@@ -11,11 +11,22 @@ import pymysql
 import sqlalchemy as sa
 from sqlalchemy.dialects.mysql.base import MySQLDialect
 
-from ...config.section import suggestion
 from ...errors import EvaluationError
-from .driver import APPLICATION, Driver, Expression, Kind, Query, TableName, every_column, grouped, json_path
+from ...words import suggestion
+from .driver import (
+    APPLICATION,
+    MYSQL_DIRECTIVES,
+    Driver,
+    Expression,
+    Kind,
+    Query,
+    TableName,
+    every_column,
+    grouped,
+    json_path,
+    translate,
+)
 from .mysql_rows import kind_of_field, tables
-from .patterns import MYSQL_DIRECTIVES, translate
 
 # By default, MariaDB joins tables that have no index in quadratic time.
 _HASH_JOINS = "join_cache_level = 4, join_buffer_size = 33554432, join_buffer_space_limit = 33554432"

@@ -12,8 +12,7 @@ import pyarrow as pa
 import pymysql
 from pymysql.constants import FIELD_TYPE
 
-from ...buffers import from_numpy
-from ..arrow import as_texts
+from ...data.arrow import as_texts, from_numpy
 from .driver import Kind
 
 _BATCH_BYTES = 2 * 2**20

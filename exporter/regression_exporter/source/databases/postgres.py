@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from adbc_driver_manager import AdbcConnection, AdbcStatement
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
-from ..arrow import tables_of
+from ...data.arrow import tables_of
 from .driver import (
     APPLICATION,
     Driver,
@@ -24,8 +24,8 @@ from .driver import (
     every_column,
     kind_of,
     share_of_range,
+    translate,
 )
-from .patterns import translate
 from .sockets import new_mark, shut_down_marked
 
 _BATCH_BYTES = 4 * 2**20

@@ -13,8 +13,8 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ...config.times import format_duration
+from ...data.arrow import concat_tables
 from ...errors import EvaluationError
-from ..arrow import concat_tables
 from .driver import Driver, Kind, Query, Stamp, TableName
 from .failures import explain
 

@@ -13,8 +13,8 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite.base import SQLiteDialect
 
-from ..arrow import NUMBER_PATTERN, tables_of_rows
-from ..timestamps import parse_text
+from ...data.arrow import NUMBER_PATTERN, tables_of_rows
+from ...data.timestamps import parse_text
 from .driver import (
     Driver,
     Expression,

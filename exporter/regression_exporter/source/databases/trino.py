@@ -9,10 +9,19 @@ import pyarrow as pa
 import sqlalchemy as sa
 from trino.sqlalchemy.dialect import TrinoDialect
 
-from ..arrow import tables_of_rows
-from .driver import APPLICATION, Expression, Kind, Query, TableName, every_column, share_of_range
+from ...data.arrow import tables_of_rows
+from .driver import (
+    APPLICATION,
+    MYSQL_DIRECTIVES,
+    Expression,
+    Kind,
+    Query,
+    TableName,
+    every_column,
+    share_of_range,
+    translate,
+)
 from .generic import Generic
-from .patterns import MYSQL_DIRECTIVES, translate
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("tinyint", "smallint", "integer", "bigint"), "integer"),

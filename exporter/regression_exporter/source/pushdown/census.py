@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+import pyarrow as pa
 import sqlalchemy as sa
 
 from ... import limits
+from ...data.arrow import plain
+from ...data.convert import to_categories, to_numbers
+from ...data.periods import Period
+from ...data.rows import DEFAULT_VERSION, Floats
 from ...errors import EvaluationError
-from ...rows import DEFAULT_VERSION, Period
 from ..databases import Expression
 from ..databases.driver import Select
 from ..relation import Joined, ModelRelation
-from .results import levels, numbers
 
 
 class Stratum(NamedTuple):
@@ -84,3 +87,14 @@ def _query(relation: ModelRelation, period: Period | None) -> Select:
     groups = [each.c[column.name] for column in versions]
     query = sa.select(*groups, sa.func.sum(each.c.n).label("n"), sa.func.max(each.c.copies).label("most"))
     return query.group_by(*groups).limit(limits.REFERENCE_VERSIONS + 1)
+
+
+def numbers(column: pa.ChunkedArray) -> Floats:
+    return to_numbers(plain(column), "a sum")
+
+
+def levels(relation: ModelRelation, name: str, column: pa.ChunkedArray) -> list[str | None]:
+    """Values of the column `name`, spelt as they would be had its rows been loaded."""
+    found = relation.spelt(name, to_categories(plain(column), name))
+    spellings = (*found.levels, None)
+    return [spellings[code] for code in found.codes]

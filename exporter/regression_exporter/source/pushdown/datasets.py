@@ -1,8 +1,8 @@
 """A period's datasets, from three scans: a census, the sums, and the sample."""
 
-from ...rows import Period
-from ...stats.dataset import Dataset, check_version_count
-from ..convert import no_rows
+from ...data.convert import no_rows
+from ...data.dataset import Dataset, check_version_count
+from ...data.periods import Period
 from ..relation import ModelRelation
 from .census import Stratum, take_census
 from .population import Population

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ...rows import Period
+from ...data.periods import Period
 from ..databases import Expression
 from ..databases.driver import Select
 from ..relation import ModelRelation

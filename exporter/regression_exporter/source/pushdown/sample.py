@@ -8,11 +8,11 @@ import numpy as np
 import sqlalchemy as sa
 
 from ... import limits
-from ...rows import Floats, Mask, Rows
+from ...data.rows import Floats, Mask, Rows
 from ..databases import Expression
 from ..databases.driver import Select
+from .census import numbers
 from .population import Measured, Population, one_if
-from .results import numbers
 from .totals import Sums
 
 _SPARE_DEVIATIONS = 3  # so that one scan in a thousand finds too few candidates by chance

@@ -8,12 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...rows import Floats, Mask
-from ...stats.arrays import Moments, ratio
-from ...stats.sums import Counts, Errors, SegmentTable, Totals
-from .census import Stratum
+from ...data.arrays import Moments, ratio
+from ...data.rows import Floats, Mask
+from ...data.sums import Counts, Errors, SegmentTable, Totals
+from .census import Stratum, levels, numbers
 from .population import Population
-from .results import levels, numbers
 from .sums_query import OVERFLOW, TERMS, Centres, sums_query
 
 _MOST_CANCELLATION = 100  # a spread is the difference of two sums, and may lose two digits to that

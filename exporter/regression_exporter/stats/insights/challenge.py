@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from scipy.special import stdtrit
 
 from ...config import Model, Settings
-from ...rows import MISSING, Floats, Integers, Selection
-from ..arrays import Moments, dot, where
+from ...data.arrays import Moments, dot, where
+from ...data.rows import MISSING, Floats, Integers, Selection
+from ..quality.scored import Scored
 from ..results import Challenge
-from ..scored import Scored
 from ..summary import Summary
 
 _BATCHES, _FEWEST_BATCHES = 10, 3

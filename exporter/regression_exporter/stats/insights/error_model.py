@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from ...config import Settings
+from ...data.arrays import spread_sample
+from ...data.dataset import Dataset
+from ...data.rows import MISSING, Floats, Integers, Mask, Rows
 from ...errors import EvaluationError
-from ...rows import MISSING, Floats, Integers, Mask, Rows
-from ..arrays import spread_sample
-from ..dataset import Dataset
 from ..dependence import dependence_factor, run_length
+from ..quality.scored import Scored, column_or_null
 from ..reference import PreparedReference
 from ..results import Estimate
-from ..scored import Scored, column_or_null
-from .sample import bounded_sample
+from .causes.slotted import bounded_sample
 
 _FIT_ROWS, _TRIED_ROWS, _PREDICT_ROWS = 100_000, 10_000, 30_000
 _LEVELS = 60  # the commonest of a column; the rest count as missing
@@ -61,12 +61,12 @@ class ErrorModel:
         first, second = self._changes(inputs[tried])
         self._residuals = errors[tried] - np.where(halves[tried], second, first)
 
-    def estimate(self, fresh: Dataset, matured: Scored) -> Estimate:
+    def estimate(self, fresh: Dataset, quality: Scored) -> Estimate:
         predicted = np.flatnonzero(np.isfinite(column_or_null(fresh.rows, self._settings.prediction)))
-        scored = np.arange(len(matured.rows))[matured.selection]
+        scored = np.arange(len(quality.rows))[quality.selection]
         estimate = self._estimate(fresh.rows, predicted, round(len(predicted) / (fresh.sampled_ratio or 1)))
-        same = fresh.rows is matured.rows and len(predicted) == len(scored)
-        record = estimate if same else self._estimate(matured.rows, scored, len(scored))
+        same = fresh.rows is quality.rows and len(predicted) == len(scored)
+        record = estimate if same else self._estimate(quality.rows, scored, len(scored))
         return estimate._replace(matured_mae=record.mae)
 
     def _estimate(self, rows: Rows, positions: Integers, size: int) -> Estimate:

@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...config import Settings
+from ...data.periods import Period
 from ...errors import EvaluationError
-from ...rows import Period
 from ..reference import PreparedReference
 from .error_model import ErrorModel
 
@@ -31,7 +31,7 @@ class _Likeness(NamedTuple):
     @classmethod
     def of(cls, reference: PreparedReference) -> Self:
         errors = reference.summary.errors
-        return cls(reference.data.matured.period, errors.rows, errors.mae)
+        return cls(reference.data.quality.period, errors.rows, errors.mae)
 
     def resembles(self, other: Self) -> bool:
         if not (self.period and other.period):

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...lazy import lazy
-from ...rows import Floats, Integers, Rows, Selection
-from ..arrays import NAN, ratio, where
-from ..bins import Bins, CategoryBins
+from ...cached import cached
+from ...data.arrays import NAN, ratio, where
+from ...data.rows import Floats, Integers, Rows, Selection
+from .bins import Bins, CategoryBins
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Binned:
             return cls(bins.index(rows.categories[name]), bins.count)
         return cls(bins.index(rows.numbers[name]), bins.count)
 
-    @lazy
+    @cached
     def counts(self) -> Integers:
         return np.bincount(self.indices, minlength=self.size + 1)[: self.size]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ...rows import Floats
-from ..arrays import NAN, quantiles
+from ...data.arrays import NAN, quantiles
+from ...data.rows import Floats
 from .binned import shares_of
 
 PROBABILITIES = (0.05, 0.25, 0.5, 0.75, 0.95)

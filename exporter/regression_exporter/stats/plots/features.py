@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...config import Settings
-from ...rows import Floats, Rows
-from ..bins import Bins
-from ..scored import GROUPS, Group, Scored
+from ...data.rows import Floats, Rows
+from ..quality.scored import GROUPS, Group, Scored
 from .binned import Band, Binned, Spread, shares_of
+from .bins import Bins
 from .scatter import Cells
 
 _MOST_REMEMBERED = 500
@@ -30,11 +30,11 @@ class Features:
     """Remembers what it drew: a reference is drawn at every refresh, and most bins stay where they are."""
 
     def __init__(
-        self, settings: Settings, fresh: Rows, matured: Rows, error: Floats, scored: Scored, cells: Cells
+        self, settings: Settings, fresh: Rows, quality: Rows, error: Floats, scored: Scored, cells: Cells
     ) -> None:
-        self._settings, self._fresh, self._matured, self._cells = settings, fresh, matured, cells
+        self._settings, self._fresh, self._quality, self._cells = settings, fresh, quality, cells
         self._outputs = {
-            role: Spread((matured if role == "target" else fresh).numbers[name])
+            role: Spread((quality if role == "target" else fresh).numbers[name])
             for name, role in settings.roles.items()
             if role != "feature"
         }
@@ -52,12 +52,12 @@ class Features:
     def _draw(self, name: str, bins: Bins) -> FeaturePlots:
         fewest = self._settings.min_cell_rows
         fresh = Binned.of(self._fresh, name, bins)
-        matured = fresh if self._matured is self._fresh else Binned.of(self._matured, name, bins)
-        by_group = self._groups.grid(self._groups.crossed(matured).counts)
+        quality = fresh if self._quality is self._fresh else Binned.of(self._quality, name, bins)
+        by_group = self._groups.grid(self._groups.crossed(quality).counts)
         return FeaturePlots(
             fresh.shares(fewest),
             {
-                role: values.band(matured if role == "target" else fresh, fewest)
+                role: values.band(quality if role == "target" else fresh, fewest)
                 for role, values in self._outputs.items()
             },
             dict(zip(GROUPS, shares_of(by_group, max(self._settings.min_rows, fewest)), strict=True)),

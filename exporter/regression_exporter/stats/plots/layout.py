@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ...config import Settings
-from ...rows import Floats
-from ..bins import Bins, CategoryBins, NumberBins
+from ...data.rows import Floats
+from .bins import Bins, CategoryBins, NumberBins
 from .sample import PlotSample
 
 PLANE_FEATURES = 5

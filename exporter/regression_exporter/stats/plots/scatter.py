@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...config import Settings
-from ...rows import Floats, Integers
-from ..arrays import NAN, spread_sample, where
-from ..bins import Bins, NumberBins
-from ..cells import split_into_cells
-from ..scored import Scored
+from ...data.arrays import NAN, spread_sample, where
+from ...data.rows import Floats, Integers
+from ..quality.scored import Scored
 from .binned import Binned, some_columns
+from .bins import Bins, NumberBins
+from .cells import split_into_cells
 
 _SAMPLE_ROWS = 4_000
 _MOST_CELLS = 100

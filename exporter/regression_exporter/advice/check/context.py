@@ -1,0 +1,50 @@
+"""What the rules have to go on."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple
+
+from ...config import Model
+from ...data.periods import Period
+from ...evaluation import Evaluation
+from ...source.relation import ModelRelation
+from ...stats.results import WindowResult
+
+
+class Load(NamedTuple):
+    """What one refresh asks of Prometheus and of the database."""
+
+    series: int
+    interval: timedelta
+    rows_scanned: int | None
+    """None unless the database does the aggregating."""
+
+
+@dataclass(frozen=True)
+class Context:
+    model: Model
+    evaluation: Evaluation
+    relation: ModelRelation
+    load: Load
+
+    @property
+    def main(self) -> WindowResult:
+        """Of the window that alerts look at, and the version with most rows in it."""
+        return self.evaluation.result()
+
+    @property
+    def longest(self) -> WindowResult:
+        return self.evaluation.result(self.model.longest_window)
+
+    @property
+    def alert_length(self) -> timedelta:
+        return self.model.window_lengths[self.model.alerting_window]
+
+    def results(self, window: str) -> list[WindowResult]:
+        return [result for result in self.evaluation.results if result.window == window]
+
+    def periods(self) -> tuple[Period, Period]:
+        """The longest fresh window, and the longest quality window."""
+        fresh, quality = (dataset.period for dataset in self.longest.current.data)
+        assert fresh and quality
+        return fresh, quality

@@ -1,0 +1,202 @@
+"""The config file: which models to monitor, and where their rows are."""
+
+from collections import Counter
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PositiveInt, PrivateAttr, SecretStr, ValidationInfo, model_validator
+
+from .. import limits
+from .settings import Settings
+from .times import parse_duration
+from .values import Duration, File, Instant, Name, Names, PositiveDuration, Section, Windows
+
+_Sql = Annotated[str, Field(min_length=1)]
+
+
+class Relation(Section):
+    table: Name | None = None
+    """A table or view, optionally with its schema."""
+    query: _Sql | None = None
+    """A SELECT, in place of `table`."""
+
+    def _check_one_source(self) -> None:
+        if (self.table is None) == (self.query is None):
+            raise ValueError("give either `table` or `query`")
+
+
+class Labels(Relation):
+    key: Annotated[Names, Field(min_length=1)]
+    """The columns that match the model's `id`, in the same order."""
+    actual: Name
+    """The column of true values."""
+    timestamp: Name | None = None
+    """When the label was recorded. Of several labels for one key, the latest wins."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        self._check_one_source()
+        return self
+
+
+class Reference(Relation):
+    start: Instant | None = None
+    """With `end`: a fixed period of the model's own rows."""
+    end: Instant | None = None
+    file: File | None = None
+    """A CSV or Parquet file with the same column names."""
+    offset: Duration | None = None
+    """With `length`: a moving period that ends this long before the window ends."""
+    length: PositiveDuration | None = None
+    prediction: Name | None = None
+    """Another model's predictions for the same rows."""
+    version: Name | None = None
+    """This version's rows: in the same window, or in the period if one is given."""
+
+    @property
+    def kind(self) -> Literal["period", "moving", "held_out", "prediction", "version"]:
+        if self.start is not None:
+            return "period"
+        if self.length is not None:
+            return "moving"
+        if self.table or self.query or self.file:
+            return "held_out"
+        return "prediction" if self.prediction else "version"
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        given = {key for key, value in self if value is not None}
+        periods = [{"start", "end"}, {"offset", "length"}]
+        alone = [{"table"}, {"query"}, {"file"}, {"prediction"}, {"version"}]
+        if given not in alone and given - {"version"} not in periods:
+            raise ValueError(
+                "give one of {start, end}, {offset, length}, {table}, {query}, {file}, {prediction} or "
+                "{version}; a period may name a version too"
+            )
+        if self.start and self.end and self.start >= self.end:
+            raise ValueError("`start` must be before `end`, which is not itself included")
+        return self
+
+
+class _Defaults(Section):
+    """The keys that a model takes from the top of the file unless it has its own."""
+
+    database: SecretStr | None = None
+    """A SQLAlchemy URL."""
+    interval: PositiveDuration | None = None
+    """Time between refreshes. Default: 1m, or longer so that the database is busy a tenth of the time."""
+    query_timeout: PositiveDuration = timedelta(minutes=1)
+    """A query that runs longer is cancelled."""
+
+
+class Model(_Defaults, Relation, Settings):
+    name: Name
+    """The value of the `model` label."""
+    database: SecretStr
+    """A SQLAlchemy URL."""
+    timestamp: Name
+    """The column that says when the prediction was made."""
+    labels: Labels | None = None
+    """Labels in another table, in place of `actual`."""
+    label_delay: Duration = timedelta(0)
+    """Quality is measured on the window that ended this long ago."""
+    windows: Windows = ("1h", "24h")
+    alert_window: Name | None = None
+    """The one window that alerts look at. Default: the longest."""
+    window_end: Literal["now", "newest_row"] = "now"
+    """newest_row, for batch models: windows end just after the newest row."""
+    expect_every: PositiveDuration | None = None
+    """New rows and labels come at least this often. Default: the longest window."""
+    reference: Reference | None = None
+    """What each window is compared with."""
+    max_rows: PositiveInt = 5_000_000
+    """Above this many rows, the database does the aggregating."""
+
+    _directory: Path = PrivateAttr(default=Path())
+
+    @property
+    def directory(self) -> Path:
+        """Where a relative path in the database URL starts."""
+        return self._directory
+
+    @property
+    def target(self) -> str | None:
+        if self.labels is None:
+            return self.actual
+        clashes = self.labels.actual in (self.prediction, self.baseline, *self.features.all, *self.segments)
+        return f"labels.{self.labels.actual}" if clashes else self.labels.actual
+
+    @property
+    def number_columns(self) -> tuple[str, ...]:
+        own = super().number_columns
+        other = self.reference.prediction if self.reference else None
+        return own if other is None or other in own else (*own, other)
+
+    @property
+    def window_lengths(self) -> dict[str, timedelta]:
+        return {name: parse_duration(name) for name in self.windows}
+
+    @property
+    def longest_window(self) -> str:
+        return max(self.windows, key=parse_duration)
+
+    @property
+    def alerting_window(self) -> str:
+        return self.alert_window or self.longest_window
+
+    @property
+    def expected_gap(self) -> timedelta:
+        return self.expect_every or parse_duration(self.longest_window)
+
+    def _is_its_own_reference(self, reference: Reference) -> bool:
+        if reference.length is None or reference.offset or reference.version:
+            return False
+        return reference.length <= parse_duration(self.longest_window)
+
+    @model_validator(mode="after")
+    def _consistent(self, info: ValidationInfo) -> Self:
+        self._directory = (info.context or {}).get("directory", self._directory)
+        self._check_one_source()
+        if self.labels and self.actual:
+            raise ValueError("`labels` stands in place of `actual`; remove one of them")
+        if self.labels and len(self.labels.key) != len(self.id):
+            raise ValueError(
+                f"`id` must list {len(self.labels.key)} column(s), to match `labels.key` in order"
+            )
+        if self.alerting_window not in self.windows:
+            raise ValueError(f"`alert_window` must be one of `windows`: {', '.join(self.windows)}")
+        if self.reference is None:
+            self.check_without_reference()
+        elif self.reference.version and not self.version:
+            raise ValueError("`reference.version` needs `version`, the column that holds the versions")
+        elif self.reference.prediction and self.prediction in (None, self.reference.prediction):
+            raise ValueError("`reference.prediction` needs a `prediction` column other than itself")
+        elif self._is_its_own_reference(self.reference):
+            raise ValueError(
+                f"the reference lies inside the window; set its `offset` to {self.longest_window}"
+            )
+        elif self.reference.prediction and self.estimate:
+            raise ValueError("`estimate` would learn the other model's errors; use a period as the reference")
+        return self
+
+
+class Config(_Defaults):
+    models: Annotated[tuple[Model, ...], Field(min_length=1, max_length=limits.MODELS)]
+    max_total_rows: PositiveInt = 50_000_000
+    """The most rows that all models together may keep in memory."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share_defaults(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not isinstance(data.get("models"), list):
+            return data
+        shared = {key: data[key] for key in _Defaults.model_fields if key in data}
+        return {**data, "models": [shared | own if isinstance(own, dict) else own for own in data["models"]]}
+
+    @model_validator(mode="after")
+    def _distinct_names(self) -> Self:
+        name, uses = Counter(model.name for model in self.models).most_common(1)[0]
+        if uses > 1:
+            raise ValueError(f"two models are named {name!r}; rename one")
+        return self

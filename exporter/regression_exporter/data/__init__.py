@@ -1,0 +1,1 @@
+"""Rows, periods and sums: the types that sources produce and statistics read."""

@@ -1,0 +1,77 @@
+"""Small array helpers that several statistics share."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from .rows import Floats, Integers, Mask, Selection
+
+NAN = math.nan
+
+
+def ratio(numerator: float, denominator: float) -> float:
+    return float(numerator / denominator) if denominator else NAN
+
+
+def dot(a: Floats, b: Floats | Mask) -> float:
+    """Not BLAS, whose own threads would fight ours."""
+    return float(np.einsum("i,i", a, b))
+
+
+def where(mask: Mask) -> Selection:
+    """The true positions; a slice when that is all of them, so that taking them copies nothing."""
+    return slice(None) if mask.all() else np.flatnonzero(mask)
+
+
+def finite(values: Floats) -> Floats:
+    valid = np.isfinite(values)
+    return values if valid.all() else values[valid]
+
+
+def quantiles(ordered: Floats, probabilities: Floats | tuple[float, ...]) -> Floats:
+    """Linearly interpolated quantiles of sorted values, rounded as NumPy's are, so that ties fall alike."""
+    position = np.asarray(probabilities) * (len(ordered) - 1)
+    if not len(ordered):
+        return np.full(len(position), NAN)
+    below = position.astype(np.intp)
+    low, high, part = ordered[below], ordered[np.minimum(below + 1, len(ordered) - 1)], position - below
+    values: Floats = np.where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - part))
+    return values
+
+
+def spread_sample(size: int, most: int) -> Selection:
+    """At most `most` positions, one at random from each equal stretch, so that no rhythm is aliased."""
+    if size <= most:
+        return slice(None)
+    starts: Integers = np.arange(most + 1) * size // most
+    return starts[:-1] + (np.random.default_rng(0).random(most) * np.diff(starts)).astype(np.intp)
+
+
+def holm(p_values: Floats) -> Floats:
+    """Holm's adjustment for testing several things at once. NaN takes no part."""
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full(len(p_values), NAN)
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return adjusted
+
+
+class Moments(NamedTuple):
+    size: int = 0
+    mean: float = NAN
+    squares: float = NAN
+    """The sum of squared distances from the mean."""
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        if not len(values):
+            return cls()
+        # Measured from the first value, a constant has a spread of exactly 0.
+        centred = values - values[0]
+        shift = centred.mean()
+        centred -= shift
+        return cls(len(values), float(values[0] + shift), dot(centred, centred))
+
+    @property
+    def stddev(self) -> float:
+        return math.sqrt(self.squares / (self.size - 1)) if self.size > 1 else NAN

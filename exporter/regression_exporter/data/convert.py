@@ -1,0 +1,143 @@
+"""The one conversion of an Arrow table to rows, whether it came from a database, a file or a frame."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..config import Settings
+from ..errors import EvaluationError
+from ..words import suggestion
+from .arrow import NUMBER_PATTERN, from_numpy, is_text, level_name, plain, to_numpy
+from .rows import MISSING, Categories, Floats, Rows
+from .timestamps import to_instants
+
+
+def to_rows(table: pa.Table, settings: Settings) -> Rows:
+    """In the table's order. The table may lack the timestamp, the ids and the version."""
+    names = table.column_names
+
+    def column(name: str) -> pa.Array:
+        if name not in names:
+            raise EvaluationError(f"there is no column {name!r}; {suggestion(name, names)}")
+        if names.count(name) > 1:
+            raise EvaluationError(f"two columns are named {name!r}; rename one")
+        return plain(table.column(name))
+
+    timestamp = settings.timestamp
+    absent = set(settings.optional_in_reference) - set(names)
+    categories = [name for name in settings.category_columns if name not in absent]
+    has_ids = settings.id and set(settings.id) <= set(names)
+    return Rows(
+        {name: to_numbers(column(name), name) for name in settings.number_columns},
+        {name: to_categories(column(name), name) for name in categories},
+        to_instants(column(timestamp), timestamp, settings) if timestamp and timestamp in names else None,
+        _ids({name: column(name) for name in settings.id}) if has_ids else None,
+    )
+
+
+def concat_rows(parts: list[Rows]) -> Rows:
+    """Of parts that were converted apart, so that some ids may be numbers and others text."""
+    parts = [part for part in parts if len(part)] or parts[:1]
+    if len({part.ids.type for part in parts if part.ids is not None}) > 1:
+        parts = [replace(part, ids=pc.cast(part.ids, pa.large_string())) for part in parts]
+    return Rows.concat(parts)
+
+
+def gather_rows(batches: Iterable[Rows], expected: int) -> Rows:
+    """Like `concat_rows`, but about `expected` rows of numbers are written in place, never held twice."""
+    numbers: dict[str, Floats] = defaultdict(lambda: np.empty(expected + expected // 100))
+    rest, size = [], 0
+    for batch in batches:
+        start, size = size, size + len(batch)
+        for name, values in batch.numbers.items():
+            if size > len(numbers[name]):
+                numbers[name] = np.concatenate([numbers[name], np.empty(size)])
+            numbers[name][start:size] = values
+        # Rows take their length from a column of numbers, so one stays.
+        rest.append(replace(batch, numbers=dict([batch.numbers.popitem()])))
+    return replace(concat_rows(rest), numbers={name: values[:size] for name, values in numbers.items()})
+
+
+def without_unused_levels(rows: Rows) -> Rows:
+    """Otherwise the levels of rows that are long gone would pile up."""
+    categories = {
+        name: column.recoded(tuple(compress(column.levels, column.counts())))
+        for name, column in rows.categories.items()
+    }
+    return replace(rows, categories=categories)
+
+
+def no_rows(settings: Settings) -> Rows:
+    return Rows(
+        {name: np.empty(0) for name in settings.number_columns},
+        {name: Categories(np.empty(0, np.int8), ()) for name in settings.category_columns},
+        np.empty(0, np.int64),
+        pa.nulls(0, pa.int64()) if settings.id else None,
+    )
+
+
+def to_numbers(values: pa.Array, name: str) -> Floats:
+    """NULL becomes NaN. Whatever else is no finite number becomes infinity."""
+    if pa.types.is_decimal(values.type):
+        values = values.cast(pa.string())  # the direct cast does not give the nearest float
+    try:
+        floats = _parsed(values) if is_text(values.type) else values.cast(pa.float64(), safe=False)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        raise EvaluationError(
+            f"column {name!r} holds {values.type}, not numbers; name another column, or convert it"
+        ) from None
+    numbers = to_numpy(floats, np.float64, missing=np.inf)
+    numbers = np.where(np.isfinite(numbers), numbers, np.inf)
+    if values.null_count:
+        numbers[to_numpy(values.is_null(), np.bool_)] = np.nan
+    return numbers
+
+
+def _parsed(text: pa.Array) -> pa.Array:
+    """Null where the text is no number."""
+    try:
+        return text.cast(pa.float64())
+    except pa.ArrowInvalid:
+        numbers = pc.extract_regex(text, rf"^\s*(?P<number>{NUMBER_PATTERN})\s*$")
+        return pc.struct_field(numbers, "number").cast(pa.float64())
+
+
+def to_categories(values: pa.Array, name: str) -> Categories:
+    if pa.types.is_nested(values.type):
+        raise EvaluationError(f"column {name!r} holds {values.type}, not single values; name another column")
+    encoded = values.dictionary_encode()
+    codes = to_numpy(encoded.indices, np.int32, missing=MISSING)
+    distinct = encoded.dictionary
+    if is_text(distinct.type):
+        distinct = distinct.cast(pa.large_binary())  # not every database checks its encoding
+    elif pa.types.is_float32(distinct.type) or pa.types.is_temporal(distinct.type):
+        distinct = distinct.cast(pa.string())
+    if pa.types.is_floating(values.type):
+        codes = np.where(np.isnan(to_numpy(values.cast(pa.float64()), np.float64)), MISSING, codes)
+    return Categories.of(codes, [level_name(value) for value in distinct.to_pylist()])
+
+
+def _ids(columns: dict[str, pa.Array]) -> pa.Array:
+    parts = [_id_part(values, name) for name, values in columns.items()]
+    if len(parts) == 1:
+        return pa.concat_arrays(parts)  # a copy, since one column of a driver's batch keeps all of it alive
+    # Each part is led by its length, so that (1, 23) and (12, 3) differ.
+    texts = [part.cast(pa.large_string()) for part in parts]
+    pieces = [piece for text in texts for piece in (pc.binary_length(text).cast(text.type), text)]
+    return pc.binary_join_element_wise(*pieces, pa.scalar(":", pa.large_string()))
+
+
+def _id_part(values: pa.Array, name: str) -> pa.Array:
+    if is_text(values.type):
+        return values.cast(pa.large_string())
+    try:
+        return values.cast(pa.int64())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        named = to_categories(values, name)
+        codes = from_numpy(named.codes, valid=named.codes != MISSING)
+        return pa.array(named.levels, pa.large_string()).take(codes)

@@ -1,0 +1,108 @@
+"""The input of an evaluation: one version's rows in one period."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from .. import limits
+from ..config import Settings
+from ..errors import EvaluationError
+from .arrays import where
+from .arrow import to_numpy
+from .periods import Period
+from .rows import DEFAULT_VERSION, MISSING, Categories, Integers, Rows
+from .sums import Totals
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    rows: Rows
+    """In time order where there is one, repeats removed."""
+    period: Period | None = None
+    duplicates: int = 0
+    totals: Totals | None = None
+    """The database's exact sums, when `rows` is only a sample."""
+    worst: Rows | None = None
+    """The rows with the largest errors, when `rows` is only a sample."""
+
+    @property
+    def size(self) -> int:
+        return self.totals.counts.rows if self.totals else len(self.rows)
+
+    @property
+    def sampled_ratio(self) -> float:
+        return len(self.rows) / self.size if self.size else 1.0
+
+
+class WindowRows(NamedTuple):
+    """The two views of a window, or of its reference. With no label delay they are one object."""
+
+    fresh: Dataset
+    """For whatever needs no labels."""
+    quality: Dataset
+    """For whatever does."""
+
+    def rows_for(self, column: str, settings: Settings) -> Rows:
+        return (self.quality if column == settings.target else self.fresh).rows
+
+
+def whole(rows: Rows, settings: Settings, period: Period | None = None) -> Dataset:
+    """All versions together. The rows must be in order."""
+    column = rows.categories.get(settings.version or "")
+    return _without_repeats(rows, settings, period, column and _versions(column))
+
+
+def by_version(rows: Rows, settings: Settings, period: Period | None = None) -> dict[str, Dataset]:
+    """Each version that has rows. The rows must be in order."""
+    if settings.version is None:
+        return {DEFAULT_VERSION: _without_repeats(rows, settings, period)} if len(rows) else {}
+    named = _versions(rows.categories[settings.version])
+    present = np.flatnonzero(named.counts())
+    check_version_count(len(present), settings)
+    return {
+        named.levels[code]: _without_repeats(rows.take(where(named.codes == code)), settings, period)
+        for code in present
+    }
+
+
+def _versions(column: Categories) -> Categories:
+    """NULL and empty become the default: Prometheus drops an empty label."""
+    levels = [level or DEFAULT_VERSION for level in ("", *column.levels)]
+    return Categories.of(np.add(column.codes, 1, dtype=np.intp), levels)
+
+
+def check_version_count(count: int, settings: Settings) -> None:
+    if count > limits.VERSIONS:
+        raise EvaluationError(
+            f"column {settings.version!r} holds {count:,} versions in one window, over the limit of "
+            f"{limits.VERSIONS}; name a coarser column as `version`, or list this one under `segments`"
+        )
+
+
+def _without_repeats(
+    rows: Rows, settings: Settings, period: Period | None, versions: Categories | None = None
+) -> Dataset:
+    if rows.ids is None or not len(rows) or _surely_distinct(rows.ids):
+        return Dataset(rows, period)
+    keys: Integers = to_numpy(rows.ids.dictionary_encode().indices, np.int32, MISSING).astype(np.int64)
+    anonymous = np.flatnonzero(keys == MISSING)
+    keys[anonymous] = keys.max() + 1 + np.arange(len(anonymous))
+    if versions is not None:
+        keys = np.unique(keys * len(versions.levels) + versions.codes, return_inverse=True)[1]
+    repeated = np.flatnonzero(np.bincount(keys)[keys] > 1)
+    # The latest wins. A tie goes to the greatest actual, then prediction: a rule that SQL can follow too.
+    values = [rows.numbers[name][repeated] for name in (settings.prediction, settings.target) if name]
+    ties = [np.where(np.isfinite(column), column, -np.inf) for column in values]
+    times = [] if rows.time is None else [rows.time[repeated]]
+    ranked = repeated[np.lexsort([*ties, *times, keys[repeated]])]
+    beaten = ranked[:-1][np.diff(keys[ranked]) == 0]
+    kept = np.ones(len(rows), bool)
+    kept[beaten] = False
+    return Dataset(rows.take(where(kept)), period, duplicates=len(beaten))
+
+
+def _surely_distinct(ids: pa.Array) -> bool:
+    """Sorting numbers is several times quicker than hashing them, and most tables have no repeats."""
+    return pa.types.is_integer(ids.type) and bool(np.diff(np.sort(to_numpy(ids.drop_null(), np.int64))).all())

@@ -1,0 +1,45 @@
+"""Periods of time, and sets of them as lists that are in order and do not touch."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+EARLIEST = datetime(1700, 1, 1, tzinfo=UTC)
+JUST_AFTER = timedelta(milliseconds=1)  # past the newest row, where a window of batches ends
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def to_micros(instant: datetime) -> int:
+    return (instant - _EPOCH) // _MICROSECOND
+
+
+def from_micros(micros: int) -> datetime:
+    return _EPOCH + int(micros) * _MICROSECOND
+
+
+class Period(NamedTuple):
+    """From `start`, up to but not including `end`."""
+
+    start: datetime
+    end: datetime
+
+
+def union(periods: Iterable[Period]) -> list[Period]:
+    merged: list[Period] = []
+    for start, end in sorted(periods):
+        if merged and start <= merged[-1].end:
+            merged[-1] = Period(merged[-1].start, max(end, merged[-1].end))
+        elif start < end:
+            merged.append(Period(start, end))
+    return merged
+
+
+def without(periods: list[Period], removed: list[Period]) -> list[Period]:
+    left = []
+    for start, end in periods:
+        for gap in removed:
+            left.append(Period(start, min(gap.start, end)))
+            start = max(start, gap.end)
+        left.append(Period(start, end))
+    return union(left)

@@ -1,0 +1,1 @@
+"""Every way of showing an evaluation. Outputs measure nothing and decide nothing."""

@@ -1,0 +1,235 @@
+"""The JSON profile, in the layout of Evidently 0.1.57's. What that lacks is under `regression_exporter`."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from ..data.arrays import NAN, ratio
+from ..data.sums import Errors, SegmentSums
+from ..stats.drift.columns import NumberColumn
+from ..stats.quality.scored import GROUPS
+from ..stats.results import WindowResult
+from ..stats.summary import Summary
+from .json_values import json_values
+from .report.findings import findings
+from .report.pooling import qq_line
+from .report.scope import scoped
+from .report.side import Side, sides_of
+from .report.verdict import headline
+
+_QQ_POINTS = 10_000
+_DATASET_DRIFT_SHARE = 0.5
+_GROUP_NAMES = {"majority": "majority", "under": "underestimation", "over": "overestimation"}
+_TEST_NAMES = {
+    "ks": "K-S p_value",
+    "chisquare": "chi-square p_value",
+    "z": "Z-test p_value",
+    "wasserstein": "Wasserstein distance (normed)",
+    "jensenshannon": "Jensen-Shannon distance",
+    "psi": "PSI",
+    "kl_div": "Kullback-Leibler divergence",
+}
+
+
+def render_json(
+    result: WindowResult, at: datetime, *, rows: bool = True, segment: tuple[str, str] | None = None
+) -> str:
+    """Strict JSON: undefined is null. Without `rows`, it holds no single row's error."""
+    shown, settings = scoped(result, rows=rows, segment=segment), result.settings
+    columns = {
+        "utility_columns": {
+            "date": settings.timestamp,
+            "id": ",".join(settings.id) or None,
+            "target": settings.target,
+            "prediction": settings.prediction,
+        },
+        "cat_feature_names": settings.features.categorical,
+        "num_feature_names": settings.features.numeric,
+    }
+    with np.errstate(all="ignore"):
+        sections = {
+            "regression_performance": _performance(shown, sides_of(shown, rows=rows)),
+            "num_target_drift": _target_drift(shown),
+            "data_drift": _data_drift(shown),
+        }
+    profile: dict[str, Any] = {
+        name: {"name": name, "datetime": at.isoformat(), "data": columns | {"metrics": metrics}}
+        for name, metrics in sections.items()
+    }
+    own = {
+        "segment": segment and {"column": segment[0], "value": segment[1]},
+        "sampled_ratio": result.sampled_ratio,
+    }
+    profile |= {"timestamp": at.isoformat(), "regression_exporter": extras(shown) | own}
+    return json.dumps(json_values(profile), indent=2, allow_nan=False) + "\n"
+
+
+def _performance(result: WindowResult, sides: dict[str, Side]) -> dict[str, Any]:
+    if not result.settings.scores:
+        return {}
+    bias = {name: _bias(result, name) for name in result.settings.features.all}
+    return {key: _quality(side) for key, side in sides.items()} | {"error_bias": bias}
+
+
+def _quality(side: Side) -> dict[str, Any]:
+    summary, errors = side.summary, side.summary.errors
+    groups = {_GROUP_NAMES[group]: summary.groups.get(group, Errors()) for group in GROUPS}
+    qq = qq_line(side.scored.ordered_error, _QQ_POINTS, side.fewest)
+    return {
+        "mean_error": errors.mean_error,
+        "mean_abs_error": errors.mae,
+        "mean_abs_perc_error": 100 * errors.mape,
+        "error_std": errors.error.stddev,
+        "abs_error_std": errors.absolute.stddev,
+        "abs_perc_error_std": 100 * errors.relative.stddev,
+        "error_normality": {
+            "order_statistic_medians": qq.x.tolist(),
+            "order_statistic_medians_x": qq.x.tolist(),
+            "order_statistic_medians_y": qq.mean.tolist(),
+            **summary.normality._asdict(),
+        },
+        "underperformance": {
+            name: {"mean_error": group.mean_error, "std_error": group.error.stddev}
+            for name, group in groups.items()
+        },
+    }
+
+
+def _feature_type(result: WindowResult, name: str) -> str:
+    """Evidently takes a prediction with few distinct values for a category."""
+    if name == result.settings.prediction and result.reference:
+        return "num" if NumberColumn(result.reference.data.fresh.rows.numbers[name]).continuous else "cat"
+    return "cat" if name in result.settings.features.categorical else "num"
+
+
+def _bias(result: WindowResult, name: str) -> dict[str, Any]:
+    kind = _feature_type(result, name)
+    entry: dict[str, Any] = {"feature_type": kind}
+    # Evidently's code writes `current`, and its manual `prod`.
+    for prefix, summary in {
+        "ref": result.reference,
+        "current": result.current,
+        "prod": result.current,
+    }.items():
+        if summary:
+            bias = summary.bias[name]
+            entry |= {f"{prefix}_{group}": bias.modes.get(group, bias.means.get(group)) for group in GROUPS}
+            entry[f"{prefix}_range"] = bias.range * (100 if kind == "num" else 1)
+    return entry
+
+
+def _target_drift(result: WindowResult) -> dict[str, Any]:
+    summaries: dict[str, Summary | None] = {"current": result.current, "reference": result.reference}
+    metrics: dict[str, Any] = {}
+    for name, role in result.settings.roles.items():
+        if role != "feature":
+            metrics |= {
+                f"{role}_name": name,
+                f"{role}_type": "num",
+                f"{role}_drift": result.drift[name].score if result.drift else NAN,
+                f"{role}_correlations": {
+                    key: summary.correlations[role] | {name: 1.0}
+                    for key, summary in summaries.items()
+                    if summary
+                },
+            }
+    return metrics
+
+
+def _data_drift(result: WindowResult) -> dict[str, Any]:
+    """Evidently's verdict is the test's plain one, which we call `crossed`."""
+    tested = {name: column for name, column in result.drift.items() if column.test}
+    crossed = [column.crossed for column in tested.values() if column.crossed is not None]
+    share = ratio(sum(crossed), len(crossed))
+    return {
+        name: {
+            "feature_type": _feature_type(result, name),
+            "stattest_name": _TEST_NAMES.get(column.test or "", column.test),
+            "drift_score": column.score,
+            "drift_detected": column.crossed,
+        }
+        for name, column in tested.items()
+    } | {
+        "n_features": len(tested),
+        "n_drifted_features": sum(crossed) if crossed else None,
+        "share_drifted_features": share,
+        "dataset_drift": share >= _DATASET_DRIFT_SHARE if crossed else None,
+    }
+
+
+_SEGMENT_METRICS = ("mean_error", "mae", "rmse", "mape")
+_METRICS = (*_SEGMENT_METRICS, "mse", "r2", "wape", "nrmse", "max_error")
+
+
+def extras(result: WindowResult) -> dict[str, Any]:
+    sentences = [
+        {"state": finding.state, "title": finding.title, "detail": finding.detail}
+        for finding in (headline(result), *findings(result))
+    ]
+    return {
+        "model": result.settings.name,
+        "version": result.version,
+        "window": result.window,
+        "verdict": sentences[0],
+        "findings": sentences[1:],
+        "verdict_unavailable": result.unavailable,
+        "quality": result.quality,
+        "interval": result.interval,
+        "current": _summary(result.current),
+        "reference": result.reference and _summary(result.reference),
+        "drift_share": result.drift_share,
+        "drift": {
+            name: _pick(
+                column, "role", "test", "score", "threshold", "crossed", "p_value", "detected", "unseen_ratio"
+            )
+            | _pick(column.evidence, "distance", "effective_rows")
+            for name, column in result.drift.items()
+        },
+        "segments": {
+            column: {
+                name: _pick(segment, "degraded", "mix_effect", "rate_effect")
+                | {"current": _segment(segment.current), "reference": _segment(segment.reference)}
+                for name, segment in segments.items()
+            }
+            for column, segments in result.segments.items()
+        },
+        "causes": [
+            _pick(cause, "description", "share_of_rise", "rows", "mae", "reference_mae")
+            for cause in result.causes
+        ],
+        "estimate": result.estimate,
+        "challenge": result.challenge,
+    }
+
+
+def _pick(source: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
+
+
+def _errors(errors: Errors) -> dict[str, Any]:
+    return {"scored_rows": errors.rows} | _pick(errors, *_METRICS)
+
+
+def _segment(sums: SegmentSums | None) -> dict[str, Any] | None:
+    if sums is None:
+        return None
+    return {"rows": int(sums.rows), "scored_rows": int(sums.scored_rows)} | _pick(sums, *_SEGMENT_METRICS)
+
+
+def _summary(summary: Summary) -> dict[str, Any]:
+    fresh, quality = (
+        dataset.period and [edge.isoformat() for edge in dataset.period] for dataset in summary.data
+    )
+    return {
+        "period": fresh,
+        "quality_period": quality,
+        "rows": summary.rows,
+        "label_coverage": summary.counts.label_coverage,
+        "excluded_rows": _pick(summary.counts, "duplicate", "unlabelled", "missing_prediction", "invalid"),
+        **_errors(summary.errors),
+        **_pick(summary, "median_absolute_error", "standard_errors", "missing_ratios"),
+        **_pick(summary, "skill", "interval", "quantiles", "custom"),
+        "groups": {group: _errors(errors) for group, errors in summary.groups.items()},
+    }

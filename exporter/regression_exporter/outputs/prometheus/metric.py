@@ -1,0 +1,89 @@
+"""What a row of the catalogue is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from ...stats.plots import Layout, Plots
+from ...stats.results import WindowResult
+from ...stats.summary import Summary
+
+PREFIX = "regression_"
+WINDOW_LABELS = ("model", "model_version", "window")
+
+Value = float | bool | None
+"""None is undefined."""
+Samples = Value | Iterable[tuple[Any, ...]]
+"""A bare value for a metric without labels of its own; else tuples of (label values..., value)."""
+Subject = TypeVar("Subject")
+Condition = Callable[[WindowResult], object]
+
+
+@dataclass(frozen=True)
+class Metric(Generic[Subject]):
+    name: str
+    help: str
+    labels: tuple[str, ...]
+    """All of them. `samples` gives the values of those after the ones that name the subject."""
+    samples: Callable[[Subject], Samples]
+    kind: Literal["gauge", "counter"] = "gauge"
+
+
+def always(result: WindowResult) -> bool:
+    return True
+
+
+def scores(result: WindowResult) -> bool:
+    return result.settings.scores
+
+
+def side(result: WindowResult, twin: bool) -> Summary:
+    return result.reference if twin and result.reference else result.current
+
+
+def of_window(
+    name: str, help: str, samples: Callable[[WindowResult], Samples], *labels: str, when: Condition = always
+) -> list[Metric[WindowResult]]:
+    """A metric of a window's result."""
+    return [
+        Metric(
+            PREFIX + name,
+            help,
+            WINDOW_LABELS + labels,
+            lambda result: samples(result) if when(result) else (),
+        )
+    ]
+
+
+def twinned(
+    name: str,
+    help: str,
+    samples: Callable[[WindowResult, bool], Samples],
+    *labels: str,
+    when: Condition = always,
+) -> list[Metric[WindowResult]]:
+    """A metric and its twin for the reference. `samples` is told whether it is asked for the twin."""
+    return of_window(name, help, lambda result: samples(result, False), *labels, when=when) + of_window(
+        f"reference_{name}",
+        f"In the reference: {help[0].lower()}{help[1:]}",
+        lambda result: samples(result, True),
+        *labels,
+        when=lambda result: result.reference and when(result),
+    )
+
+
+def of_summary(
+    name: str, help: str, samples: Callable[[Summary], Samples], *labels: str, when: Condition = scores
+) -> list[Metric[WindowResult]]:
+    return twinned(name, help, lambda result, twin: samples(side(result, twin)), *labels, when=when)
+
+
+def of_plots(
+    name: str, help: str, samples: Callable[[Plots, Layout], Samples], *labels: str, when: Condition = scores
+) -> list[Metric[WindowResult]]:
+    def drawn(result: WindowResult, twin: bool) -> Samples:
+        if (drawing := result.drawing) is None:
+            return ()
+        return samples(drawing.reference if twin and drawing.reference else drawing.current, drawing.layout)
+
+    return twinned(name, help, drawn, *labels, when=when)

@@ -1,0 +1,192 @@
+"""The metrics of rows, errors and error groups."""
+
+from collections.abc import Callable
+from typing import get_args
+
+from ...data.sums import Errors
+from ...stats.quality.scored import GROUPS
+from ...stats.quality.verdicts import Reason
+from ...stats.results import WindowResult
+from .metric import Metric, Value, always, of_summary, of_window, scores, side, twinned
+
+_EXCLUSIONS = ("duplicate", "unlabelled", "missing_prediction", "invalid")
+_REASONS = ", ".join(get_args(Reason))
+
+
+def _labelled(result: WindowResult) -> bool:
+    return result.settings.target is not None
+
+
+def _detailed(result: WindowResult) -> bool:
+    return result.settings.scores and result.settings.detail == "full"
+
+
+def _of_groups(name: str, help: str, value: Callable[[Errors], float]) -> list[Metric[WindowResult]]:
+    return of_summary(
+        f"group_{name}",
+        help,
+        lambda s: ((g, value(s.groups[g]) if s.groups else None) for g in GROUPS),
+        "group",
+    )
+
+
+def _unless_one_row(value: Callable[[Errors], float]) -> Callable[[WindowResult, bool], Value]:
+    """The mean of one row is that row, and Prometheus gets none."""
+
+    def samples(result: WindowResult, twin: bool) -> Value:
+        errors = side(result, twin).errors
+        return value(errors) if errors.rows >= min(2, result.settings.min_cell_rows) else None
+
+    return samples
+
+
+ROWS = [
+    *of_summary("rows", "Rows in the fresh window, repeats removed.", lambda s: s.rows, when=always),
+    *of_summary(
+        "scored_rows",
+        "Rows in the quality window with a finite prediction and actual.",
+        lambda s: s.errors.rows,
+    ),
+    *of_summary(
+        "label_coverage_ratio",
+        "Share of the quality window's rows with a finite actual.",
+        lambda s: s.counts.label_coverage,
+        when=_labelled,
+    ),
+    *of_summary(
+        "zero_actual_rows",
+        "Scored rows whose actual is 0, which MAPE leaves out.",
+        lambda s: s.errors.zero_actual_rows,
+    ),
+    *of_summary(
+        "excluded_rows",
+        "Rows of the quality window that are not scored, under the first reason that applies: duplicate, "
+        "unlabelled, missing_prediction, invalid.",
+        lambda s: ((reason, getattr(s.counts, reason)) for reason in _EXCLUSIONS),
+        "reason",
+    ),
+    *of_window(
+        "sampled_ratio",
+        "Share of the rows behind the distribution statistics; 1 up to max_rows.",
+        lambda r: r.sampled_ratio,
+    ),
+]
+
+QUALITY = [
+    *of_summary(
+        "mean_error",
+        "Mean of prediction - actual; positive means overestimation.",
+        lambda s: s.errors.mean_error,
+    ),
+    *of_summary("mae", "Mean absolute error.", lambda s: s.errors.mae),
+    *of_summary("mse", "Mean squared error.", lambda s: s.errors.mse),
+    *of_summary("rmse", "Root mean squared error.", lambda s: s.errors.rmse),
+    *of_summary("r2", "Coefficient of determination; it has no lower bound.", lambda s: s.errors.r2),
+    *of_summary("mape_ratio", "Mean of |error| / |actual| over nonzero actuals.", lambda s: s.errors.mape),
+    *of_summary("wape_ratio", "Sum of |error| over sum of |actual|.", lambda s: s.errors.wape),
+    *of_summary(
+        "nrmse_ratio", "Root mean squared error over the mean of |actual|.", lambda s: s.errors.nrmse
+    ),
+    *of_summary("median_absolute_error", "Median of |error|.", lambda s: s.median_absolute_error),
+    *of_summary("max_error", "Largest |error|.", lambda s: s.errors.max_error),
+    *twinned(
+        "mean_prediction",
+        "Mean prediction of the scored rows.",
+        _unless_one_row(lambda e: e.mean_prediction),
+        when=scores,
+    ),
+    *twinned(
+        "mean_actual",
+        "Mean actual of the scored rows.",
+        _unless_one_row(lambda e: e.actual.mean),
+        when=scores,
+    ),
+    *of_summary("error_stddev", "Standard deviation of the error.", lambda s: s.errors.error.stddev),
+    *of_summary(
+        "absolute_error_stddev", "Standard deviation of |error|.", lambda s: s.errors.absolute.stddev
+    ),
+    *of_summary(
+        "ape_stddev_ratio", "Standard deviation of |error| / |actual|.", lambda s: s.errors.relative.stddev
+    ),
+    *of_summary(
+        "standard_error",
+        "Uncertainty of mean_error, mae or mape, allowing for dependence between rows.",
+        lambda s: s.standard_errors.items(),
+        "metric",
+    ),
+    *of_summary("normality_slope", "Slope of the errors' Q-Q line.", lambda s: s.normality.slope),
+    *of_summary("normality_intercept", "Intercept of the errors' Q-Q line.", lambda s: s.normality.intercept),
+    *of_summary("normality_r", "Fit of the errors' Q-Q line; 1 for normal errors.", lambda s: s.normality.r),
+    *of_summary(
+        "custom_metric",
+        "Value of a function named under custom_metrics.",
+        lambda s: s.custom.items(),
+        "metric",
+    ),
+]
+
+GROUPS_AND_BIAS = [
+    *of_summary(
+        "group_rows",
+        "Rows in the error group: under (lowest 5% of errors), majority or over (highest 5%).",
+        lambda s: ((g, s.group_rows(g) if s.groups else None) for g in GROUPS),
+        "group",
+    ),
+    *_of_groups("mean_error", "Mean error of the error group.", lambda e: e.mean_error),
+    *_of_groups("mae", "Mean absolute error of the error group.", lambda e: e.mae),
+    *_of_groups("mape_ratio", "Mean of |error| / |actual| in the error group.", lambda e: e.mape),
+    *_of_groups(
+        "error_stddev", "Standard deviation of the error in the error group.", lambda e: e.error.stddev
+    ),
+    *of_summary(
+        "bias_mean",
+        "Mean of a numeric feature in the error group.",
+        lambda s: ((name, *item) for name, bias in s.bias.items() for item in bias.means.items()),
+        "column",
+        "group",
+        when=_detailed,
+    ),
+    *of_summary(
+        "bias_mode",
+        "Is 1 for a categorical feature's most common value in the error group.",
+        lambda s: ((name, *item, 1) for name, bias in s.bias.items() for item in bias.modes.items()),
+        "column",
+        "group",
+        "category",
+        when=_detailed,
+    ),
+    *of_summary(
+        "bias_range_ratio",
+        "Gap between a feature's means in the two tails as a share of its range; for a categorical "
+        "feature, 1 if the most common values differ.",
+        lambda s: ((name, bias.range) for name, bias in s.bias.items()),
+        "column",
+        when=_detailed,
+    ),
+]
+
+VERDICTS = [
+    *of_window(
+        "quality_threshold",
+        "The limit on a quality metric, in its unit; for r2 a floor.",
+        lambda r: ((metric, verdict.threshold) for metric, verdict in r.quality.items()),
+        "metric",
+    ),
+    *of_window(
+        "quality_degraded",
+        "Is 1 when the metric is beyond its limit, 0 when within, and NaN with no verdict.",
+        lambda r: ((metric, verdict.degraded) for metric, verdict in r.quality.items()),
+        "metric",
+    ),
+    *of_window(
+        "verdict_unavailable",
+        f"Is 1 where a quality or drift verdict is due but cannot be given. Reasons: {_REASONS}.",
+        lambda r: (
+            (check, reason, reason == cause)
+            for check, cause in r.unavailable.items()
+            for reason in get_args(Reason)
+        ),
+        "check",
+        "reason",
+    ),
+]

@@ -1,0 +1,98 @@
+"""The catalogue applied: values by metric and labels."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.metrics_core import Metric as Family
+
+from ...data.levels import bounded
+from ...evaluation import Evaluation
+from .catalogue import CATALOGUE, RESULTS
+from .health import DATA_AGE
+from .metric import Metric, Subject
+
+Series = dict[str, dict[tuple[str, ...], float]]
+"""By metric name, then by the values of all its labels. So no series can be there twice."""
+
+
+def collect(metrics: Iterable[Metric[Subject]], subject: Subject, *labels: str) -> Series:
+    """`labels` name the subject."""
+    series: Series = {}
+    for metric in metrics:
+        found = metric.samples(subject)
+        samples = found if isinstance(found, Iterable) else [(found,)]
+        values = {
+            labels + sample[:-1]: math.nan if sample[-1] is None else float(sample[-1]) for sample in samples
+        }
+        if values:
+            series[metric.name] = values
+    return series
+
+
+def merged(parts: Iterable[Series]) -> Series:
+    """Where two parts hold one series, the later wins."""
+    series: Series = {}
+    for part in parts:
+        for name, values in part.items():
+            series.setdefault(name, {}).update(values)
+    return series
+
+
+def result_series(evaluation: Evaluation) -> Series:
+    """All that expires with an evaluation."""
+    model = evaluation.settings.name
+    windows = (
+        collect(RESULTS, result, model, bounded(result.version), result.window)
+        for result in evaluation.results
+    )
+    return merged([*windows, collect(DATA_AGE, evaluation, model)])
+
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+_FAMILIES = {"gauge": GaugeMetricFamily, "counter": CounterMetricFamily}
+
+
+class SeriesCollector:
+    def __init__(self, series: Series) -> None:
+        self._series = series
+
+    def collect(self) -> Iterator[Family]:
+        for name, values in self._series.items():
+            metric = CATALOGUE[name]
+            family = _FAMILIES[metric.kind](name, metric.help, labels=metric.labels)
+            for labels, value in values.items():
+                family.add_metric(labels, value)
+            yield family
+
+
+def render(series: Series) -> bytes:
+    return generate_latest(SeriesCollector(series))
+
+
+TOMBSTONE_SECONDS = 300
+
+
+class Tombstones:
+    """Follows one model's series from one evaluation to the next."""
+
+    def __init__(self) -> None:
+        self._alive: Series = {}
+        self._gone_at: dict[tuple[str, tuple[str, ...]], float] = {}
+
+    def after(self, series: Series, now: float) -> Series:
+        """The NaNs to publish beside `series`, which it never overlaps. `now` is in seconds."""
+        for name, values in self._alive.items():
+            present = series.get(name, {})
+            self._gone_at.update({(name, labels): now for labels in values if labels not in present})
+        self._alive = series
+        self._gone_at = {
+            (name, labels): gone_at
+            for (name, labels), gone_at in self._gone_at.items()
+            if now - gone_at < TOMBSTONE_SECONDS and labels not in series.get(name, {})
+        }
+        tombstones: Series = {}
+        for name, labels in self._gone_at:
+            tombstones.setdefault(name, {})[labels] = math.nan
+        return tombstones

@@ -1,0 +1,1 @@
+"""Whether a column's values have moved from the reference's."""

@@ -1,0 +1,78 @@
+"""How large a column's change is, and how sure we are of it, given that rows are not independent."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc, kolmogorov, rel_entr
+
+from ...data.arrays import NAN
+from ..alignment import aligned
+from ..dependence import rounded, run_length, run_sums
+from .columns import Column, Contingency
+from .scores import Pair, expected_counts, jensen_shannon
+
+_LARGE = 0.1
+_GROSS_KS = 0.25
+_FEWEST_EXPECTED = 5
+
+
+class Evidence(NamedTuple):
+    distance: float = NAN
+    p_value: float = NAN
+    effective_rows: float = NAN
+    large: bool = False
+    gross: bool = False
+    """So far outside the reference's own wanderings that no p-value is needed."""
+
+
+class ReferenceColumn:
+    """A column of the reference, with what its order in time says about chance."""
+
+    def __init__(self, column: Column, *, in_time_order: bool) -> None:
+        self.column = column
+        self._in_time_order = in_time_order
+        self._tau = lru_cache(maxsize=64)(column.tau)
+        self._wander = lru_cache(maxsize=64)(lambda length: _wander(column, length))
+
+    def weigh(self, pair: Pair, unseen_ratio: float, gain: float) -> Evidence:
+        """`gain` is that of the window's alignment with the reference's days."""
+        m, n = self.column.size, pair.window.size
+        tau = aligned(self._tau(run_length(n, m)), gain) if self._in_time_order else 1.0
+        mostly_new = unseen_ratio > (1 + self.column.singletons / m) / 2
+        if not self.column.continuous:
+            distance = jensen_shannon(pair)
+            return Evidence(distance, _g_test(pair.table / tau), n / tau, distance >= _LARGE, mostly_new)
+        gap = pair.ks_statistic
+        return Evidence(
+            distance=pair.wasserstein,
+            p_value=float(kolmogorov(gap * math.sqrt(m * n / ((m + n) * tau)))),
+            effective_rows=n / tau,
+            large=max(pair.wasserstein, gap) >= _LARGE,
+            gross=mostly_new or (gap >= _GROSS_KS and self._far_beyond_any_run(pair)),
+        )
+
+    def _far_beyond_any_run(self, pair: Pair) -> bool:
+        length = max(1, min(rounded(pair.window.size), self.column.size // 4))
+        return bool(abs(pair.window.ordered.mean() - pair.reference.moments.mean) > 2 * self._wander(length))
+
+
+def _wander(column: Column, length: int) -> float:
+    """The farthest that the mean of a run strays from the mean of all."""
+    values = column.in_row_order()
+    return float(np.abs(run_sums(values - values.mean(), length)).max()) / length
+
+
+def _g_test(table: Contingency) -> float:
+    """With rare levels pooled and Williams' correction, so that it holds in small windows."""
+    sizes = table.sum(axis=1)
+    total = sizes.sum()
+    fewest = _FEWEST_EXPECTED * total / sizes.min()
+    if (rare := table.sum(axis=0) < fewest).any():
+        table = np.column_stack([table[:, ~rare], table[:, rare].sum(axis=1)])
+    if (freedom := table.shape[1] - 1) == 0:
+        return 1.0
+    g = 2 * rel_entr(table, expected_counts(table)).sum()
+    imbalance = ((total / sizes).sum() - 1) * ((total / table.sum(axis=0).clip(min=fewest)).sum() - 1)
+    return float(chdtrc(freedom, max(g, 0) / (1 + imbalance / (6 * total * freedom))))

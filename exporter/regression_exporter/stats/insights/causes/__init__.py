@@ -1,0 +1,82 @@
+"""Why MAE rose: the slices of the rows that carry the excess error."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from ....config import Settings
+from ....data.arrays import NAN, Moments, dot, ratio
+from ....data.rows import Mask
+from ...quality.scored import Scored
+from ...reference import PreparedReference
+from ...results import Cause
+from ...summary import Summary
+from .search import Search
+from .slices import Slice, describe, members
+from .slotted import Part, Slotted, samples
+
+_MOST_CAUSES = 3
+_FEWEST_ROWS = 10
+_LEAST_RISE = 1.05
+_FIVE_PERCENT = 1.645  # standard errors, one-sided
+_LEAST_SHARE = 0.1
+_SAME_ROWS = 0.75  # a slice that holds more of an earlier cause is that cause in wider words
+
+
+def find_causes(
+    settings: Settings, current: Summary, scored: Scored, reference: PreparedReference
+) -> tuple[Cause, ...]:
+    enough = min(len(scored), len(reference.scored)) >= settings.min_rows
+    if not (enough and _has_risen(current.errors.absolute, reference.summary.errors.absolute)):
+        return ()
+    now, before = samples(scored, current.errors.rows, reference)
+    causes: list[Cause] = []
+    named: list[Mask] = []
+    for parts in islice(_standing_out(now, before, max(settings.min_cell_rows, _FEWEST_ROWS)), _MOST_CAUSES):
+        inside = now.holds(parts)
+        if any(inside[earlier].mean() > _SAME_ROWS for earlier in named):
+            continue
+        conditions = tuple(axis.condition(start, stop) for axis, start, stop in parts)
+        if (cause := _measure(conditions, current, scored, reference)).share_of_rise >= _LEAST_SHARE:
+            causes.append(cause)
+            named.append(inside)
+    return tuple(sorted(causes, key=lambda cause: -cause.share_of_rise))
+
+
+def _standing_out(now: Slotted, before: Slotted, fewest_rows: int) -> Iterator[tuple[Part, ...]]:
+    """Each among the rows that the earlier ones leave, for as long as those have a rise to explain."""
+    while parts := Search(now, before, fewest_rows).best():
+        yield parts
+        now, before = (side.where(~side.holds(parts), side.slots) for side in (now, before))
+        if not _has_risen(*(Moments.of(np.abs(side.signed_error)) for side in (now, before))):
+            return
+
+
+def _has_risen(now: Moments, before: Moments) -> bool:
+    """Only spares a search that would find nothing worth naming: the search has its own guards."""
+    if not (now.size and before.size):
+        return False
+    chance = _FIVE_PERCENT * before.stddev * math.sqrt(1 / now.size + 1 / before.size)
+    return math.inf > now.mean > max(before.mean * _LEAST_RISE, before.mean + chance)
+
+
+def _measure(conditions: Slice, current: Summary, scored: Scored, reference: PreparedReference) -> Cause:
+    """On all the rows at hand. The share is the slice's mix and rate effects together, as for a segment."""
+
+    def totals(side: Scored) -> tuple[int, float, float]:
+        inside = members(conditions, side.rows)[side.selection]
+        return int(np.count_nonzero(inside)), dot(side.absolute_error, inside), side.absolute_error.mean()
+
+    rows, error, mae = totals(scored)
+    usual_rows, usual_error, usual_mae = reference.remember(conditions, lambda: totals(reference.scored))
+    excess = (error - rows * usual_mae) / len(scored)
+    usual_excess = (usual_error - usual_rows * usual_mae) / len(reference.scored)
+    return Cause(
+        describe(conditions),
+        share_of_rise=min(ratio(excess - usual_excess, max(mae - usual_mae, 0)), 1.0),
+        rows=round(rows * current.errors.rows / len(scored)),
+        mae=error / rows,
+        reference_mae=usual_error / usual_rows if usual_rows >= reference.settings.min_cell_rows else NAN,
+    )

@@ -1,0 +1,115 @@
+"""Bins that a window and its reference share."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...data.arrays import NAN, quantiles
+from ...data.levels import OTHER, label, nameable
+from ...data.rows import MISSING, Categories, Floats, Integers
+
+_ROUND_STEPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 15, 20)
+_TAIL = 0.005
+
+
+@dataclass(frozen=True)
+class NumberBins:
+    """Of equal width. The outer two also hold whatever lies beyond them."""
+
+    count: int
+    start: float = NAN
+    width: float = NAN
+
+    @classmethod
+    def spanning(cls, samples: list[Floats], most: int) -> Self:
+        """Over the bulk of every sorted sample, on round numbers, so that they seldom move."""
+        ends = [float(end) for ordered in samples for end in quantiles(ordered, (_TAIL, 1 - _TAIL))]
+        if not ends or not math.isfinite(4 * float(np.abs(ends).max())):
+            return cls(0)
+        low, high = min(ends), max(ends)
+        if max(-low, high) < 2**50 and all(map(_whole_numbers, samples)):
+            # Whole widths, so that every bin holds equally many whole numbers.
+            low, high = math.floor(low), math.ceil(high)
+            whole = math.ceil((high - low + 1) / most)
+            return cls(math.ceil((high - low + 1) / whole), low - 0.5, whole)
+        least = max((high - low) / most, abs(low) * 1e-9, 1e-100)
+        unit = 10.0 ** math.floor(math.log10(least))
+        start = math.floor(low / unit * 2) * unit / 2
+        width = next((unit * step for step in _ROUND_STEPS if start + unit * step * most >= high), least)
+        return cls(min(max(math.ceil((high - start) / width), 1), most), start, width)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return ("",) * self.count
+
+    @property
+    def positions(self) -> Floats:
+        """The centres, free of rounding noise, since dashboards print them."""
+        digits = 2 - math.floor(math.log10(self.width)) if self.count else 0
+        return np.array([round(self.start + self.width * (i + 0.5), digits) + 0.0 for i in range(self.count)])
+
+    def index(self, values: Floats) -> Integers:
+        """`count` stands for a missing value."""
+        if not self.count:
+            return np.zeros(len(values), np.intp)
+        position = values - self.start
+        position /= self.width
+        position.clip(0, self.count - 1, out=position)
+        position[~np.isfinite(values)] = self.count
+        return position.astype(np.intp)
+
+
+def _whole_numbers(ordered: Floats) -> bool:
+    probes = ordered[:: max(len(ordered) // 2_000, 1)]
+    return bool((probes == np.floor(probes)).all())
+
+
+@dataclass(frozen=True)
+class CategoryBins:
+    """The commonest levels in sorted order, then any others as one."""
+
+    levels: tuple[str, ...]
+    has_others: bool
+
+    @classmethod
+    def spanning(cls, samples: list[Categories], most: int, min_cell_rows: int) -> Self:
+        shares: dict[str, float] = {}
+        counted = [(sample, sample.counts()) for sample in samples]
+        for sample, counts in counted:
+            for code in np.flatnonzero(nameable(counts, min_cell_rows)):
+                level = sample.levels[code]
+                shares[level] = shares.get(level, 0) + counts[code] / len(sample.codes)
+        has_others = len(shares) > most or any(
+            sample.levels[code] not in shares for sample, counts in counted for code in np.flatnonzero(counts)
+        )
+        commonest = sorted(shares, key=lambda level: (-shares[level], level))[: most - has_others]
+        return cls(tuple(sorted(commonest)), has_others)
+
+    @property
+    def count(self) -> int:
+        return len(self.levels) + self.has_others
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*map(label, self.levels), *[OTHER] * self.has_others)
+
+    @property
+    def positions(self) -> Floats:
+        return np.arange(self.count, dtype=np.float64)
+
+    def index(self, values: Categories) -> Integers:
+        """`count` stands for a missing value, and for a level that has no bin."""
+        table = np.full(len(values.levels) + 1, len(self.levels))
+        table[MISSING] = self.count
+        for index, level in enumerate(self.levels):
+            code = bisect_left(values.levels, level)  # not a walk: there may be a level for every row
+            if values.levels[code : code + 1] == (level,):
+                table[code] = index
+        indices: Integers = table.take(values.codes)
+        return indices
+
+
+Bins = NumberBins | CategoryBins
