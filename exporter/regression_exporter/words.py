@@ -7,17 +7,6 @@ from difflib import get_close_matches
 
 UNDEFINED = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
-METRICS = {
-    "mae": "MAE",
-    "rmse": "RMSE",
-    "mape": "MAPE",
-    "wape": "WAPE",
-    "r2": "R²",
-    "mean_error": "Mean error",
-    "nrmse": "NRMSE",
-}
-
-
 _TESTS = {
     "ks": "K-S p-value",
     "chisquare": "Chi-square p-value",
@@ -78,10 +67,6 @@ def percent(share: float, decimals: int = 1) -> str:
 
 def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else number(value)
-
-
-def metric(name: str, value: float) -> str:
-    return percent(value) if name in ("mape", "wape", "nrmse") else number(value)
 
 
 def change(value: float, reference: float) -> str:

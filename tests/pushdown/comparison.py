@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from regression_exporter.measures import MEASURES, SEGMENT_MEASURES, TERMS
 from regression_exporter.stats.quality.scored import Scored
 from source.models import NOW, evaluate
 
 MAX_ROWS = 60
-METRICS = ["mean_error", "mae", "mse", "rmse", "r2", "mape", "wape", "nrmse", "max_error", "mean_prediction"]
 
 
 def deliveries(size=600, hours=1, seed=0):
@@ -34,13 +34,18 @@ def exact_figures(result, summary):
     """All that must not depend on a sample."""
     errors = summary.errors
     figures = {"fresh rows": summary.rows, **summary.counts._asdict()}
-    figures |= {metric: getattr(errors, metric) for metric in METRICS}
-    for name, term in (errors.terms | {"actual": errors.actual}).items():
-        figures |= {(name, "rows"): term.size, (name, "mean"): term.mean, (name, "stddev"): term.stddev}
+    figures |= {metric: getattr(errors, metric) for metric in MEASURES}
+    for name, (_, spread) in TERMS.items():
+        term = errors.term(name)
+        figures |= {(name, "rows"): term.size, (name, "mean"): term.mean}
+        figures[name, "stddev"] = spread and term.stddev
     side = "current" if summary is result.current else "reference"
     for column, segments in result.segments.items():
         for name, segment in segments.items():
-            figures |= {(column, name, key): of for key, of in getattr(segment, side)._asdict().items()}
+            own = getattr(segment, side)
+            figures |= {(column, name, key): getattr(own, key) for key in ("rows", *SEGMENT_MEASURES)}
+            figures[column, name] = segment.rows if side == "current" else segment.reference_rows
+            figures[column, name, "zeros"] = own.zero_actual_rows
     if result.reference is None:  # or else they allow for the dependence in the reference's sample
         figures |= {(name, "standard error"): value for name, value in summary.standard_errors.items()}
     return figures

@@ -31,7 +31,7 @@ def test_values_near_a_billion_keep_their_spread(database):
     frame["p"] = frame.y + noise[1] + np.where(frame.id % 2, 0, 1e6)
     database.load("t", frame)
     for result in pushed_down(database, version="version", segments=["city"]).results:
-        assert result.current.errors.error.stddev == pytest.approx(0.01, rel=0.2)
+        assert result.current.errors.term("error").stddev == pytest.approx(0.01, rel=0.2)
 
 
 @pytest.mark.parametrize("outlier", [1e6, 1e200])
@@ -48,7 +48,7 @@ def test_one_huge_error_counts_and_heads_the_worst_rows(database, outlier):
 def test_constants_have_no_spread(database):
     database.load("t", deliveries().assign(y=0.1, p=0.3))
     errors = pushed_down(database).result().current.errors
-    assert errors.error.stddev == 0
+    assert errors.term("error").stddev == 0
     assert math.isnan(errors.r2)
 
 

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, create_model, model_validator
 
+from ..measures import MEASURES, Measure
 from ..words import suggestion
 from .values import Name, Number, Section, Share, load_function
 
 TestName = Literal["auto", "none", "ks", "chisquare", "z", "wasserstein", "jensenshannon", "psi", "kl_div"]
 NUMERIC_ONLY_TESTS = ("ks", "wasserstein")
-QualityMetric = Literal["mae", "rmse", "mape", "wape", "r2", "mean_error"]
 
 
 def _test(value: object) -> object:
@@ -95,38 +95,38 @@ def _share_limit(value: object) -> object:
     return _limit(value)
 
 
-_WRITTEN = float | str | Limit
-_AnyLimit = Annotated[Limit, BeforeValidator(_limit, json_schema_input_type=_WRITTEN)]
-_SizeLimit = Annotated[Limit, BeforeValidator(_size_limit, json_schema_input_type=_WRITTEN)]
-_ShareLimit = Annotated[Limit, BeforeValidator(_share_limit, json_schema_input_type=_WRITTEN)]
+_BY_UNIT = {"target": _size_limit, "share": _share_limit, "none": _limit}
+_DEFAULT_LIMITS = {"mae": Limit(relative=1.25)}
 
 
-class Thresholds(Section):
-    mae: _SizeLimit | None = Limit(relative=1.25)
-    """With a reference, 1.25 times its MAE unless set; null removes it."""
-    rmse: _SizeLimit | None = None
-    mape: _ShareLimit | None = None
-    wape: _ShareLimit | None = None
-    r2: _AnyLimit | None = None
-    """A floor."""
-    mean_error: _SizeLimit | None = None
-    """A limit on its absolute value."""
+class _Limits(Section):
+    """Limits on the measures. With a reference, `mae` has 1.25 times its MAE unless set; null removes one."""
 
     @model_validator(mode="after")
     def _meaningful(self) -> Self:
-        for metric, limit in self.limits(with_reference=True).items():
-            if limit.relative is not None and metric in ("r2", "mean_error"):
-                raise ValueError(f"{metric} can be zero or negative, so it takes a number, not `relative`")
-            if limit.value is not None and metric == "r2" and limit.value > 1:
-                raise ValueError("r2 is never above 1; give the lowest acceptable value, such as 0.8")
-            if limit.value is not None and metric != "r2" and limit.value < 0:
-                raise ValueError(f"the limit on {metric} is a size; give a number of 0 or more")
+        for key, limit in self.limits(with_reference=True).items():
+            worse = MEASURES[key].worse
+            if limit.relative is not None and worse != "higher":
+                raise ValueError(f"{key} can be zero or negative, so it takes a number, not `relative`")
+            if limit.value is not None and worse == "lower" and limit.value > 1:
+                raise ValueError(f"{key} is never above 1; give the lowest acceptable value, such as 0.8")
+            if limit.value is not None and worse != "lower" and limit.value < 0:
+                raise ValueError(f"the limit on {key} is a size; give a number of 0 or more")
         return self
 
-    def limits(self, *, with_reference: bool) -> dict[QualityMetric, Limit]:
-        """The limits that apply."""
-        return {
-            metric: limit
-            for metric in get_args(QualityMetric)
-            if (limit := getattr(self, metric)) is not None and (with_reference or limit.relative is None)
-        }
+    def limits(self, *, with_reference: bool = True) -> dict[str, Limit]:
+        """The limits that apply, by the measure's key."""
+        return {key: limit for key, limit in self if limit and (with_reference or limit.relative is None)}
+
+
+def _field(measure: Measure) -> Any:
+    written = BeforeValidator(_BY_UNIT[measure.unit], json_schema_input_type=float | str | Limit)
+    description = f"{measure.meaning}. It is worse when {measure.worse}."
+    return Annotated[Limit, written] | None, Field(_DEFAULT_LIMITS.get(measure.key), description=description)
+
+
+if TYPE_CHECKING:
+    Thresholds = _Limits
+else:
+    _FIELDS = {key: _field(measure) for key, measure in MEASURES.items()}
+    Thresholds = create_model("Thresholds", __base__=_Limits, __doc__=_Limits.__doc__, **_FIELDS)

@@ -1,17 +1,9 @@
 """Small array helpers that several statistics share."""
 
-import math
-from typing import NamedTuple, Self
-
 import numpy as np
 
+from ..moments import NAN
 from .rows import Floats, Integers, Mask, Selection
-
-NAN = math.nan
-
-
-def ratio(numerator: float, denominator: float) -> float:
-    return float(numerator / denominator) if denominator else NAN
 
 
 def dot(a: Floats, b: Floats | Mask) -> float:
@@ -27,6 +19,11 @@ def where(mask: Mask) -> Selection:
 def finite(values: Floats) -> Floats:
     valid = np.isfinite(values)
     return values if valid.all() else values[valid]
+
+
+def defined(values: Floats) -> Floats:
+    """The values that are not NaN."""
+    return values[where(~np.isnan(values))]
 
 
 def quantiles(ordered: Floats, probabilities: Floats | tuple[float, ...]) -> Floats:
@@ -54,24 +51,3 @@ def holm(p_values: Floats) -> Floats:
     adjusted = np.full(len(p_values), NAN)
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return adjusted
-
-
-class Moments(NamedTuple):
-    size: int = 0
-    mean: float = NAN
-    squares: float = NAN
-    """The sum of squared distances from the mean."""
-
-    @classmethod
-    def of(cls, values: Floats) -> Self:
-        if not len(values):
-            return cls()
-        # Measured from the first value, a constant has a spread of exactly 0.
-        centred = values - values[0]
-        shift = centred.mean()
-        centred -= shift
-        return cls(len(values), float(values[0] + shift), dot(centred, centred))
-
-    @property
-    def stddev(self) -> float:
-        return math.sqrt(self.squares / (self.size - 1)) if self.size > 1 else NAN

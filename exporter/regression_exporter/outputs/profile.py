@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arrays import NAN, ratio
-from ..data.sums import Errors, SegmentSums
+from ..data.sums import Errors
+from ..measures import MEASURES, SEGMENT_MEASURES
+from ..moments import NAN, ratio
 from ..stats.drift.columns import NumberColumn
 from ..stats.quality.scored import GROUPS
 from ..stats.results import WindowResult
@@ -81,9 +82,9 @@ def _quality(side: Side) -> dict[str, Any]:
         "mean_error": errors.mean_error,
         "mean_abs_error": errors.mae,
         "mean_abs_perc_error": 100 * errors.mape,
-        "error_std": errors.error.stddev,
-        "abs_error_std": errors.absolute.stddev,
-        "abs_perc_error_std": 100 * errors.relative.stddev,
+        "error_std": errors.term("error").stddev,
+        "abs_error_std": errors.term("absolute").stddev,
+        "abs_perc_error_std": 100 * errors.term("relative").stddev,
         "error_normality": {
             "order_statistic_medians": qq.x.tolist(),
             "order_statistic_medians_x": qq.x.tolist(),
@@ -91,7 +92,7 @@ def _quality(side: Side) -> dict[str, Any]:
             **summary.normality._asdict(),
         },
         "underperformance": {
-            name: {"mean_error": group.mean_error, "std_error": group.error.stddev}
+            name: {"mean_error": group.mean_error, "std_error": group.term("error").stddev}
             for name, group in groups.items()
         },
     }
@@ -159,10 +160,6 @@ def _data_drift(result: WindowResult) -> dict[str, Any]:
     }
 
 
-_SEGMENT_METRICS = ("mean_error", "mae", "rmse", "mape")
-_METRICS = (*_SEGMENT_METRICS, "mse", "r2", "wape", "nrmse", "max_error")
-
-
 def extras(result: WindowResult) -> dict[str, Any]:
     sentences = [
         {"state": finding.state, "title": finding.title, "detail": finding.detail}
@@ -190,7 +187,10 @@ def extras(result: WindowResult) -> dict[str, Any]:
         "segments": {
             column: {
                 name: _pick(segment, "degraded", "mix_effect", "rate_effect")
-                | {"current": _segment(segment.current), "reference": _segment(segment.reference)}
+                | {
+                    "current": _segment(segment.rows, segment.current),
+                    "reference": _segment(segment.reference_rows, segment.reference),
+                }
                 for name, segment in segments.items()
             }
             for column, segments in result.segments.items()
@@ -209,13 +209,13 @@ def _pick(source: object, *names: str) -> dict[str, Any]:
 
 
 def _errors(errors: Errors) -> dict[str, Any]:
-    return {"scored_rows": errors.rows} | _pick(errors, *_METRICS)
+    return {"scored_rows": errors.rows} | _pick(errors, *MEASURES)
 
 
-def _segment(sums: SegmentSums | None) -> dict[str, Any] | None:
-    if sums is None:
+def _segment(rows: int, errors: Errors | None) -> dict[str, Any] | None:
+    if errors is None:
         return None
-    return {"rows": int(sums.rows), "scored_rows": int(sums.scored_rows)} | _pick(sums, *_SEGMENT_METRICS)
+    return {"rows": rows, "scored_rows": errors.rows} | _pick(errors, *SEGMENT_MEASURES)
 
 
 def _summary(summary: Summary) -> dict[str, Any]:

@@ -7,10 +7,11 @@ cancel. A window that holds exactly one day, as a daily batch does, varies up to
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.arrays import dot, ratio
+from ..data.arrays import dot
 from ..data.dataset import Dataset
 from ..data.periods import to_micros
 from ..data.rows import Floats, Rows
+from ..moments import ratio
 from .dependence import run_sums
 
 _PHASES = 24

@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..data.arrays import NAN, dot, ratio
+from ..data.arrays import dot
 from ..data.rows import Floats, Integers
+from ..moments import NAN, ratio
 
 
 class Correlator:

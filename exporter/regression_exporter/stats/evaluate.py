@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..config import Settings
-from ..data.arrays import NAN
 from ..data.dataset import WindowRows
+from ..moments import NAN
 from . import plots
 from .drift.verdicts import measure_drift
 from .insights.causes import find_causes
@@ -50,7 +50,7 @@ def evaluate_window(
 
 def _measure(settings: Settings, data: WindowRows, reference: PreparedReference | None) -> Contender:
     scored = Scored(data.quality.rows, settings)
-    tau = reference.metric_tau if reference else lambda metric, rows: 1.0
+    tau = reference.term_tau if reference else lambda term, rows: 1.0
     current = summarize(settings, data, scored, tau, reference.median if reference else NAN)
     return Contender(scored, current, verdicts.labels_mature(settings, current, reference))
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..cached import cached
 from ..config import Settings
-from ..data.arrays import NAN, quantiles
+from ..data.arrays import defined, quantiles
 from ..data.dataset import Dataset, WindowRows
 from ..data.rows import Floats
+from ..moments import NAN
 from . import alignment
 from .dependence import dependence_factor, run_length
 from .drift.columns import NumberColumn, column_of
@@ -30,7 +31,7 @@ class PreparedReference:
         with np.errstate(all="ignore"):
             self.scored = Scored(data.quality.rows, settings)
             self.columns = each(self._column, settings.roles, len(data.fresh.rows))
-            self.summary = summarize(settings, data, self.scored, self.metric_tau, self.median)
+            self.summary = summarize(settings, data, self.scored, self.term_tau, self.median)
 
     def remember(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
         """For whatever depends on the reference and `key` alone."""
@@ -61,8 +62,8 @@ class PreparedReference:
             self.remember(("gains", length), lambda: alignment.gains(self.data.fresh.rows, length))[phase]
         )
 
-    def metric_tau(self, metric: str, window_rows: int) -> float:
-        return self.tau(metric, lambda: self.scored.term(metric), window_rows)
+    def term_tau(self, term: str, window_rows: int) -> float:
+        return self.tau(term, lambda: defined(self.scored.term(term)), window_rows)
 
     @cached
     def median(self) -> float:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..config import Settings
-from ..config.criteria import QualityMetric
-from ..data.arrays import NAN, ratio
 from ..data.rows import Floats
+from ..moments import NAN, ratio
 from .drift.verdicts import ColumnDrift
 from .plots import Layout, Plots
 from .quality.segments import Segment
@@ -65,7 +64,7 @@ class WindowResult:
     reference: Summary | None
     drift: dict[str, ColumnDrift]
     """Empty with no reference, and for the version that is itself the reference."""
-    quality: dict[QualityMetric, Verdict]
+    quality: dict[str, Verdict]
     interval: Verdict | None
     unavailable: dict[Check, Reason | None]
     """For each verdict that is due: why it cannot be given, or None when it was."""

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..config import Settings
-from ..data.arrays import NAN, ratio
 from ..data.dataset import WindowRows
 from ..data.rows import MISSING, Rows
 from ..data.sums import Counts, Errors, SegmentTable
+from ..measures import MEASURES
+from ..moments import NAN, ratio
 from . import user_functions
 from .correlation import Correlator
 from .parallel import each, started
@@ -21,7 +22,7 @@ from .quality.measuring import Normality
 from .quality.scored import Group, Scored
 
 Dependence = Callable[[str, int], float]
-"""tau of a metric's per-row term, in a window of so many rows."""
+"""tau of a term of the measures, in a window of so many rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +56,6 @@ def summarize(
     settings: Settings, data: WindowRows, scored: Scored, tau: Dependence, reference_median: float
 ) -> Summary:
     size, min_rows = len(data.fresh.rows), settings.min_rows
-    sums = started(lambda: measuring.totals(data.quality, scored, settings), size)
-    groups = started(lambda: measuring.group_errors(scored, min_rows), size)
     normality = started(lambda: measuring.normality(scored, min_rows), size)
     median = started(lambda: measuring.median_absolute_error(scored), size)
     correlators = {
@@ -70,7 +69,12 @@ def summarize(
         return each(lambda name: correlate(rows.numbers[name]), settings.features.numeric, size)
 
     bias = each(lambda name: _bias(name, scored, settings), settings.features.all, len(scored))
-    totals = sums()
+    totals, groups = measuring.add_up(data.quality, scored, settings)
+
+    def standard_error(name: str) -> float:
+        term = totals.errors.term(name)
+        return term.stddev * math.sqrt(tau(name, term.size) / term.size) if term.size >= min_rows else NAN
+
     return Summary(
         data=data,
         rows=data.fresh.size,
@@ -79,13 +83,10 @@ def summarize(
         segment_tables=totals.segments,
         median_absolute_error=median(),
         standard_errors={
-            metric: term.stddev * math.sqrt(tau(metric, term.size) / term.size)
-            if term.size >= min_rows
-            else NAN
-            for metric, term in totals.errors.terms.items()
+            key: standard_error(measure.terms[0]) for key, measure in MEASURES.items() if measure.is_mean
         },
         normality=normality(),
-        groups=groups(),
+        groups=groups,
         bias=bias,
         correlations={role: correlations(role) for role in correlators},
         missing_ratios={

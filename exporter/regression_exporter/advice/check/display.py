@@ -10,6 +10,7 @@ from rich.text import Text
 from ... import words
 from ...config import Model
 from ...evaluation import Evaluation
+from ...measures import MEASURES
 from ...stats.quality.verdicts import Reason
 from ...stats.results import WindowResult
 from .context import Load
@@ -99,7 +100,7 @@ def _drift(result: WindowResult) -> Text:
 def _show_findings(console: Console, place: str, result: WindowResult) -> None:
     findings = {
         "over the limit": [
-            words.METRICS[name] for name, verdict in result.quality.items() if verdict.degraded
+            MEASURES[name].title for name, verdict in result.quality.items() if verdict.degraded
         ],
         "degraded": [
             f"{column} = {name}"

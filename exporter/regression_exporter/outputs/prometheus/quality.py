@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import get_args
 
 from ...data.sums import Errors
+from ...measures import MEASURES, Measure
 from ...stats.quality.scored import GROUPS
 from ...stats.quality.verdicts import Reason
 from ...stats.results import WindowResult
@@ -19,6 +20,10 @@ def _labelled(result: WindowResult) -> bool:
 
 def _detailed(result: WindowResult) -> bool:
     return result.settings.scores and result.settings.detail == "full"
+
+
+def _of_measure(measure: Measure) -> list[Metric[WindowResult]]:
+    return of_summary(measure.gauge, measure.help, lambda s: s.errors[measure.key])
 
 
 def _of_groups(name: str, help: str, value: Callable[[Errors], float]) -> list[Metric[WindowResult]]:
@@ -73,40 +78,28 @@ ROWS = [
 ]
 
 QUALITY = [
-    *of_summary(
-        "mean_error",
-        "Mean of prediction - actual; positive means overestimation.",
-        lambda s: s.errors.mean_error,
-    ),
-    *of_summary("mae", "Mean absolute error.", lambda s: s.errors.mae),
-    *of_summary("mse", "Mean squared error.", lambda s: s.errors.mse),
-    *of_summary("rmse", "Root mean squared error.", lambda s: s.errors.rmse),
-    *of_summary("r2", "Coefficient of determination; it has no lower bound.", lambda s: s.errors.r2),
-    *of_summary("mape_ratio", "Mean of |error| / |actual| over nonzero actuals.", lambda s: s.errors.mape),
-    *of_summary("wape_ratio", "Sum of |error| over sum of |actual|.", lambda s: s.errors.wape),
-    *of_summary(
-        "nrmse_ratio", "Root mean squared error over the mean of |actual|.", lambda s: s.errors.nrmse
-    ),
+    *(metric for measure in MEASURES.values() for metric in _of_measure(measure)),
     *of_summary("median_absolute_error", "Median of |error|.", lambda s: s.median_absolute_error),
-    *of_summary("max_error", "Largest |error|.", lambda s: s.errors.max_error),
     *twinned(
         "mean_prediction",
         "Mean prediction of the scored rows.",
-        _unless_one_row(lambda e: e.mean_prediction),
+        _unless_one_row(lambda e: e.term("prediction").mean),
         when=scores,
     ),
     *twinned(
         "mean_actual",
         "Mean actual of the scored rows.",
-        _unless_one_row(lambda e: e.actual.mean),
+        _unless_one_row(lambda e: e.term("actual").mean),
         when=scores,
     ),
-    *of_summary("error_stddev", "Standard deviation of the error.", lambda s: s.errors.error.stddev),
+    *of_summary("error_stddev", "Standard deviation of the error.", lambda s: s.errors.term("error").stddev),
     *of_summary(
-        "absolute_error_stddev", "Standard deviation of |error|.", lambda s: s.errors.absolute.stddev
+        "absolute_error_stddev", "Standard deviation of |error|.", lambda s: s.errors.term("absolute").stddev
     ),
     *of_summary(
-        "ape_stddev_ratio", "Standard deviation of |error| / |actual|.", lambda s: s.errors.relative.stddev
+        "ape_stddev_ratio",
+        "Standard deviation of |error| / |actual|.",
+        lambda s: s.errors.term("relative").stddev,
     ),
     *of_summary(
         "standard_error",
@@ -136,7 +129,9 @@ GROUPS_AND_BIAS = [
     *_of_groups("mae", "Mean absolute error of the error group.", lambda e: e.mae),
     *_of_groups("mape_ratio", "Mean of |error| / |actual| in the error group.", lambda e: e.mape),
     *_of_groups(
-        "error_stddev", "Standard deviation of the error in the error group.", lambda e: e.error.stddev
+        "error_stddev",
+        "Standard deviation of the error in the error group.",
+        lambda e: e.term("error").stddev,
     ),
     *of_summary(
         "bias_mean",

@@ -1,12 +1,14 @@
 """The metrics of segments."""
 
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any
 
-from ...data.sums import SegmentSums
+from ...data.sums import Errors
+from ...measures import SEGMENT_MEASURES
 from ...stats.quality.segments import Segment
 from ...stats.results import WindowResult
-from .metric import Condition, Metric, always, of_window, scores, twinned
+from .metric import Metric, of_window, scores, twinned
 
 _LABELS = ("segment_column", "segment")
 
@@ -17,28 +19,29 @@ def _each(result: WindowResult) -> Iterator[tuple[str, str, Segment]]:
             yield column, name, segment
 
 
-def _of_sums(
-    name: str, help: str, value: Callable[[SegmentSums], float], when: Condition = scores
-) -> list[Metric[WindowResult]]:
+def _of_errors(name: str, help: str, value: Callable[[Errors], float]) -> list[Metric[WindowResult]]:
     def samples(result: WindowResult, twin: bool) -> Iterator[tuple[Any, ...]]:
         for column, label, segment in _each(result):
             yield column, label, value(segment.reference if twin and segment.reference else segment.current)
 
-    return twinned(f"segment_{name}", help, samples, *_LABELS, when=when)
+    return twinned(f"segment_{name}", help, samples, *_LABELS, when=scores)
 
 
 SEGMENTS = [
-    *_of_sums(
-        "rows",
+    *twinned(
+        "segment_rows",
         "Rows of the segment in the quality window. The 50 largest are named; the rest are (other).",
-        lambda s: s.rows,
-        always,
+        lambda r, twin: (
+            (column, name, s.reference_rows if twin else s.rows) for column, name, s in _each(r)
+        ),
+        *_LABELS,
     ),
-    *_of_sums("scored_rows", "Scored rows of the segment.", lambda s: s.scored_rows),
-    *_of_sums("mean_error", "Mean error of the segment.", lambda s: s.mean_error),
-    *_of_sums("mae", "Mean absolute error of the segment.", lambda s: s.mae),
-    *_of_sums("rmse", "Root mean squared error of the segment.", lambda s: s.rmse),
-    *_of_sums("mape_ratio", "Mean of |error| / |actual| in the segment.", lambda s: s.mape),
+    *_of_errors("scored_rows", "Scored rows of the segment.", lambda e: e.rows),
+    *(
+        metric
+        for key, measure in SEGMENT_MEASURES.items()
+        for metric in _of_errors(measure.gauge, measure.segment_help or "", itemgetter(key))
+    ),
     *of_window(
         "segment_quality_degraded",
         "Is 1 when the segment's MAE is beyond its limit by more than chance, allowing for the number of "

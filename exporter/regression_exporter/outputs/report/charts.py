@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ...data.arrays import NAN, Moments, spread_sample
+from ...data.arrays import spread_sample
 from ...data.rows import Floats
+from ...moments import NAN, Moments
 from ...stats.plots.binned import Binned
 from ...stats.results import WindowResult
 from .features import error_planes, feature_charts, most_telling

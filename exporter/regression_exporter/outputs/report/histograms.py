@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...data.arrays import NAN
 from ...data.rows import Floats
+from ...moments import NAN
 from ...stats.plots.binned import Binned
 from ...stats.plots.bins import Bins, CategoryBins, NumberBins
 from .side import Side

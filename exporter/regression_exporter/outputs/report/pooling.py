@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.arrays import NAN, where
+from ...data.arrays import where
 from ...data.rows import Floats, Integers
+from ...moments import NAN
 from ...stats.plots.binned import Band, Binned
 from ...stats.quality.measuring import normal_order_medians
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...data.arrays import NAN, Moments
-from ...data.sums import Errors, SegmentSums
+from ...data.sums import Errors
+from ...moments import NAN, Moments
 from ...stats.drift.evidence import Evidence
 from ...stats.quality.bias import Bias
 from ...stats.quality.forecasts import QuantileQuality, Skill
@@ -72,19 +72,16 @@ def _summary(summary: Summary, fewest: int) -> Summary:
 
 
 def _errors(errors: Errors, fewest: int) -> Errors:
-    if errors.rows >= fewest:
-        return replace(errors, max_error=NAN)
-    return Errors(error=Moments(errors.rows), relative=Moments(errors.relative.size))
+    enough = errors.rows >= fewest
+    return Errors(
+        {n: t._replace(largest=NAN) if enough else Moments(t.size) for n, t in errors.terms.items()}
+    )
 
 
 def _segment(segment: Segment, fewest: int) -> Segment:
-    def few(sums: SegmentSums | None) -> bool:
-        return sums is not None and 0 < sums.scored_rows < fewest
-
-    def counts_alone(sums: SegmentSums) -> SegmentSums:
-        return SegmentSums(sums.rows, sums.scored_rows, NAN, NAN, NAN, NAN, NAN) if few(sums) else sums
-
-    if not (few(segment.current) or few(segment.reference)):
+    if not any(side and 0 < side.rows < fewest for side in (segment.current, segment.reference)):
         return segment
-    reference = segment.reference and counts_alone(segment.reference)
-    return Segment(counts_alone(segment.current), reference, segment.degraded)
+    reference = segment.reference and _errors(segment.reference, fewest)
+    return Segment(
+        segment.rows, _errors(segment.current, fewest), segment.reference_rows, reference, segment.degraded
+    )

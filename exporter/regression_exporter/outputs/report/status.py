@@ -6,7 +6,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple, Self
 
-from ...data.arrays import NAN
+from ...moments import NAN
 from ...stats.results import WindowResult
 from .findings import Finding
 from .templating import render_page

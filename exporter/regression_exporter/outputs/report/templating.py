@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ... import words
+from ...measures import MEASURES
 from . import sparklines
 
 # One script, in this order: each file uses the ones before it.
@@ -62,5 +63,10 @@ def content_security_policy() -> str:
 
 def render_page(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(
-        values, asset=_asset, scripts=_scripts(), policy=content_security_policy(), words=words
+        values,
+        asset=_asset,
+        scripts=_scripts(),
+        policy=content_security_policy(),
+        words=words,
+        measures=MEASURES,
     )

@@ -1,7 +1,7 @@
 """What a result comes to, in plain sentences. Where there is no verdict, they say so and why."""
 
 from ... import words
-from ...config.criteria import QualityMetric
+from ...measures import MEASURES
 from ...stats.results import Cause, WindowResult
 from .findings import Finding, findings, why_not
 
@@ -52,15 +52,15 @@ def _quality(result: WindowResult) -> Finding:
     return Finding("good", "Quality is within its limits", detail)
 
 
-def _standing(result: WindowResult, metric: QualityMetric) -> str:
+def _standing(result: WindowResult, metric: str) -> str:
     threshold, degraded = result.quality[metric]
     value = getattr(result.current.errors, metric)
-    sentence = f"{words.METRICS[metric]} is {words.metric(metric, value)}"
+    sentence = f"{MEASURES[metric].title} is {MEASURES[metric].text(value)}"
     if result.reference:
         sentence += (
-            f" against {words.metric(metric, getattr(result.reference.errors, metric))} in the reference"
+            f" against {MEASURES[metric].text(getattr(result.reference.errors, metric))} in the reference"
         )
-    limit = words.metric(metric, threshold)
+    limit = MEASURES[metric].text(threshold)
     if metric == "r2":
         return f"{sentence}, {'below' if degraded else 'above'} its floor of {limit}."
     if degraded:

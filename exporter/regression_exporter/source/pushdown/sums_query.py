@@ -6,11 +6,11 @@ from typing import Literal
 import sqlalchemy as sa
 
 from ... import limits
+from ...measures import SEGMENT_TERMS, TERMS
 from ..databases import Expression
 from ..databases.driver import Select
 from .population import Population, double
 
-TERMS = ("error", "absolute", "relative", "actual")
 OVERFLOW = 1e290
 """No square is greater."""
 _BANDS_PER_E_FOLD = 6  # so that all floats fall into fewer than limits.SEGMENT_LEVELS bands
@@ -18,6 +18,28 @@ _BANDS_PER_E_FOLD = 6  # so that all floats fall into fewer than limits.SEGMENT_
 Centres = Mapping[str, Sequence[float]]
 """For each term, what is subtracted from it in each stratum."""
 _Sums = dict[str, tuple[Literal["sum", "min", "max"], Expression]]
+
+
+class _Scored:
+    """The `Columns` that terms are written for, as SQL. A row that is not scored is NULL in each."""
+
+    def __init__(self, rows: sa.CTE) -> None:
+        self.error = rows.c.error
+        self.prediction, self.actual = (sa.case((self.error.is_not(None), side)) for side in rows.c["p", "y"])
+
+    def abs(self, value: Expression) -> Expression:
+        return sa.func.abs(value)
+
+    def square(self, value: Expression) -> Expression:
+        return _squared(value)
+
+    def divide(self, numerator: Expression, denominator: Expression) -> Expression:
+        return numerator.op("/")(sa.func.nullif(denominator, 0))
+
+    def log1p(self, value: Expression) -> Expression:
+        # Near 0, adding 1 would lose the digits; two terms of the series keep them.
+        series = value * (1 - value * double(0.5))
+        return sa.case((self.abs(value) < double(1e-5), series), (value > -1, sa.func.ln(1 + value)))
 
 
 def sums_query(population: Population, segments: Sequence[str], centres: Centres) -> Select:
@@ -52,21 +74,16 @@ def sums_query(population: Population, segments: Sequence[str], centres: Centres
 def _cells(population: Population, segments: Sequence[str], centres: Centres) -> tuple[sa.CTE, _Sums]:
     """A row for each combination of band and levels that occurs."""
     rows, columns = population.measured(segments)
-    error, absolute = rows.c.error, sa.func.abs(rows.c.error)
+    absolute = sa.func.abs(rows.c.error)
     band = sa.func.floor(sa.func.ln(sa.func.nullif(absolute, 0)) * _BANDS_PER_E_FOLD)
     levels = [band, *(population.relation.exactly(name, column) for name, column in columns.items())]
-    terms = {
-        "error": error,
-        "absolute": absolute,
-        "relative": absolute.op("/")(sa.func.nullif(sa.func.abs(rows.c.y), 0)),
-        "actual": sa.case((error.is_not(None), rows.c.y)),
-    }
+    terms = {name: term.per_row(_Scored(rows)) for name, term in TERMS.items()}
     each = population.computed_once(
         sa.select(
             rows.c.stratum,
             *(level.label(f"level{way}") for way, level in enumerate(levels)),
             *(term.label(name) for name, term in terms.items()),
-            *rows.c["p", "y", "unlabelled", "unpredicted"],
+            *rows.c["y", "unlabelled", "unpredicted"],
         )
     )
     sums: _Sums = {
@@ -74,25 +91,25 @@ def _cells(population: Population, segments: Sequence[str], centres: Centres) ->
         "labelled": ("sum", sa.func.count(each.c.y)),
         "unlabelled": ("sum", sa.func.sum(each.c.unlabelled)),
         "unpredicted": ("sum", sa.func.sum(each.c.unpredicted)),
-        "prediction_sum": ("sum", sa.func.sum(sa.case((each.c.error.is_not(None), each.c.p)))),
-        "absolute_actual_sum": ("sum", sa.func.sum(sa.func.abs(each.c.actual))),
     }
-    for name in TERMS:
+    for name, (_, spread) in TERMS.items():
         term = each.c[name]
         centred = term - population.per_stratum(each, centres[name]) if any(centres[name]) else term
-        sums |= {
-            f"{name}_n": ("sum", sa.func.count(term)),
-            f"{name}_sum": ("sum", sa.func.sum(centred)),
-            f"{name}_squares": ("sum", sa.func.sum(_squared(centred))),
-            f"{name}_min": ("min", sa.func.min(term)),
-            f"{name}_max": ("max", sa.func.max(term)),
-        }
+        sums |= {f"{name}_n": ("sum", sa.func.count(term)), f"{name}_sum": ("sum", sa.func.sum(centred))}
+        if spread or name in SEGMENT_TERMS:
+            sums[f"{name}_squares"] = "sum", sa.func.sum(_squared(centred))
+        if spread:
+            sums |= {f"{name}_min": ("min", sa.func.min(term)), f"{name}_max": ("max", sa.func.max(term))}
     keys = list(each.c)[: len(levels) + 1]
     totals = (total.label(name) for name, (_, total) in sums.items())
     return sa.select(*keys, *totals).group_by(*keys).cte(), sums
 
 
 def _squared(value: Expression) -> Expression:
-    """Some databases fail the whole query when a product overflows, or even underflows."""
+    """The square, bounded: some databases fail the whole query on an overflow, or even an underflow."""
     size = sa.func.abs(value)
-    return sa.case((size > double(OVERFLOW**0.5), double(OVERFLOW)), (size > double(1e-150), value * value))
+    return sa.case(
+        (size > double(OVERFLOW**0.5), double(OVERFLOW)),
+        (size > double(1e-150), value * value),
+        (size >= 0, double(0)),
+    )

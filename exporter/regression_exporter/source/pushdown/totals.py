@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...data.arrays import Moments, ratio
 from ...data.rows import Floats, Mask
 from ...data.sums import Counts, Errors, SegmentTable, Totals
+from ...measures import SEGMENT_TERMS, TERMS
+from ...moments import Moments
 from .census import Stratum, levels, numbers
 from .population import Population
-from .sums_query import OVERFLOW, TERMS, Centres, sums_query
+from .sums_query import OVERFLOW, Centres, sums_query
 
 _MOST_CANCELLATION = 100  # a spread is the difference of two sums, and may lose two digits to that
 _MOST_RECENTRINGS = 2
-_SEGMENT_SUMS = ("n", "error_n", "error_sum", "absolute_sum", "error_squares", "relative_n", "relative_sum")
 
 
 class Sums(NamedTuple):
@@ -83,7 +83,7 @@ def add_up(population: Population) -> list[Sums]:
             name: _segment_table(population, name, groups.of(place, way), way)
             for way, name in enumerate(segments, 1)
         }
-        errors = _errors(bands, [terms[name][place].moments for name in TERMS])
+        errors = Errors({name: terms[name][place].moments for name in TERMS})
         sums.append(Sums(Totals(_counts(bands, stratum), errors, tables), _worst_from(bands)))
     return sums
 
@@ -91,13 +91,15 @@ def add_up(population: Population) -> list[Sums]:
 def _term(bands: _Groups, name: str, centre: float) -> _Term:
     if not (size := bands.count(f"{name}_n")):
         return _Term(Moments(), precise=True)
+    if not TERMS[name].spread:
+        return _Term(Moments(size, centre + bands.total(f"{name}_sum") / size), precise=True)
     least, greatest = float(np.nanmin(bands[f"{name}_min"])), float(np.nanmax(bands[f"{name}_max"]))
     if least == greatest:
-        return _Term(Moments(size, least, 0.0), precise=True)
+        return _Term(Moments(size, least, 0.0, greatest), precise=True)
     shift, squares = bands.total(f"{name}_sum") / size, bands.total(f"{name}_squares")
     spread = squares if math.isinf(squares) else max(squares - size * shift * shift, 0.0)
     mean = min(max(centre + shift, least), greatest)
-    return _Term(Moments(size, mean, spread), precise=squares <= _MOST_CANCELLATION * spread)
+    return _Term(Moments(size, mean, spread, greatest), precise=squares <= _MOST_CANCELLATION * spread)
 
 
 def _counts(bands: _Groups, stratum: Stratum) -> Counts:
@@ -112,29 +114,18 @@ def _counts(bands: _Groups, stratum: Stratum) -> Counts:
     )
 
 
-def _errors(bands: _Groups, moments: list[Moments]) -> Errors:
-    if not (size := bands.count("error_n")):
-        return Errors()
-    error, absolute, relative, actual = moments
-    return Errors(
-        error,
-        absolute,
-        relative,
-        actual,
-        mean_prediction=ratio(bands.total("prediction_sum"), size),
-        mean_absolute_actual=ratio(bands.total("absolute_actual_sum"), size),
-        max_error=float(np.nanmax(bands["absolute_max"])),
-    )
-
-
 def _segment_table(population: Population, name: str, groups: _Groups, way: int) -> SegmentTable:
     """Values that the database tells apart may have one name, such as 1 and '1', or NULL and NaN."""
     names = levels(population.relation, name, groups.table[f"level{way}"])
     ordered = (None, *sorted({level for level in names if level is not None}))
     places = {level: place for place, level in enumerate(ordered)}
     slots = np.where(groups["listed"] == 1, [places[level] for level in names], len(ordered)).astype(np.intp)
-    sums = [np.bincount(slots, groups.addends(column), len(ordered) + 1) for column in _SEGMENT_SUMS]
-    return SegmentTable(ordered, np.column_stack(sums).astype(np.float64))
+
+    def by_level(column: str) -> Floats:
+        return np.bincount(slots, groups.addends(column), len(ordered) + 1).astype(np.float64)
+
+    sums = [[by_level(f"{term}_{sum}") for sum in ("n", "sum", "squares")] for term in SEGMENT_TERMS]
+    return SegmentTable(ordered, by_level("n"), np.moveaxis(np.array(sums), -1, 0))
 
 
 def _worst_from(bands: _Groups) -> float:

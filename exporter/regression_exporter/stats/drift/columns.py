@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from ...cached import cached
 from ...config import Settings
-from ...data.arrays import Moments, quantiles, ratio
+from ...data.arrays import quantiles
 from ...data.rows import MISSING, Categories, Floats, Integers, Mask, Rows
+from ...moments import Moments, ratio
 from ..dependence import dependence_factor, joint_dependence_factor
 
 _MOST_DISCRETE_VALUES = 5

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, kolmogorov, rel_entr
 
-from ...data.arrays import NAN
+from ...moments import NAN
 from ..alignment import aligned
 from ..dependence import rounded, run_length, run_sums
 from .columns import Column, Contingency

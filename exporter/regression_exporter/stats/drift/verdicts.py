@@ -10,8 +10,9 @@ import numpy as np
 from ...config import Settings
 from ...config.criteria import DriftTest
 from ...config.settings import Role
-from ...data.arrays import NAN, holm, ratio
+from ...data.arrays import holm
 from ...data.dataset import WindowRows
+from ...moments import NAN, ratio
 from .. import user_functions
 from ..parallel import each
 from ..reference import PreparedReference

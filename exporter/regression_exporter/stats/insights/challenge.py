@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from scipy.special import stdtrit
 
 from ...config import Model, Settings
-from ...data.arrays import Moments, dot, where
+from ...data.arrays import dot, where
 from ...data.rows import MISSING, Floats, Integers, Selection
+from ...moments import Moments
 from ..quality.scored import Scored
 from ..results import Challenge
 from ..summary import Summary

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...cached import cached
-from ...data.arrays import NAN, ratio, where
+from ...data.arrays import where
 from ...data.rows import Floats, Integers, Rows, Selection
+from ...moments import NAN, ratio
 from .bins import Bins, CategoryBins
 
 

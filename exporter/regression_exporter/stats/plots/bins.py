@@ -7,9 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from ...data.arrays import NAN, quantiles
+from ...data.arrays import quantiles
 from ...data.levels import OTHER, label, nameable
 from ...data.rows import MISSING, Categories, Floats, Integers
+from ...moments import NAN
 
 _ROUND_STEPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 _TAIL = 0.005

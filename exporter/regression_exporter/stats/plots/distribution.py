@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ...data.arrays import NAN, quantiles
+from ...data.arrays import quantiles
 from ...data.rows import Floats
+from ...moments import NAN
 from .binned import shares_of
 
 PROBABILITIES = (0.05, 0.25, 0.5, 0.75, 0.95)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...data.arrays import Moments
 from ...data.rows import Floats
+from ...moments import Moments
 from .binned import Binned
 from .distribution import QQ, band_shares, inner_quantiles, qq
 from .features import FeaturePlots

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...config import Settings
-from ...data.arrays import NAN, finite, spread_sample
+from ...data.arrays import finite, spread_sample
 from ...data.dataset import WindowRows
 from ...data.rows import Floats, Rows
-from ...data.sums import relative_errors
+from ...moments import NAN
 from ..quality.scored import Scored, column_or_null
 from .binned import some_columns
 from .features import Features
@@ -34,7 +34,7 @@ class PlotSample:
             for name in self.columns
             if name not in settings.features.categorical
         }
-        self.ordered_ape = _finite_in_order(relative_errors(np.abs(self.error), actual))
+        self.ordered_ape = _finite_in_order(np.abs(self.error / actual))
         self.cells = Cells(scored, settings)
         self.features = Features(settings, self.fresh, self.quality, self.error, scored, self.cells)
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...config import Settings
-from ...data.arrays import NAN, spread_sample, where
+from ...data.arrays import spread_sample, where
 from ...data.rows import Floats, Integers
+from ...moments import NAN
 from ..quality.scored import Scored
 from .binned import Binned, some_columns
 from .bins import Bins, NumberBins

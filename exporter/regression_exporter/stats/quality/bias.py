@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...config import Settings
-from ...data.arrays import NAN, finite
+from ...data.arrays import finite
 from ...data.levels import OTHER, label, nameable
 from ...data.rows import Categories, Floats
+from ...moments import NAN
 from .scored import GROUPS, Group, Scored
 
 

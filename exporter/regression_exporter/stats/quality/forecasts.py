@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...config import Settings
-from ...data.arrays import NAN, ratio
 from ...data.rows import Floats, Rows
+from ...moments import NAN, ratio
 from .scored import Scored, column_or_null
 
 

@@ -7,10 +7,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from ...config import Settings
-from ...data.arrays import NAN, dot, ratio, where
+from ...data.arrays import defined, dot, where
 from ...data.dataset import Dataset
-from ...data.rows import Categories, Floats
-from ...data.sums import Counts, Errors, SegmentTable, Totals, relative_errors
+from ...data.rows import Floats, Integers
+from ...data.sums import Counts, Errors, SegmentTable, Totals
+from ...measures import SEGMENT_TERMS, TERMS
+from ...moments import NAN, Moments, ratio
+from ..parallel import each
 from .scored import GROUPS, Group, Scored, column_or_null
 
 
@@ -22,12 +25,53 @@ class Normality(NamedTuple):
     r: float = NAN
 
 
-def totals(dataset: Dataset, scored: Scored, settings: Settings) -> Totals:
-    return dataset.totals or Totals(
+class _TermSums(NamedTuple):
+    overall: Moments
+    groups: dict[Group, Moments]
+    segments: dict[str, Floats]
+
+
+def add_up(dataset: Dataset, scored: Scored, settings: Settings) -> tuple[Totals, dict[Group, Errors]]:
+    """The totals, and the errors of each group, which are left out below `min_rows`."""
+    members = {group: np.flatnonzero(scored.groups[group]) for group in GROUPS}
+    columns = {name: dataset.rows.categories[name] for name in settings.segments}
+    slots = {name: np.add(column.codes, 1, dtype=np.intp) for name, column in columns.items()}
+    sizes = {name: len(column.levels) + 2 for name, column in columns.items()}
+
+    def of_term(term: str) -> _TermSums:
+        values = scored.term(term)
+        return _TermSums(
+            Moments.of(defined(values)),
+            {group: Moments.of(defined(values[rows])) for group, rows in members.items()},
+            {
+                name: _sums_by_slot(values, slots[name][scored.selection], sizes[name])
+                for name in columns
+                if term in SEGMENT_TERMS
+            },
+        )
+
+    terms = each(of_term, TERMS, len(scored))
+    totals = dataset.totals or Totals(
         _counts(dataset, len(scored), settings),
-        Errors.of(scored.actual, scored.prediction),
-        {name: _segment_table(dataset.rows.categories[name], scored) for name in settings.segments},
+        Errors({term: sums.overall for term, sums in terms.items()}),
+        {
+            name: SegmentTable(
+                (None, *column.levels),
+                np.bincount(slots[name], minlength=sizes[name]).astype(np.float64),
+                np.stack([terms[term].segments[name] for term in SEGMENT_TERMS], axis=1),
+            )
+            for name, column in columns.items()
+        },
     )
+    groups = {group: Errors({term: sums.groups[group] for term, sums in terms.items()}) for group in GROUPS}
+    return totals, groups if len(scored) >= settings.min_rows else {}
+
+
+def _sums_by_slot(values: Floats, slots: Integers, size: int) -> Floats:
+    kept = where(~np.isnan(values))
+    values, slots = values[kept], slots[kept]
+    sums = [np.bincount(slots, weights, size) for weights in (None, values, np.square(values))]
+    return np.column_stack(sums).astype(np.float64)
 
 
 def _counts(dataset: Dataset, scored_rows: int, settings: Settings) -> Counts:
@@ -46,31 +90,6 @@ def _counts(dataset: Dataset, scored_rows: int, settings: Settings) -> Counts:
         missing_prediction=unpredicted,
         invalid=size - scored_rows - unlabelled - unpredicted,
     )
-
-
-def _segment_table(column: Categories, scored: Scored) -> SegmentTable:
-    slots = np.add(column.codes, 1, dtype=np.intp)
-    scored_slots = slots[scored.selection]
-    nonzero_slots = scored_slots[where(scored.actual != 0)]
-    terms = [
-        (slots, None),
-        (scored_slots, None),
-        (scored_slots, scored.error),
-        (scored_slots, scored.absolute_error),
-        (scored_slots, np.square(scored.error)),
-        (nonzero_slots, None),
-        (nonzero_slots, relative_errors(scored.absolute_error, scored.actual)),
-    ]
-    sums = [np.bincount(slot, weights, len(column.levels) + 2) for slot, weights in terms]
-    return SegmentTable((None, *column.levels), np.column_stack(sums).astype(np.float64))
-
-
-def group_errors(scored: Scored, min_rows: int) -> dict[Group, Errors]:
-    """Empty below `min_rows`."""
-    if len(scored) < min_rows:
-        return {}
-    members = {group: np.flatnonzero(scored.groups[group]) for group in GROUPS}
-    return {group: Errors.of(scored.actual[rows], scored.prediction[rows]) for group, rows in members.items()}
 
 
 def median_absolute_error(scored: Scored) -> float:

@@ -8,7 +8,7 @@ from ...cached import cached
 from ...config import Settings
 from ...data.arrays import quantiles, where
 from ...data.rows import Floats, Integers, Mask, Rows
-from ...data.sums import relative_errors
+from ...measures import TERMS
 
 Group = Literal["under", "majority", "over"]
 GROUPS: tuple[Group, ...] = ("under", "majority", "over")
@@ -20,7 +20,7 @@ def column_or_null(rows: Rows, name: str | None) -> Floats:
 
 
 class Scored:
-    """`selection` picks these rows out of `rows`; the arrays hold only them, in the same order."""
+    """The scored rows. `selection` picks them out of `rows`; the arrays hold only them, in order."""
 
     def __init__(self, rows: Rows, settings: Settings) -> None:
         actual = column_or_null(rows, settings.target)
@@ -54,8 +54,25 @@ class Scored:
     def absolute_error(self) -> Floats:
         return np.abs(self.error)
 
-    def term(self, metric: str) -> Floats:
-        """The series that `mean_error`, `mae` or `mape` is the mean of."""
-        if metric == "mape":
-            return relative_errors(self.absolute_error, self.actual)
-        return self.absolute_error if metric == "mae" else self.error
+    def term(self, name: str) -> Floats:
+        """A term of the measures for each row, NaN where it is undefined."""
+        values: Floats = TERMS[name].per_row(self)
+        return values
+
+    # The rest makes this the `Columns` that terms are written for.
+
+    def abs(self, value: Floats) -> Floats:
+        return np.abs(value)
+
+    def square(self, value: Floats) -> Floats:
+        return np.square(value)
+
+    def divide(self, numerator: Floats, denominator: Floats) -> Floats:
+        quotient = numerator / denominator
+        quotient[denominator == 0] = np.nan
+        return quotient
+
+    def log1p(self, value: Floats) -> Floats:
+        logarithm: Floats = np.log1p(value)
+        logarithm[value <= -1] = np.nan
+        return logarithm

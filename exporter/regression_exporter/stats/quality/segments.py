@@ -8,10 +8,11 @@ from scipy.special import fdtrc, ndtr
 
 from ... import limits
 from ...config import Settings
-from ...data.arrays import NAN, holm, ratio
+from ...data.arrays import holm
 from ...data.levels import OTHER, label
 from ...data.rows import MISSING, Floats
-from ...data.sums import SegmentSums, SegmentTable
+from ...data.sums import Errors, SegmentTable
+from ...moments import NAN, ratio
 from ..reference import PreparedReference
 from ..summary import Summary
 from .verdicts import never_falsely_green
@@ -23,8 +24,11 @@ _SIGNIFICANCE = 0.001
 
 @dataclass(frozen=True)
 class Segment:
-    current: SegmentSums
-    reference: SegmentSums | None = None
+    rows: int
+    """In the quality window, scored or not."""
+    current: Errors
+    reference_rows: int = 0
+    reference: Errors | None = None
     degraded: bool | None = None
     mix_effect: float = NAN
     """The change in overall MAE that comes from this segment's share of the traffic."""
@@ -43,9 +47,9 @@ def measure_segments(
         now = _pooled(table, levels)
         before = _pooled(reference.summary.segment_tables[column], levels) if reference else {}
         segments[column] = {
-            name: _with_effects(Segment(sums, before.get(name)), current, reference)
+            name: _with_effects(Segment(*sums, *before.get(name, (0, None))), current, reference)
             for name, sums in now.items()
-            if sums.rows or (name in before and before[name].rows)
+            if sums[0] or (name in before and before[name][0])
         }
         for level in levels:
             segment = segments[column][label(level)]
@@ -66,28 +70,27 @@ def measure_segments(
 
 def _labels_keep_up(segment: Segment, current: Summary) -> bool:
     """One segment's labels can stop while the whole looks covered."""
-    usual = segment.reference or SegmentSums(current.counts.rows, current.errors.rows)
-    return not segment.current.scored_rows / segment.current.rows < 0.5 * ratio(usual.scored_rows, usual.rows)
+    scored, rows = (
+        (segment.reference.rows, segment.reference_rows)
+        if segment.reference
+        else (current.errors.rows, current.counts.rows)
+    )
+    return not segment.current.rows / segment.rows < 0.5 * ratio(scored, rows)
 
 
 def _largest(table: SegmentTable, min_cell_rows: int) -> list[str | None]:
-    rows = table.sums[:-1, 0]
+    rows = table.rows[:-1]
     order = np.argsort(-rows, kind="stable")[: limits.SEGMENTS]
     return [table.levels[index] for index in order if rows[index] >= min_cell_rows]
 
 
-def _pooled(table: SegmentTable, levels: list[str | None]) -> dict[str, SegmentSums]:
-    """The given levels, and all the rest as one."""
+def _pooled(table: SegmentTable, levels: list[str | None]) -> dict[str, tuple[int, Errors]]:
+    """The rows and errors of the given levels, and of all the rest as one."""
     wanted = set(levels)
-    positions = {level: index for index, level in enumerate(table.levels) if level in wanted}
-    pooled = {
-        label(level): SegmentSums(*table.sums[positions[level]].tolist())
-        if level in positions
-        else SegmentSums()
-        for level in levels
-    }
-    rest = np.delete(table.sums, list(positions.values()), axis=0).sum(axis=0)
-    return pooled | {OTHER: SegmentSums(*rest.tolist())}
+    positions = {level: [index] for index, level in enumerate(table.levels) if level in wanted}
+    rest = np.delete(np.arange(len(table.rows)), [index for [index] in positions.values()])
+    pooled = {label(level): table.pooled(positions.get(level, [])) for level in levels}
+    return pooled | {OTHER: table.pooled(rest.tolist())}
 
 
 def _with_effects(segment: Segment, current: Summary, reference: PreparedReference | None) -> Segment:
@@ -95,15 +98,15 @@ def _with_effects(segment: Segment, current: Summary, reference: PreparedReferen
     if not (reference and segment.reference and current.errors.rows and reference.summary.errors.rows):
         return segment
     now, before, overall = segment.current, segment.reference, reference.summary.errors
-    share = now.scored_rows / current.errors.rows
+    share = now.rows / current.errors.rows
     # A segment that the reference lacks has no rate to have changed: all of it is mix.
-    usual = before.mae if before.scored_rows else now.mae
+    usual = before.mae if before.rows else now.mae
     if math.isnan(usual):
         return replace(segment, mix_effect=0.0, rate_effect=0.0)
     return replace(
         segment,
-        mix_effect=(share - before.scored_rows / overall.rows) * (usual - overall.mae),
-        rate_effect=share * (now.mae - usual) if now.scored_rows else 0.0,
+        mix_effect=(share - before.rows / overall.rows) * (usual - overall.mae),
+        rate_effect=share * (now.mae - usual) if now.rows else 0.0,
     )
 
 
@@ -111,10 +114,10 @@ def _p_value(
     settings: Settings, segment: Segment, column: str, level: str | None, reference: PreparedReference | None
 ) -> float:
     """Of so high an MAE by chance; 1 within the limit, and NaN where no verdict can be given."""
-    limit, now, before = settings.thresholds.mae, segment.current, segment.reference
-    if limit is None or (n := now.scored_rows) < settings.min_rows:
+    limit, now, before = settings.thresholds.limits().get("mae"), segment.current, segment.reference
+    if limit is None or (n := now.rows) < settings.min_rows:
         return NAN
-    if not (reference and before and before.scored_rows >= settings.min_rows):
+    if not (reference and before and before.rows >= settings.min_rows):
         return NAN if limit.value is None else _p_value_over(limit.value, now)
 
     # A segment that was always above a fixed limit has not degraded until it rises further.
@@ -123,18 +126,18 @@ def _p_value(
         threshold = limit.value
     if now.mae <= threshold:
         return 1.0
-    if not (variance := before.absolute_error_variance) > 0:
+    if not (variance := before.term("absolute").stddev ** 2) > 0:
         return 0.0
     tau = reference.tau((column, level), lambda: _absolute_errors(reference, column, level), n)
     # A mean of few absolute errors is skewed. Taken as gamma, the ratio of two such means follows F.
     freedom = 2 * before.mae * before.mae / variance / tau
-    return float(fdtrc(freedom * n, freedom * before.scored_rows, now.mae / before.mae))
+    return float(fdtrc(freedom * n, freedom * before.rows, now.mae / before.mae))
 
 
-def _p_value_over(limit: float, now: SegmentSums) -> float:
+def _p_value_over(limit: float, now: Errors) -> float:
     if now.mae <= limit:
         return 1.0
-    error = math.sqrt(now.absolute_error_variance / now.scored_rows)
+    error = now.term("absolute").stddev / math.sqrt(now.rows)
     return float(ndtr((limit - now.mae) / error)) if error > 0 else 0.0
 
 

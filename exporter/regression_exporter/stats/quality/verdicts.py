@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from scipy.special import betainc
 
 from ...config import Settings
-from ...config.criteria import Limit, QualityMetric
-from ...data.arrays import NAN, ratio
+from ...config.criteria import Limit
+from ...measures import MEASURES, Measure
+from ...moments import NAN, ratio
 from ..dependence import dependence_factor
 from ..drift.verdicts import ColumnDrift
 from ..reference import PreparedReference
@@ -58,44 +59,39 @@ def never_falsely_green(degraded: bool, *, mature: bool) -> bool | None:
 
 def quality_verdicts(
     settings: Settings, current: Summary, reference: PreparedReference | None, *, mature: bool
-) -> dict[QualityMetric, Verdict]:
+) -> dict[str, Verdict]:
     """`reference` is None where there is none to judge by."""
     if not settings.scores:
         return {}
     verdicts, complete = {}, mature and not _predictions_missing(current, reference)
-    for metric, limit in settings.thresholds.limits(with_reference=reference is not None).items():
-        threshold, degraded = _judge(metric, limit, current, reference, settings.min_rows)
-        verdicts[metric] = Verdict(
+    for key, limit in settings.thresholds.limits(with_reference=reference is not None).items():
+        threshold, degraded = _judge(MEASURES[key], limit, current, reference, settings.min_rows)
+        verdicts[key] = Verdict(
             threshold, None if degraded is None else never_falsely_green(degraded, mature=complete)
         )
     return verdicts
 
 
 def _judge(
-    metric: QualityMetric, limit: Limit, current: Summary, reference: PreparedReference | None, min_rows: int
+    measure: Measure, limit: Limit, current: Summary, reference: PreparedReference | None, min_rows: int
 ) -> Verdict:
-    def measured(summary: Summary) -> tuple[float, int]:
-        errors = summary.errors
-        return getattr(errors, metric), (errors.relative.size if metric == "mape" else errors.rows)
-
-    value, n = measured(current)
+    value, n = current.errors[measure.key], current.errors.rows_behind(measure.key)
     known = n >= min_rows and not math.isnan(value)
     if limit.value is not None:
-        beyond = value < limit.value if metric == "r2" else abs(value) > limit.value
-        return Verdict(limit.value, beyond if known else None)
-
+        return Verdict(limit.value, measure.badness(value) > measure.badness(limit.value) if known else None)
     assert reference and limit.relative
-    usual, m = measured(reference.summary)
-    threshold = usual * limit.relative
-    if not known or m < min_rows or math.isnan(usual):
+    errors = reference.summary.errors
+    base, m = errors[measure.key], errors.rows_behind(measure.key)
+    threshold = base * limit.relative
+    if not known or m < min_rows or math.isnan(base):
         return Verdict(threshold)
     chance = 0.0
-    if term := reference.summary.errors.terms.get(metric):
+    if measure.is_mean:
         # The reference's spread: the window's own grows with the fault, and would hide it.
-        tau = reference.metric_tau(metric, n)
+        tau = reference.term_tau(measure.terms[0], n)
         margin = _MARGIN_IF_DEPENDENT - (_MARGIN_IF_DEPENDENT - _MARGIN) / tau
-        chance = margin * term.stddev * math.sqrt(tau * (1 / n + 1 / m))
-    return Verdict(threshold, value > threshold and not value - usual <= chance)
+        chance = margin * errors.term(measure.terms[0]).stddev * math.sqrt(tau * (1 / n + 1 / m))
+    return Verdict(threshold, value > threshold and not value - base <= chance)
 
 
 def interval_verdict(
@@ -124,16 +120,16 @@ def interval_verdict(
 
 def quality_unavailable(
     settings: Settings,
-    verdicts: dict[QualityMetric, Verdict],
+    verdicts: dict[str, Verdict],
     current: Summary,
     reference: PreparedReference | None,
     *,
     mature: bool,
 ) -> Reason | None:
-    missing = [metric for metric, verdict in verdicts.items() if verdict.degraded is None]
+    missing = [key for key, verdict in verdicts.items() if verdict.degraded is None]
     if not missing:
         return None
-    relative = any(getattr(settings.thresholds, metric).relative for metric in missing)
+    relative = any(getattr(settings.thresholds, key).relative for key in missing)
     if reference and relative and (reason := _short_reference(reference.summary.errors.rows, settings)):
         return reason
     if current.counts.rows >= settings.min_rows and not mature:

@@ -7,8 +7,9 @@ from itertools import islice
 import numpy as np
 
 from ....config import Settings
-from ....data.arrays import NAN, Moments, dot, ratio
+from ....data.arrays import dot
 from ....data.rows import Mask
+from ....moments import NAN, Moments, ratio
 from ...quality.scored import Scored
 from ...reference import PreparedReference
 from ...results import Cause
@@ -29,7 +30,9 @@ def find_causes(
     settings: Settings, current: Summary, scored: Scored, reference: PreparedReference
 ) -> tuple[Cause, ...]:
     enough = min(len(scored), len(reference.scored)) >= settings.min_rows
-    if not (enough and _has_risen(current.errors.absolute, reference.summary.errors.absolute)):
+    if not (
+        enough and _has_risen(current.errors.term("absolute"), reference.summary.errors.term("absolute"))
+    ):
         return ()
     now, before = samples(scored, current.errors.rows, reference)
     causes: list[Cause] = []
