@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, Protocol
 
 from . import words
-from .moments import Moments, ratio
+from .moments import NAN, Moments, ratio
 
 
 class Columns(Protocol):
@@ -43,6 +43,7 @@ TERMS = {
     "actual": Term(lambda c: c.actual),
     "absolute_actual": Term(lambda c: c.abs(c.actual), spread=False),
     "prediction": Term(lambda c: c.prediction, spread=False),
+    "squared_log": Term(lambda c: c.square(c.log1p(c.prediction) - c.log1p(c.actual)), spread=False),
 }
 
 
@@ -146,6 +147,25 @@ _TABLE = (
         ("error", "absolute_actual"),
         lambda error, actual: ratio(math.sqrt(error.mean_square), actual.mean),
         unit="share",
+    ),
+    Measure(
+        "mean_error_ratio",
+        "Bias",
+        "Total signed error over total actuals",
+        "Sum of errors over sum of |actual|; positive means overestimation.",
+        ("error", "absolute_actual"),
+        lambda error, actual: ratio(error.mean, actual.mean),
+        unit="share",
+        worse="further from 0",
+    ),
+    Measure(
+        "rmsle",
+        "RMSLE",
+        "Root mean squared error of the logarithms",
+        "Root mean squared error of ln(1 + value); NaN if a value is at or below -1.",
+        ("squared_log", "error"),
+        lambda squared, every: math.sqrt(squared.mean) if squared.size == every.size else NAN,
+        unit="none",
     ),
     Measure(
         "max_error",

@@ -55,7 +55,7 @@ def test_the_exposition(config, recorded):
     outcome = cli("once", "-c", config, "--at", deliveries.AT)
     assert outcome.status == 0, outcome.stderr
     text = _OF_THIS_RUN.sub(r"\1 0", outcome.stdout)
-    expected = recorded("exposition.prom", text)
+    expected = recorded("exposition.prom", "".join(sorted(re.split("(?=# HELP)", text))))
     assert comments(text) == comments(expected)
     assert values(text) == same(values(expected))
 
@@ -69,6 +69,7 @@ def test_the_exposition(config, recorded):
 )
 def test_the_profile(config, recorded, name, options):
     text = cli("report", "-c", config, "--at", deliveries.AT, "--format", "json", *options).stdout
+    text = json.dumps(json.loads(text), indent=2, sort_keys=True) + "\n"
     assert dict(leaves(json.loads(text))) == same(dict(leaves(json.loads(recorded(name, text)))))
 
 

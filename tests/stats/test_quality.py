@@ -42,10 +42,21 @@ def test_known_values(y, p, expected):
     assert {name: metrics(name) for name in expected} == approx(expected, abs=1e-6)
 
 
+@given(st.lists(st.tuples(*[st.floats(-0.99, 1e6, allow_subnormal=False)] * 2), min_size=1, max_size=30))
+def test_rmsle_and_the_mean_error_ratio_equal_their_definitions(pairs):
+    y, p = np.array(pairs).T
+    metrics = errors(y, p)
+    assert metrics("rmsle") == approx(sk.root_mean_squared_log_error(y, p), rel=1e-9)
+    if np.abs(y).sum() > 1e-6:
+        assert metrics("mean_error_ratio") == approx((p - y).sum() / np.abs(y).sum(), rel=1e-6)
+
+
 @pytest.mark.parametrize(
     ("y", "p", "undefined"),
     [
-        ([0, 0], [1, 2], ["mape_ratio", "wape_ratio", "nrmse_ratio", "r2"]),
+        ([0, 0], [1, 2], ["mape_ratio", "wape_ratio", "nrmse_ratio", "r2", "mean_error_ratio"]),
+        ([1, -1], [1, 2], ["rmsle"]),
+        ([1, 2], [1, -3], ["rmsle"]),
         ([0.1] * 7, range(7), ["r2"]),
         ([1], [2], ["error_stddev", "r2", "mean_actual", "mean_prediction"]),
         ([N, N], [1, 2], ["mae", "mean_error", "max_error", "median_absolute_error", "mean_prediction"]),
