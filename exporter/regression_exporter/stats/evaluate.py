@@ -8,19 +8,19 @@ import numpy as np
 from ..config import Settings
 from ..data.dataset import WindowRows
 from ..moments import NAN
-from . import plots
 from .drift.verdicts import measure_drift
 from .insights.causes import find_causes
 from .insights.challenge import Contender, challenges
 from .insights.error_model import ErrorModel
 from .insights.estimator import Estimator
 from .parallel import started
+from .plots import draw_for_gauges
 from .quality import verdicts
 from .quality.scored import Scored
 from .quality.segments import measure_segments
 from .quality.verdicts import Reason
 from .reference import PreparedReference
-from .results import Check, Drawing, Estimate, WindowResult
+from .results import Check, Estimate, WindowResult
 from .summary import summarize
 
 
@@ -70,7 +70,7 @@ def _evaluate(
     # Both look at a sample, and hold the GIL for much of their time: one thread suits them.
     from_samples = started(
         lambda: (
-            _drawing(settings, data, scored, reference) if settings.detail == "full" else None,
+            draw_for_gauges(settings, data, scored, reference) if settings.detail == "full" else None,
             find_causes(settings, current, scored, standard) if standard else (),
         ),
         len(data.fresh.rows),
@@ -101,18 +101,3 @@ def _evaluate(
         causes=causes,
         estimate=model.estimate(data.fresh, scored) if model else Estimate() if settings.estimate else None,
     )
-
-
-def _drawing(
-    settings: Settings, data: WindowRows, scored: Scored, reference: PreparedReference | None
-) -> Drawing:
-    sample = plots.PlotSample(settings, data, scored)
-    if reference is None:
-        layout, before = plots.lay_out(settings, [sample]), None
-    else:
-        usual = reference.remember(
-            "plot sample", lambda: plots.PlotSample(settings, reference.data, reference.scored)
-        )
-        layout = plots.lay_out(settings, [sample, usual])
-        before = plots.draw(usual, layout)
-    return Drawing(layout, plots.draw(sample, layout), before, plots.error_planes(sample, layout))

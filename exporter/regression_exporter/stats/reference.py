@@ -1,9 +1,11 @@
 """The reference, prepared once and reused until it changes."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from threading import Lock
+from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 
 from ..cached import cached
 from ..config import Settings
@@ -20,50 +22,57 @@ from .quality.scored import Scored
 from .summary import summarize
 
 _Value = TypeVar("_Value")
+_Arguments = TypeVarTuple("_Arguments")
 _MOST_REMEMBERED = 2_000
 
 
 class PreparedReference:
+    """A reference's rows, with all that can be worked out from them alone."""
+
     def __init__(self, settings: Settings, data: WindowRows) -> None:
         self.settings = settings
         self.data = data
-        self._remembered: dict[Hashable, Any] = {}
+        self._remembered: LRUCache[Hashable, Any] = LRUCache(_MOST_REMEMBERED)
+        self._lock = Lock()
         with np.errstate(all="ignore"):
             self.scored = Scored(data.quality.rows, settings)
             self.columns = each(self._column, settings.roles, len(data.fresh.rows))
             self.summary = summarize(settings, data, self.scored, self.term_tau, self.median)
 
-    def remember(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
-        """For whatever depends on the reference and `key` alone."""
-        remembered = self._remembered
-        if key not in remembered:
-            if len(remembered) >= _MOST_REMEMBERED:
-                remembered = self._remembered = {}
-            remembered[key] = compute()
-        value: _Value = remembered[key]
+    def remember(
+        self, compute: Callable[["PreparedReference", *_Arguments], _Value], *arguments: *_Arguments
+    ) -> _Value:
+        """`compute(self, *arguments)`, worked out once. It must be the same function each time."""
+        value: _Value = self._computed(compute, *arguments)
         return value
 
-    def tau(self, key: Hashable, series: Callable[[], Floats], window_rows: float) -> float:
-        """The dependence factor of a series over the reference's rows, which `key` stands for."""
+    @cachedmethod(lambda self: self._remembered, lock=lambda self: self._lock)
+    def _computed(self, compute: Callable[..., Any], *arguments: Any) -> Any:
+        return compute(self, *arguments)
+
+    def tau(
+        self,
+        window_rows: float,
+        series: Callable[["PreparedReference", *_Arguments], Floats],
+        *arguments: *_Arguments,
+    ) -> float:
+        """The dependence factor, in a window of so many rows, of a series over the reference's rows."""
         dataset = self.data.quality
         if dataset.rows.time is None:
             return 1.0
-        size = self.remember((key, "size"), lambda: len(series()))
         # In a sample, runs are shorter and show that much less of the dependence.
+        size = self.remember(_size, series, arguments)
         length = run_length(round(window_rows * dataset.sampled_ratio), size)
-        factor = self.remember((key, length), lambda: dependence_factor(series(), length))
-        return 1 + (factor - 1) / dataset.sampled_ratio
+        return 1 + (self.remember(_dependence, series, arguments, length) - 1) / dataset.sampled_ratio
+
+    def term_tau(self, term: str, window_rows: int) -> float:
+        return self.tau(window_rows, _term, term)
 
     def alignment_gain(self, window: Dataset) -> float:
         if (span := alignment.span_of(window)) is None:
             return 1.0
         length, phase = span
-        return float(
-            self.remember(("gains", length), lambda: alignment.gains(self.data.fresh.rows, length))[phase]
-        )
-
-    def term_tau(self, term: str, window_rows: int) -> float:
-        return self.tau(term, lambda: defined(self.scored.term(term)), window_rows)
+        return float(self.remember(_gains, length)[phase])
 
     @cached
     def median(self) -> float:
@@ -74,3 +83,21 @@ class PreparedReference:
     def _column(self, name: str) -> ReferenceColumn:
         rows = self.data.rows_for(name, self.settings)
         return ReferenceColumn(column_of(rows, name, self.settings), in_time_order=rows.time is not None)
+
+
+def _size(reference: PreparedReference, series: Callable[..., Floats], arguments: tuple[Any, ...]) -> int:
+    return len(series(reference, *arguments))
+
+
+def _dependence(
+    reference: PreparedReference, series: Callable[..., Floats], arguments: tuple[Any, ...], length: int
+) -> float:
+    return dependence_factor(series(reference, *arguments), length)
+
+
+def _term(reference: PreparedReference, name: str) -> Floats:
+    return defined(reference.scored.term(name))
+
+
+def _gains(reference: PreparedReference, length: int) -> Floats:
+    return alignment.gains(reference.data.fresh.rows, length)

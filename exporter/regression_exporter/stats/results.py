@@ -4,22 +4,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..config import Settings
-from ..data.rows import Floats
 from ..moments import NAN, ratio
 from .drift.verdicts import ColumnDrift
-from .plots import Layout, Plots
+from .plots import Drawing
 from .quality.segments import Segment
 from .quality.verdicts import Reason, Verdict
 from .summary import Summary
 
 Check = Literal["quality", "drift"]
-
-
-class Drawing(NamedTuple):
-    layout: Layout
-    current: Plots
-    reference: Plots | None
-    error_planes: dict[tuple[str, str], Floats]
 
 
 class Cause(NamedTuple):

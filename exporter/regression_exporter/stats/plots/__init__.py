@@ -1,8 +1,6 @@
 """The aggregates that dashboards draw. Their number depends on the config, not on the data."""
 
-from .drawing import Plots, draw
-from .layout import Layout, lay_out
-from .planes import error_planes
-from .sample import PlotSample
+from .drawing import Drawing, Plots, draw_for_gauges
+from .layout import Layout
 
-__all__ = ["Layout", "PlotSample", "Plots", "draw", "error_planes", "lay_out"]
+__all__ = ["Drawing", "Layout", "Plots", "draw_for_gauges"]

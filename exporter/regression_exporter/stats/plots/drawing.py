@@ -1,13 +1,19 @@
 """Every plot of one side: a window, or its reference."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from ...config import Settings
+from ...data.dataset import WindowRows
 from ...data.rows import Floats
 from ...moments import Moments
+from ..quality.scored import Scored
+from ..reference import PreparedReference
 from .binned import Binned
 from .distribution import QQ, band_shares, inner_quantiles, qq
 from .features import FeaturePlots
-from .layout import Layout
+from .layout import Layout, lay_out
+from .planes import error_planes
 from .sample import PlotSample
 from .scatter import Scatter
 
@@ -27,6 +33,28 @@ class Plots:
     error_band_shares: Floats
     qq: QQ
     scatter: Scatter
+
+
+class Drawing(NamedTuple):
+    layout: Layout
+    current: Plots
+    reference: Plots | None
+    error_planes: dict[tuple[str, str], Floats]
+
+
+def draw_for_gauges(
+    settings: Settings, data: WindowRows, scored: Scored, reference: PreparedReference | None
+) -> Drawing:
+    sample = PlotSample(settings, data, scored)
+    before = reference.remember(_reference_sample) if reference else None
+    layout = lay_out(settings, [sample, before] if before else [sample])
+    return Drawing(
+        layout, draw(sample, layout), draw(before, layout) if before else None, error_planes(sample, layout)
+    )
+
+
+def _reference_sample(reference: PreparedReference) -> PlotSample:
+    return PlotSample(reference.settings, reference.data, reference.scored)
 
 
 def draw(sample: PlotSample, layout: Layout) -> Plots:

@@ -128,7 +128,7 @@ def _p_value(
         return 1.0
     if not (variance := before.term("absolute").stddev ** 2) > 0:
         return 0.0
-    tau = reference.tau((column, level), lambda: _absolute_errors(reference, column, level), n)
+    tau = reference.tau(n, _absolute_errors, column, level)
     # A mean of few absolute errors is skewed. Taken as gamma, the ratio of two such means follows F.
     freedom = 2 * before.mae * before.mae / variance / tau
     return float(fdtrc(freedom * n, freedom * before.rows, now.mae / before.mae))

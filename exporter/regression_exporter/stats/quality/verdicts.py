@@ -7,6 +7,7 @@ from scipy.special import betainc
 
 from ...config import Settings
 from ...config.criteria import Limit
+from ...data.rows import Floats
 from ...measures import MEASURES, Measure
 from ...moments import NAN, ratio
 from ..dependence import dependence_factor
@@ -105,8 +106,7 @@ def interval_verdict(
     if n < settings.min_rows:
         return Verdict(threshold)
     if reference and reference.summary.interval and reference.data.quality.rows.time is not None:
-        rows = reference.data.quality.rows
-        tau = reference.tau("interval", lambda: interval_hits(rows, settings)[0], n)
+        tau = reference.tau(n, _interval_hits)
     elif current.data.quality.rows.time is not None:
         # Intervals need no reference. The window's own order costs power only for a fault that began in it.
         tau = dependence_factor(interval_hits(current.data.quality.rows, settings)[0], n // 10)
@@ -116,6 +116,10 @@ def interval_verdict(
     hits, misses = coverage * n / tau, (1 - coverage) * n / tau
     degraded = coverage < threshold and betainc(misses, hits + 1, 1 - promised) <= SIGNIFICANCE
     return Verdict(threshold, never_falsely_green(bool(degraded), mature=mature))
+
+
+def _interval_hits(reference: PreparedReference) -> Floats:
+    return interval_hits(reference.data.quality.rows, reference.settings)[0]
 
 
 def quality_unavailable(

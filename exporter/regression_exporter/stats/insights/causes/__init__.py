@@ -68,18 +68,26 @@ def _has_risen(now: Moments, before: Moments) -> bool:
 def _measure(conditions: Slice, current: Summary, scored: Scored, reference: PreparedReference) -> Cause:
     """On all the rows at hand. The share is the slice's mix and rate effects together, as for a segment."""
 
-    def totals(side: Scored) -> tuple[int, float, float]:
-        inside = members(conditions, side.rows)[side.selection]
-        return int(np.count_nonzero(inside)), dot(side.absolute_error, inside), side.absolute_error.mean()
-
-    rows, error, mae = totals(scored)
-    usual_rows, usual_error, usual_mae = reference.remember(conditions, lambda: totals(reference.scored))
-    excess = (error - rows * usual_mae) / len(scored)
-    usual_excess = (usual_error - usual_rows * usual_mae) / len(reference.scored)
+    rows, error, mae = _totals(scored, conditions)
+    reference_rows, reference_error, reference_mae = reference.remember(_reference_totals, conditions)
+    excess = (error - rows * reference_mae) / len(scored)
+    reference_excess = (reference_error - reference_rows * reference_mae) / len(reference.scored)
     return Cause(
         describe(conditions),
-        share_of_rise=min(ratio(excess - usual_excess, max(mae - usual_mae, 0)), 1.0),
+        share_of_rise=min(ratio(excess - reference_excess, max(mae - reference_mae, 0)), 1.0),
         rows=round(rows * current.errors.rows / len(scored)),
         mae=error / rows,
-        reference_mae=usual_error / usual_rows if usual_rows >= reference.settings.min_cell_rows else NAN,
+        reference_mae=reference_error / reference_rows
+        if reference_rows >= reference.settings.min_cell_rows
+        else NAN,
     )
+
+
+def _totals(side: Scored, conditions: Slice) -> tuple[int, float, float]:
+    """The slice's rows and the sum of their absolute errors, and the MAE of the whole side."""
+    inside = members(conditions, side.rows)[side.selection]
+    return int(np.count_nonzero(inside)), dot(side.absolute_error, inside), side.absolute_error.mean()
+
+
+def _reference_totals(reference: PreparedReference, conditions: Slice) -> tuple[int, float, float]:
+    return _totals(reference.scored, conditions)

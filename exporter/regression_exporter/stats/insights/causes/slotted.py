@@ -82,32 +82,33 @@ class Slotted:
 
 def samples(scored: Scored, scored_rows: int, reference: PreparedReference) -> tuple[Slotted, Slotted]:
     """The reference alone places the cut points, so that they stay put while the window moves."""
-    settings = reference.settings
-
-    def drawn(side: Scored, size: int) -> tuple[Rows, Slotted]:
-        kept = bounded_sample(np.arange(len(side)), _SEARCH_ROWS, settings)
-        positions = kept if isinstance(side.selection, slice) else side.selection[kept]
-        rows = Rows(side.rows.numbers, side.rows.categories).take(positions)
-        return rows, Slotted(side.error[kept], {}, len(kept) / size, side.rows.time is not None)
-
-    def prepared() -> tuple[Rows, Slotted]:
-        rows, sample = drawn(reference.scored, reference.summary.errors.rows)
-        axes = [NumberAxis.of(name, rows.numbers[name]) for name in settings.features.numeric]
-        named = {
-            name: rows.categories[name]
-            for name in (*settings.features.categorical, *settings.segments)
-            if not _like_an_id(reference.scored.rows.categories[name])
-        }
-        return Rows({}, named), _slotted(sample, rows, axes)
-
-    usual_rows, before = reference.remember("cause sample", prepared)
-    rows, now = drawn(scored, scored_rows)
+    reference_rows, before = reference.remember(_of_reference)
+    rows, now = _drawn(scored, scored_rows, reference.settings)
     levels = [
         LevelAxis.of(name, rows.categories[name])
-        for name in usual_rows.categories
+        for name in reference_rows.categories
         if not _like_an_id(scored.rows.categories[name])
     ]
-    return _slotted(now, rows, [*levels, *before.slots]), _slotted(before, usual_rows, levels)
+    return _slotted(now, rows, [*levels, *before.slots]), _slotted(before, reference_rows, levels)
+
+
+def _drawn(side: Scored, size: int, settings: Settings) -> tuple[Rows, Slotted]:
+    kept = bounded_sample(np.arange(len(side)), _SEARCH_ROWS, settings)
+    positions = kept if isinstance(side.selection, slice) else side.selection[kept]
+    rows = Rows(side.rows.numbers, side.rows.categories).take(positions)
+    return rows, Slotted(side.error[kept], {}, len(kept) / size, side.rows.time is not None)
+
+
+def _of_reference(reference: PreparedReference) -> tuple[Rows, Slotted]:
+    settings = reference.settings
+    rows, sample = _drawn(reference.scored, reference.summary.errors.rows, settings)
+    axes = [NumberAxis.of(name, rows.numbers[name]) for name in settings.features.numeric]
+    named = {
+        name: rows.categories[name]
+        for name in (*settings.features.categorical, *settings.segments)
+        if not _like_an_id(reference.scored.rows.categories[name])
+    }
+    return Rows({}, named), _slotted(sample, rows, axes)
 
 
 def _slotted(sample: Slotted, rows: Rows, axes: Sequence[Axis]) -> Slotted:
