@@ -7,10 +7,10 @@ import numpy as np
 from regression_exporter import evaluate, to_prometheus
 from regression_exporter.config import Settings
 from regression_exporter.data.convert import to_rows
-from regression_exporter.data.dataset import WindowRows, whole
-from regression_exporter.evaluation import Evaluation
+from regression_exporter.data.dataset import Freshness, WindowRows, whole
 from regression_exporter.outputs.prometheus.series import result_series
 from regression_exporter.stats.evaluate import evaluate_window
+from regression_exporter.stats.evaluation import Evaluation
 from regression_exporter.stats.reference import PreparedReference
 
 from . import rivals
@@ -32,8 +32,8 @@ def prepared(data: Data):
     def compute(skipped: int) -> None:
         """No two windows of a daemon are the same, so each run skips a few more rows."""
         window = whole(rows.take(slice(skipped, None)), settings)
-        results = evaluate_window(settings, "24h", {"default": WindowRows(window, window)}, references)
-        result_series(Evaluation(settings, END, tuple(results)))
+        results = evaluate_window(settings, "all", {"default": WindowRows(window, window)}, references)
+        result_series(Evaluation(settings, Freshness(END), tuple(results)))
 
     return compute, rows
 

@@ -13,12 +13,13 @@ import psutil
 from prometheus_client import generate_latest, start_http_server
 from prometheus_client.parser import text_string_to_metric_families
 
-from regression_exporter.daemon.attempt import attempt
+from regression_exporter.daemon.clock import Clock
 from regression_exporter.daemon.metrics_page import MetricsPage
 from regression_exporter.daemon.publication import Publication
 from regression_exporter.monitor import Monitor
+from regression_exporter.refresh import refresh as refresh_once
 from support.command import COMMAND, Metrics
-from support.processes import Server
+from support.processes import Server, in_a_thread
 
 from .commands import READ_AND_CALCULATE, read_and_calculate
 from .data import END
@@ -33,13 +34,13 @@ class Refresher:
     """What the daemon does for one model, but at instants of our choosing."""
 
     def __init__(self, model) -> None:
-        self._monitor, self._publication = Monitor(model, background=True), Publication(model)
+        self._monitor, self._publication = Monitor(model, background=in_a_thread), Publication(model, Clock())
 
     def __call__(self, at: datetime) -> None:
-        self.last = attempt(self._monitor, at)
+        self.last = refresh_once(self._monitor, at)
         assert self.last.error is None, self.last.error
         self._publication.record(self._monitor.model, self.last, interval=3600)
-        self.page = MetricsPage(tuple(self._publication.snapshot.blocks())).gzipped
+        self.page = MetricsPage(tuple(self._publication.blocks())).gzipped
 
 
 def steady_refresh(stage: Stage):
@@ -57,9 +58,11 @@ def steady_refresh(stage: Stage):
             f"ORDER BY random() LIMIT {changes}))"
         )
         times.append(seconds_of(refresh, at))
-        moved.append(refresh.last.rows_read)
+        moved.append(refresh.last.evaluation.cost.rows_read)
     with Monitor(model) as monitor:
-        assert repr(attempt(monitor, at).series) == repr(refresh.last.series), "a cold evaluation differs"
+        assert repr(refresh_once(monitor, at).results) == repr(refresh.last.results), (
+            "a cold evaluation differs"
+        )
 
     work = f"steady refresh, {data.rows:,} rows"
     yield Line(work, median(times), READ_AND_CALCULATE, read_and_calculate(stage, data), faster=20)

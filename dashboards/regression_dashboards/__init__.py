@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .boards import BOARDS
 from .options import Options
 
 __all__ = ["Options", "dashboards"]
@@ -9,6 +10,4 @@ __all__ = ["Options", "dashboards"]
 
 def dashboards(options: Options) -> dict[str, dict[str, Any]]:
     """The JSON of each dashboard, by file name."""
-    from .boards import BOARDS  # the alerts alone need no Grafana SDK
-
     return {board.uid.file_name: board.as_json(options) for board in BOARDS}

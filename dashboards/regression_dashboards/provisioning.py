@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from . import Options, dashboards
-from .alerts.rules import GROUP, Addresses, grafana_group, prometheus_group
+from .rules import GROUP, Addresses, grafana_group, prometheus_group
 
 _FOLDER = "Regression models"
 _HEADER = "# Written by `regression-exporter provision`, which replaces any edit.\n"

@@ -1,7 +1,9 @@
 """The Python API: data frames in, the daemon's `Evaluation` out."""
 
+import html
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,18 +11,66 @@ import pyarrow as pa
 
 from .config import Settings, validate
 from .data.convert import to_rows
-from .data.dataset import WindowRows, by_version, whole
+from .data.dataset import Freshness, Reading, WindowRows, by_version, whole
 from .data.rows import DEFAULT_VERSION, Rows
 from .errors import ConfigError
-from .evaluation import Evaluation
-from .outputs.prometheus.series import render, result_series
-from .stats.evaluate import evaluate_window
-from .stats.reference import PreparedReference
+from .files import replacing
+from .outputs.prometheus.findings import STATE
+from .outputs.prometheus.series import collect, render, result_series
+from .outputs.view import Selection, view_of
+from .stats.evaluate import Evaluator
+from .stats.evaluation import Evaluation as PlainEvaluation
 from .words import suggestion
 
 __all__ = ["Evaluation", "evaluate", "to_prometheus"]
 
-_WINDOW = "all"
+
+class Evaluation(PlainEvaluation):
+    """An evaluation that can write itself out, and that shows itself in a notebook."""
+
+    def to_html(
+        self,
+        path: str | Path | None = None,
+        *,
+        window: str | None = None,
+        version: str | None = None,
+        segment: tuple[str, str] | None = None,
+        sections: str | Sequence[str] | None = None,
+        rows: bool = True,
+    ) -> str | None:
+        """The report as a page that works offline: written to `path`, or else returned.
+
+        `segment` is (column, value). `sections` is "short" or a list of names. Without `rows`, the page
+        holds only aggregates.
+        """
+        from .outputs.report.html import render_html
+
+        view = view_of(self, Selection(window, version, segment), single_rows=rows)
+        return _delivered(render_html(view, [sections] if isinstance(sections, str) else sections), path)
+
+    def to_json(
+        self,
+        path: str | Path | None = None,
+        *,
+        window: str | None = None,
+        version: str | None = None,
+        segment: tuple[str, str] | None = None,
+        rows: bool = True,
+    ) -> str | None:
+        """The profile as JSON: written to `path`, or else returned."""
+        from .outputs.profile import render_json
+
+        return _delivered(
+            render_json(view_of(self, Selection(window, version, segment), single_rows=rows)), path
+        )
+
+    def _repr_html_(self) -> str:
+        """The report in a frame, which keeps its styles and scripts apart from the notebook's."""
+        page = html.escape(self.to_html() or "")
+        return (
+            '<iframe title="Model report" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: 800px; border: 0" srcdoc="{page}"></iframe>'
+        )
 
 
 def evaluate(
@@ -50,16 +100,25 @@ def evaluate(
     references = {}
     if reference is not None:
         held_out = whole(_rows(reference, "reference", settings, settings.optional_in_reference), settings)
-        references = dict.fromkeys(datasets, PreparedReference(settings, WindowRows(held_out, held_out)))
+        references = dict.fromkeys(datasets, WindowRows(held_out, held_out))
     versions = {version: WindowRows(dataset, dataset) for version, dataset in datasets.items()}
-    return Evaluation(
-        settings, datetime.now(UTC), tuple(evaluate_window(settings, _WINDOW, versions, references))
-    )
+    window = settings.alerting_window
+    reading = Reading(Freshness(datetime.now(UTC)), {window: versions}, {window: references})
+    return Evaluation(settings, reading.freshness, Evaluator(settings).evaluate(reading).results)
 
 
-def to_prometheus(evaluation: Evaluation) -> str:
+def to_prometheus(evaluation: PlainEvaluation) -> str:
     """The results as Prometheus text, for a Pushgateway or the node exporter's textfile collector."""
-    return render(result_series(evaluation)).decode()
+    state = collect([STATE], evaluation.verdict.state, evaluation.settings.name)
+    return render(state | result_series(evaluation)).decode()
+
+
+def _delivered(text: str, path: str | Path | None) -> str | None:
+    if path is None:
+        return text
+    with replacing(Path(path)) as file:
+        file.write(text)
+    return None
 
 
 def _rows(frame: pd.DataFrame, which: str, settings: Settings, optional: tuple[str, ...]) -> Rows:

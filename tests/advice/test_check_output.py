@@ -23,7 +23,8 @@ def test_the_table_and_a_failing_model(database, tmp_path):
     usual = f"{mae(rows.head(14 * 120)):.2f}"
     assert f"1h 5 100% {mae(rows.tail(5)):.1f} {usual} few rows few rows" in lines
     assert f"24h 120 100% {mae(rows.tail(120)):.1f} {usual} degraded 1 of 2" in lines
-    assert "In 24h, drifted: prediction" in lines
+    assert "state: bad. Quality has degraded." in lines
+    assert "target_drift: The prediction has drifted. prediction differs from the reference." in lines
     assert "\x1b" not in outcome.stdout
 
     alone = cli("check", "-c", config, "--at", AT, "--model", "m")

@@ -5,10 +5,10 @@ import re
 from urllib.request import urlopen
 
 import yaml
+from regression_dashboards.alerts import ALERTS
 
 from alerts.receiver import Receiver
 from alerts.rule_cases import DEPLOY, RULES
-from regression_dashboards.alerts import ALERTS
 from support.command import COMMAND, write_config
 from support.processes import Server, eventually, program
 from support.prometheus import Prometheus, scraping

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from alerts.rule_cases import DEPLOY, RULES
-from regression_dashboards.alerts import ALERTS
-from regression_dashboards.alerts.selectors import selector
+from regression_dashboards.queries.promql import selector
+from regression_dashboards.rules import RULES as ALERTS
 from regression_exporter.outputs.prometheus.catalogue import CATALOGUE
 from support.prometheus import promtool
 
@@ -19,11 +19,11 @@ def test_only_quality_and_a_dead_exporter_page():
 
 def test_rules_use_the_catalogue_and_never_the_estimate():
     used = set(re.findall(r"regression_\w+", RULES.read_text() + GRAFANA.read_text()))
-    assert len(used) > 20 and used <= CATALOGUE.keys()
+    assert "regression_finding" in used and used <= CATALOGUE.keys()
     assert not [name for name in used if "estimate" in name]
-    with pytest.raises(KeyError):
+    with pytest.raises(ValueError):
         selector("mea")
-    with pytest.raises(KeyError):
+    with pytest.raises(ValueError):
         selector("mae", metric="mae")
 
 

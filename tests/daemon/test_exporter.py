@@ -2,23 +2,22 @@
 
 import asyncio
 import math
-import threading
 import time
-from datetime import datetime, timedelta
-from unittest.mock import Mock
+from datetime import timedelta
 
 import pytest
 
 from daemon import functions
 from daemon.harness import Sqlite, model
-from regression_exporter import limits
+from regression_exporter import limits, pace
 from regression_exporter.config import load_config
-from regression_exporter.daemon import pace
+from regression_exporter.daemon import publication
+from regression_exporter.daemon.clock import Clock
 from regression_exporter.daemon.exporter import Exporter
+from regression_exporter.daemon.scheduler import AT_ONCE
 from regression_exporter.daemon.shard import Shard
 from regression_exporter.daemon.web import reports
 from regression_exporter.daemon.web.work_queue import Refusal
-from regression_exporter.outputs.report.status import WindowStatus
 from support.command import Metrics, write_config
 from support.processes import eventually
 
@@ -35,12 +34,26 @@ def configured(tmp_path, database):
     return lambda *models, **keys: load_config(write_config(tmp_path, *models, database=database.url, **keys))
 
 
+class MovedClock(Clock):
+    set_by = passed = 0
+
+    def now(self):
+        return super().now() + timedelta(seconds=self.set_by + self.passed)
+
+    def steady(self):
+        return super().steady() + self.passed
+
+
 @pytest.fixture
 def start():
     started = []
     functions.hanging.clear()
     functions.released.clear()
-    yield lambda config, shard=(0, 1): started.append(Exporter(config, Shard(*shard))) or started[-1]
+    yield (
+        lambda config, shard=(0, 1): (
+            started.append(Exporter(config, Shard(*shard), MovedClock())) or started[-1]
+        )
+    )
     functions.released.set()
     for exporter in started:
         exporter.stop()
@@ -52,18 +65,6 @@ def scrape(exporter):
 
 def when(exporter, condition):
     return eventually(lambda: condition(metrics := scrape(exporter)) and metrics, every=0.02)
-
-
-def move_wall_clock(monkeypatch, seconds):
-    class Moved(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return datetime.now(tz) + timedelta(seconds=seconds)
-
-    monkeypatch.setattr(time, "time", lambda real=time.time: real() + seconds)
-    for module in ("schedule", "job", "publication"):
-        monkeypatch.setattr(f"regression_exporter.daemon.{module}.datetime", Moved)
-    monkeypatch.setattr("apscheduler.schedulers.base.datetime", Moved)
 
 
 def test_up_is_absent_and_the_exporter_unready_until_the_first_attempt_ends(start, configured, database):
@@ -80,34 +81,35 @@ def test_up_is_absent_and_the_exporter_unready_until_the_first_attempt_ends(star
 
 
 @pytest.mark.parametrize("clock_step", [0, -3600])
-def test_results_expire_while_a_refresh_hangs(start, configured, database, monkeypatch, clock_step):
+def test_results_expire_while_a_refresh_hangs(start, configured, database, clock_step):
     exporter = start(configured(model("a", custom_metrics=FUSSY), interval="100ms"))
     when(exporter, lambda m: m("mae") == 1)
     database.execute("UPDATE a SET p = y + 9")
     assert functions.hanging.wait(60)
-    move_wall_clock(monkeypatch, clock_step)
+    exporter.clock.set_by = clock_step
     expired = when(exporter, lambda m: math.isnan(m("mae")))
     assert math.isnan(expired("rows")) and math.isnan(expired("newest_row_timestamp_seconds"))
     assert expired("last_success_timestamp_seconds") > 0
-    assert exporter.statuses()[0].expired(datetime.now().astimezone() + timedelta(seconds=clock_step))
+    assert exporter.statuses()[0].expired
+    assert expired.by("state", "state") == {"bad": 0, "warning": 0, "unknown": 1, "good": 0}
+    assert all(math.isnan(sample.value) for sample in expired.samples["finding"])
     functions.released.set()
     when(exporter, lambda m: m("mae") == 9)
 
 
 @pytest.mark.parametrize("step", [-7200, 7200])
-def test_a_clock_jump_brings_a_refresh_and_the_schedule_goes_on(
-    start, configured, database, monkeypatch, step
-):
+def test_a_clock_jump_brings_a_refresh_and_the_schedule_goes_on(start, configured, database, step):
     exporter = start(configured(model("a", interval="1d"), model("b", interval="100ms")))
     when(exporter, lambda m: m.by("mae", "model") == {"a": 1, "b": 1})
     database.execute("UPDATE a SET p = y + 3")
-    move_wall_clock(monkeypatch, step)
+    exporter.clock.set_by = step
+    exporter.watch_clock()
     refreshes = when(exporter, lambda m: m("mae", model="a") == 3)("refreshes_total", model="b")
     when(exporter, lambda m: m("refreshes_total", model="b") > refreshes + 2)
 
 
 def test_a_failure_shows_at_once_while_the_results_last_until_they_expire(start, configured, database):
-    config = configured(model("a"), interval="1h")
+    config = configured(model("a", thresholds={"mae": 2}), interval="1h")
     exporter = start(config)
     fresh = when(exporter, lambda m: m("mae") == 1)
     assert fresh("valid_until_timestamp_seconds") == pytest.approx(time.time() + 3 * 3600, abs=100)
@@ -115,10 +117,11 @@ def test_a_failure_shows_at_once_while_the_results_last_until_they_expire(start,
     exporter.configure(config)
     failed = when(exporter, lambda m: m("up") == 0)
     assert failed("mae") == 1
+    assert (fresh("state", state="good"), failed("state", state="unknown")) == (1, 1)
     assert failed("valid_until_timestamp_seconds") == fresh("valid_until_timestamp_seconds")
 
 
-def test_gone_segments_and_models_are_nan_and_then_dropped(start, configured, database, monkeypatch):
+def test_gone_segments_and_models_are_nan_and_then_dropped(start, configured, database):
     exporter = start(configured(model("a", segments=["city"]), model("b"), interval="1h"))
     when(exporter, lambda m: m.by("segment_mae", "segment") == {"a": 1, "b": 1} and m("mae", model="b") == 1)
     database.execute("DELETE FROM a WHERE city = 'b'")
@@ -127,9 +130,9 @@ def test_gone_segments_and_models_are_nan_and_then_dropped(start, configured, da
     assert all(
         math.isnan(metrics(name, model="b")) for name in ("mae", "up", "valid_until_timestamp_seconds")
     )
-    assert [status.name for status in exporter.statuses()] == ["a"]
+    assert [status.model.name for status in exporter.statuses()] == ["a"]
 
-    monkeypatch.setattr(time, "monotonic", lambda real=time.monotonic: real() + 301)
+    exporter.clock.passed = 301
     assert scrape(exporter).by("segment_mae", "segment") == {"a": 1}
     assert 'model="b"' not in scrape(exporter).text
 
@@ -151,20 +154,32 @@ def test_a_refresh_under_the_old_config_is_discarded(start, configured, database
     database.execute("UPDATE a SET p = y + 9")
     exporter = start(configured(model("a", custom_metrics=FUSSY), interval="1h"))
     assert functions.hanging.wait(60)
+    old = exporter.jobs["a"]
     exporter.configure(configured(model("a", table="b"), interval="1h"))
     when(exporter, lambda m: m("mae") == 1)
     functions.released.set()
-    eventually(lambda: all(thread.name != "refresh" for thread in threading.enumerate()))
+    eventually(lambda: not old.running)
     assert (scrape(exporter)("mae"), scrape(exporter)("refreshes_total")) == (1, 1)
 
 
 def test_a_refresh_renders_only_its_own_model_and_a_scrape_nothing(start, configured):
     exporter = start(configured(model("a", interval="1h"), model("b", interval="50ms")))
     refreshes = when(exporter, lambda m: len(m.matching("mae")) == 2)("refreshes_total", model="b")
-    blocks = exporter.publications["a"].snapshot.blocks()
+    blocks = exporter.publications["a"].blocks()
     when(exporter, lambda m: m("refreshes_total", model="b") > refreshes)
     assert set(blocks) <= set(exporter.page().blocks)
     eventually(lambda: exporter.page().gzipped is exporter.page().gzipped)
+
+
+def test_models_that_hang_are_bounded_and_leave_other_databases_alone(start, configured, database, tmp_path):
+    database.execute("UPDATE a SET p = y + 9")
+    (other := tmp_path / "other").mkdir()
+    hanging = [model(f"hanging{n}", table="a", custom_metrics=FUSSY) for n in range(20)]
+    exporter = start(configured(*hanging, model("b", database=Sqlite(other, "b").url), interval="50ms"))
+    when(exporter, lambda m: m("refreshes_total", model="b") >= 5)
+    assert sum(job.running for name, job in exporter.jobs.items() if name != "b") == AT_ONCE
+    functions.released.set()
+    eventually(exporter.ready)
 
 
 def test_too_many_series_fail_the_refresh(start, configured, monkeypatch):
@@ -175,7 +190,12 @@ def test_too_many_series_fail_the_refresh(start, configured, monkeypatch):
 
 
 def test_results_that_cannot_be_rendered_are_a_failure_that_repeats_no_secret(start, configured, monkeypatch):
-    monkeypatch.setattr(WindowStatus, "of", Mock(side_effect=ValueError("hunter2")))
+    def unless_results(series, render=publication.Block.of):
+        if "regression_mae" in series:
+            raise ValueError("hunter2")
+        return render(series)
+
+    monkeypatch.setattr(publication.Block, "of", unless_results)
     exporter = start(configured(model("a")))
     metrics = when(exporter, lambda m: m("up") == 0)
     assert metrics("refreshes_total") == metrics("refresh_failures_total")

@@ -13,7 +13,7 @@ import pytest
 from daemon.engines import PASSWORD
 from daemon.harness import Daemon, Sqlite, model
 from daemon.proxy import Proxy
-from regression_exporter.daemon import lanes
+from regression_exporter.daemon.scheduler import AT_ONCE
 from support.command import cli, write_config
 from support.processes import eventually
 
@@ -173,22 +173,32 @@ def test_a_wrong_password_is_not_repeated(engine, tmp_path):
     assert "s3cret" not in outcome.stderr + outcome.stdout
 
 
-def test_many_locked_models_neither_starve_another_nor_outlive_sigterm(daemon, engine, tmp_path):
-    daemon.stop()  # its sessions would be counted
-    stuck = [model(f"stuck{n}", table="contended") for n in range(10)]
+def crowd(engine, directory, query_timeout):
+    stuck = [model(f"stuck{n}", table="contended", query_timeout=query_timeout) for n in range(10)]
     config = write_config(
-        tmp_path,
-        *stuck,
-        model("neighbour"),
-        database=engine.monitor_url(),
-        interval="200ms",
-        query_timeout="10m",
+        directory, *stuck, model("neighbour"), database=engine.monitor_url(), interval="200ms"
     )
-    with engine.locked("contended"), Daemon("run", "-c", config) as crowded:
-        metrics = crowded.when(lambda m: m("refreshes_total", model="neighbour") >= 3)
-        assert metrics.by("up", "model") == {"neighbour": 1}
-        eventually(lambda: 0 < len(engine.waiting_sessions()) <= 2 * lanes.WIDTH)
+    return Daemon("run", "-c", config)
+
+
+def test_many_locked_models_delay_their_neighbour_only_until_they_have_failed(daemon, engine, tmp_path):
+    daemon.stop()
+    with engine.locked("contended"), crowd(engine, tmp_path, "1s") as crowded:
+        before = crowded.when(lambda m: len(m.matching("up")) == 11)
+        later = crowded.when(
+            lambda m: m("refreshes_total", model="stuck0") > before("refreshes_total", model="stuck0") + 1
+        )
+    assert later("refreshes_total", model="neighbour") > before("refreshes_total", model="neighbour") + 5
+    assert later("refresh_failures_total", model="neighbour") == 0
+
+
+def test_many_locked_models_hold_few_sessions_and_none_outlives_sigterm(daemon, engine, tmp_path):
+    daemon.stop()  # its sessions would be counted
+    eventually(lambda: not engine.sessions())
+    with engine.locked("contended"), crowd(engine, tmp_path, "10m") as crowded:
+        eventually(lambda: len(engine.waiting_sessions()) == AT_ONCE)
         assert set(crowded.scrape().by("refresh_failures_total", "model").values()) == {0}
+        assert len(engine.waiting_sessions()) == AT_ONCE
 
         crowded.process.send_signal(signal.SIGTERM)
         assert crowded.process.wait(5) == 0

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from regression_exporter.config import Settings
-from regression_exporter.data.dataset import Dataset, WindowRows
+from regression_exporter.data.dataset import Dataset, Freshness, WindowRows
 from regression_exporter.data.rows import Categories, Rows
-from regression_exporter.evaluation import Evaluation
 from regression_exporter.outputs.prometheus.series import result_series
 from regression_exporter.stats.evaluate import evaluate_window
+from regression_exporter.stats.evaluation import Evaluation
 from regression_exporter.stats.plots.bins import NumberBins
 from regression_exporter.stats.plots.cells import split_into_cells
 from regression_exporter.stats.reference import PreparedReference
@@ -43,11 +43,11 @@ def evaluate(current, reference=None, **keys):
     }
     config = Settings(prediction="p", actual="y", features=features, **keys)
     references = {} if reference is None else {"v": PreparedReference(config, observed(reference, config))}
-    return evaluate_window(config, "1h", {"v": observed(current, config)}, references)[0]
+    return evaluate_window(config, "all", {"v": observed(current, config)}, references)[0]
 
 
 def series(result, part=""):
-    found = result_series(Evaluation(result.settings, None, (result,)))
+    found = result_series(Evaluation(result.settings, Freshness(None), (result,)))
     return {(name, labels): value for name in found if part in name for labels, value in found[name].items()}
 
 
@@ -160,7 +160,7 @@ def test_a_reference_is_drawn_alike_whatever_it_was_compared_with_before():
     config = evaluate(windows[0]).settings
     prepared = PreparedReference(config, observed(reference, config))
     for rows in windows:
-        (again,) = evaluate_window(config, "1h", {"v": observed(rows, config)}, {"v": prepared})
+        (again,) = evaluate_window(config, "all", {"v": observed(rows, config)}, {"v": prepared})
         assert series(again, "plot_") == approx(series(evaluate(rows, reference), "plot_"), nan_ok=True)
 
 
@@ -168,7 +168,7 @@ def test_with_late_labels_what_needs_them_is_drawn_from_the_matured_rows():
     fresh, quality = frame(300, 1).assign(y=np.nan, c0="new"), frame(500, 2).assign(c0="old")
     config = evaluate(quality).settings
     data = WindowRows(observed(fresh, config).fresh, observed(quality, config).quality)
-    drawing = evaluate_window(config, "1h", {"v": data}, {})[0].drawing
+    drawing = evaluate_window(config, "all", {"v": data}, {})[0].drawing
     plots = drawing.current.features["c0"]
     assert drawing.layout.columns["c0"].names == ("new", "old")
     assert plots.shares.tolist() == [1, 0]

@@ -69,7 +69,7 @@ def verdicts(directory, kind, instants):
         keys |= {"query": "SELECT * FROM 'ab.parquet'", "version": "version"}
     with Monitor(validate(Model, keys | {"reference": KINDS[kind]}, directory / "config.yml")) as monitor:
         version = "v2" if kind == "version" else None
-        *quiet, local, faulty = (each.result(version=version) for each in monitor.history(instants))
+        *quiet, local, faulty = (each.result(version=version) for each in monitor.evaluate_each(instants))
     assert all(result.unavailable == {"quality": None, "drift": None} for result in quiet)
     return {
         "false drift": [any(column.detected for column in each.drift.values()) for each in quiet],

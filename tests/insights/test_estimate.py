@@ -14,6 +14,7 @@ from regression_exporter.data.periods import Period
 from regression_exporter.stats.insights import estimator
 from regression_exporter.stats.insights.error_model import ErrorModel
 from regression_exporter.stats.insights.estimator import Estimator
+from support.processes import in_a_thread
 
 SETTINGS = settings_of(features=FEATURES, estimate=True)
 REFERENCE = deliveries(np.random.default_rng(1), 4000)
@@ -108,12 +109,12 @@ def test_a_reference_without_errors_gives_0():
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     with pytest.raises(EvaluationError, match=r"regression-exporter\[estimate\]"):
-        estimate_of(HEAVY, estimator=Estimator(SETTINGS, background=True))
+        estimate_of(HEAVY, estimator=Estimator(SETTINGS, background=in_a_thread))
     assert result_of(HEAVY, REFERENCE, settings_of()).estimate is None
 
 
 def test_in_the_background_other_results_do_not_wait(fits):
-    expected, kept = estimate_of(HEAVY), Estimator(SETTINGS, background=True)
+    expected, kept = estimate_of(HEAVY), Estimator(SETTINGS, background=in_a_thread)
     fits.allowed.clear()
     result = result_of(HEAVY, REFERENCE, SETTINGS, estimator=kept)
     assert np.isnan(result.estimate).all()
@@ -130,7 +131,7 @@ def test_a_moving_reference_is_learnt_again_only_once_it_has_moved_a_tenth(fits)
 
 
 def test_the_last_fit_stands_in_while_the_next_is_made(fits):
-    kept = Estimator(SETTINGS, background=True)
+    kept = Estimator(SETTINGS, background=in_a_thread)
     first = eventually(lambda: kept.models("1d", {"v": moved(0)}))
     fits.allowed.clear()
     assert [kept.models("1d", {"v": moved(days)}) for days in (10, 20)] == [first, first]

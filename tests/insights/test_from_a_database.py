@@ -13,6 +13,7 @@ import pytest
 from insights.simulation import FEATURES, deliveries, scaled
 from regression_exporter.config import Model
 from regression_exporter.monitor import Monitor
+from support.processes import in_a_thread
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 END = START + timedelta(days=7)
@@ -46,7 +47,7 @@ def test_a_moving_reference_gives_causes_at_once_and_the_daemon_an_estimate_soon
     assert [cause.description for cause in waited_for.causes] == ["city = Lyon"]
     assert waited_for.estimate.upper < waited_for.current.errors.mae  # its blind spot
 
-    with Monitor(moving, background=True) as monitor:
+    with Monitor(moving, background=in_a_thread) as monitor:
         while math.isnan((estimate := monitor.evaluate(END).result().estimate).mae):
             time.sleep(0.02)
         assert estimate == waited_for.estimate

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from alerts.rule_cases import RULES, firing, held, run, series, steady
+from alerts.rule_cases import RULES, firing, held, run, series
 from past.tables import (
     COLUMNS,
     HOUR,
@@ -19,9 +19,9 @@ from past.tables import (
     replayed,
     succeeding,
 )
-from regression_dashboards.alerts.of_quality import QUALITY
-from regression_exporter.past.backfill import Snapshot
+from regression_exporter.config import Model, validate
 from regression_exporter.past.replay import replay
+from regression_exporter.stats.findings import QUALITY_DEGRADED, Finding, Verdict
 from support.oracle import oracle
 from support.prometheus import promtool
 
@@ -112,23 +112,18 @@ def test_waiting_and_keeping_match_promtool_to_the_minute(tmp_path):
     choose = random.Random(3).choice
     stretches = [(n % 2, choose([1, 14, 15, 16, 29, 30, 31, 32])) for n in range(60)]
     verdicts = [value for value, minutes in stretches for _ in range(minutes)]
-    window = {"regression_alert_window_info": {("eta", "24h"): 1}}
+    found = Finding("bad", "", kind=QUALITY_DEGRADED, model_version="v1")
     snapshots = [
-        Snapshot(
-            START + n * MINUTE, window | {"regression_quality_degraded": {("eta", "v1", "24h", "mae"): x}}
-        )
+        (START + n * MINUTE, Verdict("bad", "", findings=(found,) * x, remarks=(), overdue=None))
         for n, x in enumerate(verdicts)
     ]
-    episodes = replay([QUALITY], snapshots)
+    episodes = replay(validate(Model, {"name": "eta", "database": "", **COLUMNS}), snapshots)
     assert len(episodes) > 4
     expected = {
         minute: sum(e.start <= at and (e.end is None or at < e.end) for e in episodes)
         for minute, (at, _) in enumerate(snapshots)
     }
-    inputs = [
-        steady("alert_window_info", 1, len(verdicts)),
-        series("quality_degraded", held(*stretches), metric="mae"),
-    ]
+    inputs = [series("finding", held(*stretches), finding="quality_degraded", severity="critical")]
     run(tmp_path, inputs, firing("QualityDegraded", expected), only=["QualityDegraded"])
 
 

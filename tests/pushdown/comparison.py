@@ -57,7 +57,10 @@ def worst_errors(result, summary):
 
 
 def assert_same(pushed, loaded, max_rows=MAX_ROWS):
-    assert (pushed.newest_row, pushed.newest_labelled_row) == (loaded.newest_row, loaded.newest_labelled_row)
+    assert (pushed.freshness.newest_row, pushed.freshness.newest_labelled_row) == (
+        loaded.freshness.newest_row,
+        loaded.freshness.newest_labelled_row,
+    )
     assert [(r.window, r.version) for r in pushed.results] == [(r.window, r.version) for r in loaded.results]
     for ours, theirs in zip(pushed.results, loaded.results, strict=True):
         assert theirs.sampled_ratio == 1

@@ -76,9 +76,10 @@ def test_neither_queries_nor_rows_sent_grow_with_the_window(database, monkeypatc
         keys = {"query": rows, "id": "id", "version": "version", "segments": ["a", "b"], "max_rows": 500}
         queries.clear()
         with Monitor(model(database, **keys)) as monitor:
-            assert sum(result.current.rows for result in monitor.evaluate(NOW).results) == size
+            evaluation = monitor.evaluate(NOW)
+        assert sum(result.current.rows for result in evaluation.results) == size
         assert len(queries) == 6  # a count, three scans, and the two newest rows
-        assert monitor.rows_read < 3 * (500 + 100 + 60)
+        assert evaluation.cost.rows_read < 3 * (500 + 100 + 60)
 
 
 @only("sqlite")

@@ -59,7 +59,7 @@ def test_history(database, as_known):
     keys = {"id": "id", "labels": LABELS, "reference": {"start": ago(hours=3), "end": ago(hours=2)}}
     instants = [ago(minutes=90), NOW]
     pushed, loaded = (
-        list(Monitor(model(database, **keys, max_rows=most)).history(instants, as_known=as_known))
+        list(Monitor(model(database, **keys, max_rows=most)).evaluate_each(instants, as_known=as_known))
         for most in (MAX_ROWS, 10_000)
     )
     for ours, theirs in zip(pushed, loaded, strict=True):
@@ -106,8 +106,8 @@ def test_a_large_fixed_reference_is_summed_once_and_leaves_the_pace_alone(databa
     database.load("t", deliveries(900, hours=30))
     keys = {"reference": {"start": ago(hours=30), "end": ago(hours=2)}, "max_rows": MAX_ROWS}
     with Monitor(model(database, **keys)) as monitor:
-        first = monitor.evaluate(NOW).result()
-        assert (first.sampled_ratio, first.reference.rows, monitor.pushed_down) == (1, 840, False)
+        first = (evaluation := monitor.evaluate(NOW)).result()
+        assert (first.sampled_ratio, first.reference.rows, evaluation.cost.pushed_down) == (1, 840, False)
         assert monitor.evaluate(NOW).result().reference is first.reference
 
 
@@ -115,5 +115,6 @@ def test_a_large_fixed_reference_is_summed_once_and_leaves_the_pace_alone(databa
 def test_a_model_that_finds_the_shared_budget_spent(database):
     database.load("t", deliveries())
     with Monitor(model(database), RowBudget(100)) as monitor:
-        assert monitor.evaluate(NOW).result().current.rows == 600
-        assert monitor.pushed_down
+        evaluation = monitor.evaluate(NOW)
+        assert evaluation.result().current.rows == 600
+        assert evaluation.cost.pushed_down

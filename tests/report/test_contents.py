@@ -1,5 +1,7 @@
 """Which rows and sections a page holds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,6 @@ from regression_exporter.api import evaluate
 from regression_exporter.data.dataset import Dataset, WindowRows
 from regression_exporter.data.sums import Totals
 from regression_exporter.errors import ConfigError
-from regression_exporter.outputs.report.html import render_html
 from regression_exporter.outputs.report.pooling import line
 from regression_exporter.stats.evaluate import evaluate_window
 from report.orders import KEYS, against_reference, data_of, leaves, orders, sections_of, strict_json, text_of
@@ -100,12 +101,15 @@ def test_a_database_sample_is_named_and_the_worst_rows_are_the_database_s():
     evaluation = evaluate(orders(1_000), **KEYS)
     whole = evaluation.result().current
     rows, totals = whole.data.fresh.rows, Totals(whole.counts, whole.errors, whole.segment_tables)
-    sample = Dataset(rows.take(slice(100)), totals=totals, worst=rows.take(slice(900, 903)))
-    [result] = evaluate_window(evaluation.settings, "1h", {"default": WindowRows(sample, sample)}, {})
-    html = render_html(result, evaluation.at)
+    sample = Dataset(
+        rows.take(slice(100)), totals=totals, worst=rows.take(slice(900, 903)), sampled_ratio=0.1
+    )
+    results = evaluate_window(evaluation.settings, "all", {"default": WindowRows(sample, sample)}, {})
+    evaluation = replace(evaluation, results=tuple(results))
+    html = evaluation.to_html()
     assert "a sample of 10.0% of its rows" in text_of(html)
     assert sorted(data_of(html)["worst"]["id"]) == ["order-1-900", "order-1-901", "order-1-902"]
-    assert "comes from that sample" in text_of(render_html(result, evaluation.at, segment=("city", "Lyon")))
+    assert "comes from that sample" in text_of(evaluation.to_html(segment=("city", "Lyon")))
 
 
 ODD = st.sampled_from([0.0, 1.0, -2.5, 1e9 + 0.01, 1e-300, 1e308, -1e308, np.inf, np.nan])

@@ -6,7 +6,6 @@ import pytest
 
 from regression_exporter import words
 from regression_exporter.api import evaluate
-from regression_exporter.outputs.report.verdict import headline
 from report.orders import KEYS, against_reference, orders, text_of
 
 HEALTHY = orders()
@@ -49,7 +48,7 @@ def largest(actual, prediction):
 )
 def test_the_page_opens_with_the_verdict_or_why_there_is_none(rows, keys, state, sentence):
     evaluation = against_reference(rows, **keys)
-    assert headline(evaluation.result()).state == state
+    assert evaluation.verdict.state == state
     assert sentence in text_of(evaluation.to_html(sections=[]))
 
 
@@ -58,7 +57,7 @@ def test_the_page_opens_with_the_verdict_or_why_there_is_none(rows, keys, state,
     [(None, "nothing to judge it by"), (orders(0), "no usable rows"), (orders(9), "fewer than the 30")],
 )
 def test_a_missing_reference_is_never_green(reference, sentence):
-    verdict = headline(evaluate(HEALTHY, reference, **KEYS).result())
+    verdict = evaluate(HEALTHY, reference, **KEYS).verdict
     assert verdict.state == "unknown"
     assert sentence in verdict.detail
 

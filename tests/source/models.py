@@ -53,7 +53,7 @@ def levels(rows, name):
 
 def contents(evaluation):
     """Every row that the evaluation saw, as plain values."""
-    found = {"newest": (evaluation.newest_row, evaluation.newest_labelled_row)}
+    found = {"newest": (evaluation.freshness.newest_row, evaluation.freshness.newest_labelled_row)}
     for result in evaluation.results:
         for side, summary in (("current", result.current), ("reference", result.reference)):
             for view, dataset in summary.data._asdict().items() if summary else ():

@@ -80,11 +80,10 @@ def test_any_other_dialect_is_read_generically(database):
 
 def loads_rows(monitor):
     try:
-        monitor.evaluate(NOW)
+        return not monitor.evaluate(NOW).cost.pushed_down
     except EvaluationError as error:
         assert "max_rows" in str(error)
         return False
-    return not monitor.pushed_down
 
 
 @only("sqlite")

@@ -11,9 +11,10 @@ import sqlalchemy as sa
 from daemon.proxy import Proxy
 from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
+from regression_exporter.refresh import refresh
 from source.databases import only
 from source.models import COLUMNS, NOW, RECENT, current, evaluate, model, relation_of
-from support.processes import Server, eventually, program
+from support.processes import Server, eventually, in_a_thread, program
 
 SERVERS = only("postgresql", "mysql")
 ENDLESS = {
@@ -80,16 +81,15 @@ def test_no_session_is_left_open(filled):
     with relation_of(filled):
         assert eventually(lambda: len(sessions(filled)) == 1)
     with Monitor(model(filled)) as monitor:
-        steps = monitor.history([RECENT, NOW])
+        steps = monitor.evaluate_each([RECENT, NOW])
         next(steps)
         assert eventually(lambda: not sessions(filled))
 
 
 def test_a_slow_query_times_out(filled):
     with Monitor(model(filled, query=ENDLESS[filled.family], query_timeout="1s")) as monitor:
-        with pytest.raises(EvaluationError, match=r"`query_timeout` \(1s\)"):
-            monitor.evaluate(NOW)
-        assert monitor.database_seconds >= 1
+        failed = refresh(monitor, NOW)
+    assert "`query_timeout` (1s)" in failed.error and failed.seconds >= 1
     assert eventually(
         lambda: not sessions(filled) if filled.server else filled.execute("DROP TABLE t", "SELECT 1"), 30
     )
@@ -136,7 +136,7 @@ def test_least_grants_and_awkward_passwords(filled):
         filled.url.split("@")[1],
     )
     with Monitor(
-        model(f"{scheme}://{user}:{quote(password, safe='')}@{address}"), background=True
+        model(f"{scheme}://{user}:{quote(password, safe='')}@{address}"), background=in_a_thread
     ) as monitor:
         assert monitor.evaluate(NOW).result().current.errors.mae == 3
     for wrong in ("hunter2@127.0.0.1", "hunter2 x"):

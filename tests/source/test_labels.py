@@ -101,8 +101,9 @@ def test_quality_is_of_the_delayed_window_and_the_gap_is_not_read(database):
         "t", COLUMNS | {"v": "text"}, [(ago(days=3, minutes=5), 12, 10, "v1"), *gap, (RECENT, 7, None, "v2")]
     )
     with Monitor(model(database, label_delay="3d", version="v")) as monitor:
-        old, new = monitor.evaluate(NOW).results
-        assert monitor.rows_read < 50
+        evaluation = monitor.evaluate(NOW)
+    old, new = evaluation.results
+    assert evaluation.cost.rows_read < 50
     assert (old.version, old.current.rows, old.current.errors.mae) == ("v1", 0, 2)
     assert (new.version, new.current.rows, new.current.counts.rows) == ("v2", 1, 0)
 
@@ -120,12 +121,12 @@ def test_history_as_known_sees_each_label_from_when_it_was_recorded(database):
     instants = [ago(minutes=minutes) for minutes in (25, 20, 15, 10, 5)]
     reference = {"start": ago(hours=1), "end": NOW}
     with Monitor(model(database, id="id", labels=LABELS, reference=reference)) as monitor:
-        then = list(monitor.history(instants, as_known=True))
-        assert [step.result().current.errors.mae for step in monitor.history(instants)] == [1] * 5
+        then = list(monitor.evaluate_each(instants, as_known=True))
+        assert [step.result().current.errors.mae for step in monitor.evaluate_each(instants)] == [1] * 5
     expected = pytest.approx([math.nan, math.nan, 100, 100, 1], nan_ok=True)
     assert [step.result().current.errors.mae for step in then] == expected
     assert [step.result().reference.errors.mae for step in then] == expected
     assert [(step.result().current.rows, step.result().current.counts.duplicate) for step in then] == [
         (2, 0)
     ] * 5
-    assert [step.newest_labelled_row for step in then] == [None, None, *[ago(minutes=30)] * 3]
+    assert [step.freshness.newest_labelled_row for step in then] == [None, None, *[ago(minutes=30)] * 3]

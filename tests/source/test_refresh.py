@@ -6,9 +6,15 @@ from datetime import timedelta
 
 import pytest
 
+from regression_exporter.data.periods import Period
 from regression_exporter.monitor import Monitor
+from regression_exporter.source.cache import RowBudget, RowCaches
+from regression_exporter.source.databases import Database
+from regression_exporter.source.loader import Loader
+from regression_exporter.source.windows import Span, Window
 from source.databases import inserts, literal, only
 from source.models import COLUMNS, NOW, RECENT, ago, contents, evaluate, model
+from support.processes import in_a_thread
 
 USUAL = {"id": "id", "version": "v", "windows": ["10m", "1h"], "features": {"categorical": ["c"]}}
 SHAPES = {
@@ -91,7 +97,7 @@ class Writer:
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_refresh_equals_a_cold_evaluation(database, shape):
     writer, keys = Writer(database, seed=shape + database.family), USUAL | SHAPES[shape]
-    with Monitor(model(database, **keys), background=True) as monitor:
+    with Monitor(model(database, **keys), background=in_a_thread) as monitor:
         for _ in range(15):
             writer.step()
             assert contents(monitor.evaluate(writer.now)) == contents(evaluate(database, writer.now, **keys))
@@ -103,15 +109,15 @@ def test_history_equals_separate_evaluations(database, shape):
     Writer(database, seed=1)
     keys, instants = USUAL | SHAPES[shape], [ago(minutes=minutes) for minutes in (200, 130, 95, 70, 65, 0)]
     with Monitor(model(database, **keys)) as monitor:
-        found = [contents(evaluation) for evaluation in monitor.history(instants)]
+        found = [contents(evaluation) for evaluation in monitor.evaluate_each(instants)]
     assert found == [contents(evaluate(database, at, **keys)) for at in instants]
 
 
 def test_history_reads_each_row_once_and_holds_few(database):
     database.create("t", COLUMNS, [(ago(minutes=minute + 1), 1, 1) for minute in range(1200)])
     with Monitor(model(database, max_rows=150)) as monitor:
-        steps = list(monitor.history([ago(minutes=minute) for minute in range(1140, -1, -30)]))
-        assert 1200 <= monitor.rows_read < 1600
+        steps = list(monitor.evaluate_each([ago(minutes=minute) for minute in range(1140, -1, -30)]))
+        assert 1200 <= sum(step.cost.rows_read for step in steps) < 1600
     assert {(step.result().current.rows, step.result().sampled_ratio) for step in steps} == {(60, 1)}
 
 
@@ -119,13 +125,13 @@ def test_history_reads_each_row_once_and_holds_few(database):
 @pytest.mark.parametrize("source", [{}, {"query": "SELECT * FROM t"}], ids=["table", "query"])
 def test_a_refresh_moves_only_what_changed(database, source):
     database.create("t", COLUMNS, [(ago(seconds=n / 4), n, 0) for n in range(1, 14_401)])
-    with Monitor(model(database, **source), background=True) as monitor:
-        monitor.evaluate(NOW)
-        cold = monitor.rows_read
+    with Monitor(model(database, **source), background=in_a_thread) as monitor:
+        cold = monitor.evaluate(NOW).cost.rows_read
         database.execute("UPDATE t SET y = 7 WHERE p = 5000", *inserts("t", [(NOW, 0, 0)]))
-        found = monitor.evaluate(NOW + timedelta(seconds=1)).result().current
+        warm = monitor.evaluate(NOW + timedelta(seconds=1))
+        found = warm.result().current
         assert (found.rows, found.data.fresh.rows.numbers["y"].sum()) == (14_397, 7)
-        assert monitor.rows_read - cold < cold / 20
+        assert warm.cost.rows_read < cold / 20
 
 
 @only("postgresql", "mysql", "duckdb")
@@ -143,7 +149,7 @@ def test_a_refresh_moves_only_what_changed(database, source):
 def test_the_smallest_changes_are_noticed(database, change):
     database.create("t", COLUMNS | {"c": "text"}, [(RECENT, 0, 1, "a"), (RECENT, 6, 2, "a")])
     keys = {"query": "SELECT * FROM t", "features": {"categorical": ["c"]}}
-    with Monitor(model(database, **keys), background=True) as monitor:
+    with Monitor(model(database, **keys), background=in_a_thread) as monitor:
         before = contents(monitor.evaluate(NOW))
         database.execute(f"UPDATE t SET {change}")
         assert before != contents(monitor.evaluate(NOW)) == contents(evaluate(database, **keys))
@@ -167,7 +173,17 @@ def test_changes_that_row_versions_could_hide(database, change):
         "CREATE TABLE rest PARTITION OF t DEFAULT",
         *inserts("t", [(RECENT, 1, "sun", 2)]),
     )
-    with Monitor(model(database, segments=["c"]), background=True) as monitor:
+    with Monitor(model(database, segments=["c"]), background=in_a_thread) as monitor:
         before = contents(monitor.evaluate(NOW))
         database.execute(*change)
         assert before != contents(monitor.evaluate(NOW)) == contents(evaluate(database, segments=["c"]))
+
+
+def test_each_period_of_a_window_is_cut_by_its_own_time_column(database):
+    rows = [(RECENT, 1, 0, ago(days=-1)), (ago(days=2), 5, 0, RECENT)]
+    database.create("t", COLUMNS | {"due": "timestamp"}, rows)
+    settings, last_hour = model(database), Period(ago(hours=1), NOW)
+    window = Window(fresh=Span("ts", last_hour), quality=Span("due", last_hour))
+    with Database(database.url).snapshot() as snapshot:
+        loaded = Loader(snapshot, settings, NOW, "cold").load(RowCaches(RowBudget(10)), window.spans)
+    assert [dataset.rows.numbers["p"].tolist() for dataset in window.whole(loaded, None)] == [[1], [5]]

@@ -9,6 +9,7 @@ from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
 from source.databases import only
 from source.models import COLUMNS, NOW, ago, current, evaluate, model, relation_of
+from support.processes import in_a_thread
 
 PARIS = ZoneInfo("Europe/Paris")
 # Just outside the hour before NOW, its first instant, its last second, and just outside again.
@@ -41,11 +42,11 @@ def test_windows_are_half_open(database, form):
     if (form, database.family) == ("instant", "mysql"):
         store = STORED["naive"][2]
     database.create("t", COLUMNS | {"ts": type}, [(store(time), 1, 1) for time in EDGES] + [(None, 1, 1)])
-    with Monitor(model(database, **keys), background=True) as monitor:
+    with Monitor(model(database, **keys), background=in_a_thread) as monitor:
         assert times(monitor.evaluate(NOW).result().current) == EDGES[1:3]
         database.execute("UPDATE t SET y = 3")
         assert monitor.evaluate(NOW).result().current.errors.mae == 2
-        assert monitor.evaluate(NOW + timedelta(days=400)).newest_row == NOW
+        assert monitor.evaluate(NOW + timedelta(days=400)).freshness.newest_row == NOW
     with relation_of(database, **keys) as relation:
         assert relation.count([Period(ago(hours=1), NOW)], 10) == 2
 
@@ -59,7 +60,7 @@ def test_an_integer_column_may_hold_fractions(database):
 
 def test_an_epoch_in_milliseconds(database):
     database.create("t", COLUMNS | {"ts": "bigint"}, [(1790000000000, 1, 1)])
-    assert evaluate(database).newest_row == datetime(2026, 9, 21, 14, 13, 20, tzinfo=UTC)
+    assert evaluate(database).freshness.newest_row == datetime(2026, 9, 21, 14, 13, 20, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(("zone", "naive"), [("UTC", "10:00:00"), ("Asia/Tokyo", "19:00:00")])
@@ -75,7 +76,7 @@ def test_the_newest_text_is_not_the_last_in_the_alphabet(database):
     rows = [("2026-09-02T01:00:00+05:00", 1, 1), ("2026-09-01 22:00:00", 1, None)]
     database.create("t", COLUMNS | {"ts": "text"}, rows)
     found = evaluate(database)
-    assert [found.newest_row.hour, found.newest_labelled_row.hour] == [22, 20]
+    assert [found.freshness.newest_row.hour, found.freshness.newest_labelled_row.hour] == [22, 20]
 
 
 @pytest.mark.parametrize("type", ["timestamp", "text"])
@@ -115,7 +116,7 @@ def test_the_servers_own_zone_plays_no_part(database):
         database.execute("SET GLOBAL time_zone = '+09:00'")
     try:
         assert times(current(database)) == EDGES[1:3]
-        assert evaluate(database, ago(days=1)).newest_row is None
+        assert evaluate(database, ago(days=1)).freshness.newest_row is None
     finally:
         database.execute("SET GLOBAL time_zone = SYSTEM" if database.family == "mysql" else "SELECT 1")
 
@@ -134,7 +135,11 @@ def test_an_ambiguous_time_is_refused(database, type, values):
 def test_an_empty_table_gives_the_default_version(database, type):
     database.create("t", COLUMNS | {"ts": type, "v": "text"})
     found = evaluate(database, version="v", window_end="newest_row")
-    assert (found.result().version, found.result().current.rows, found.newest_row) == ("default", 0, None)
+    assert (found.result().version, found.result().current.rows, found.freshness.newest_row) == (
+        "default",
+        0,
+        None,
+    )
 
 
 def test_a_batch_model_keeps_its_last_batch(database):
@@ -142,7 +147,7 @@ def test_a_batch_model_keeps_its_last_batch(database):
     database.create("t", COLUMNS, batches)
     found = evaluate(database, window_end="newest_row")
     assert (found.result().current.rows, found.result().current.errors.mae) == (2, 2)
-    assert found.newest_row == ago(days=6)
+    assert found.freshness.newest_row == ago(days=6)
 
 
 def test_the_newest_rows_are_found_beyond_the_windows(database):
@@ -150,15 +155,17 @@ def test_the_newest_rows_are_found_beyond_the_windows(database):
         "t", COLUMNS, [(ago(days=500), 1, 1), (ago(days=400), 1, 1), (ago(days=9), 1, None), (NOW, 1, 1)]
     )
     found = evaluate(database)
-    assert (found.newest_row, found.newest_labelled_row) == (ago(days=9), ago(days=400))
+    assert (found.freshness.newest_row, found.freshness.newest_labelled_row) == (ago(days=9), ago(days=400))
 
 
 def test_the_newest_label_is_remembered_once_it_is_too_far_back_to_search(database, monkeypatch):
     monkeypatch.setattr("regression_exporter.source.newest._MOST_ROWS_SEARCHED", 2)
     database.create("t", COLUMNS, [(ago(days=9), 1, 1), *((ago(days=days), 1, None) for days in range(1, 9))])
-    assert evaluate(database).newest_labelled_row is None
+    assert evaluate(database).freshness.newest_labelled_row is None
     with Monitor(model(database)) as monitor:
-        assert [monitor.evaluate(at).newest_labelled_row for at in (ago(days=7), NOW)] == [ago(days=9)] * 2
+        assert [monitor.evaluate(at).freshness.newest_labelled_row for at in (ago(days=7), NOW)] == [
+            ago(days=9)
+        ] * 2
 
 
 @only("sqlite", "postgresql", "mysql")

@@ -7,6 +7,7 @@ from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
 from source.databases import only
 from source.models import COLUMNS, NOW, RECENT, current, levels, model
+from support.processes import in_a_thread
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"
 
@@ -152,7 +153,7 @@ def test_a_query_is_passed_as_written(database, ending):
 
 def test_types_may_change_between_refreshes(database):
     database.create("t", COLUMNS, [(RECENT, 5, 2)])
-    with Monitor(model(database), background=True) as monitor:
+    with Monitor(model(database), background=in_a_thread) as monitor:
         assert monitor.evaluate(NOW).result().current.errors.mae == 3
         database.execute("DROP TABLE t")
         database.create(

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -36,6 +37,10 @@ def eventually(check, timeout=60, every=0.1):
             if time.monotonic() > deadline:
                 raise
         time.sleep(every)
+
+
+def in_a_thread(work):
+    threading.Thread(target=work, daemon=True).start()
 
 
 class Server:

@@ -42,28 +42,28 @@ def command(
     if (output is None) == (remote_write is None):
         raise ConfigError("give either -o FILE or --remote-write URL")
     from ..monitor import RowBudget
-    from ..past.backfill import parse_labels, snapshots, write_openmetrics
+    from ..past.backfill import parse_labels, scrapes, write_openmetrics
     from ..past.instants import evaluations, instants
     from ..past.remote_write import Endpoint, write_requests
 
     times, labels = instants(first, last, step), parse_labels(label or [])
     config = chosen_config(config_file, model_name)
     budget = RowBudget(config.max_total_rows)
-    history = (
-        snapshot
+    past = (
+        scrape
         for model in config.models
-        for snapshot in snapshots(model, evaluations(model, budget, times), step)
+        for scrape in scrapes(model, evaluations(model, budget, times), step)
     )
-    with closing(history):  # ends the progress bar before an error is shown
+    with closing(past):  # ends the progress bar before an error is shown
         if output:
             with replacing(output) as file:
-                count = write_openmetrics(history, labels, file)
+                count = write_openmetrics(past, labels, file)
             print(f"Wrote {count:,} samples.", _IMPORT.format(file=shlex.quote(str(output))), file=sys.stderr)
             if times[-1] > datetime.now(UTC) - timedelta(hours=3):
                 print(_RECENT, file=sys.stderr)
         else:
             endpoint, count = Endpoint(str(remote_write)), 0
-            for body, samples in write_requests(history, labels):
+            for body, samples in write_requests(past, labels):
                 endpoint.send(body)
                 count += samples
             print(f"Sent {count:,} samples to {endpoint.name}.", file=sys.stderr)

@@ -1,46 +1,51 @@
-"""`check`: does the config work, and is it a good one?"""
+"""`check`: does the config work, how are its models, and is it a good one?"""
 
 import logging
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from typing import Annotated, Literal
 
 import typer
 
-from ..errors import EvaluationError
 from .options import At, ConfigFile, ModelName, chosen_config
 
+_FAILED_ON_STATE = 3
 
-def command(config_file: ConfigFile, model_name: ModelName = None, at: At = None) -> None:
-    """Try the config against the database, and print rows, label coverage, headline numbers and advice."""
+
+def command(
+    config_file: ConfigFile,
+    model_name: ModelName = None,
+    at: At = None,
+    format: Annotated[
+        Literal["text", "json", "markdown"], typer.Option(help="json and markdown give only the findings.")
+    ] = "text",
+    fail_on: Annotated[
+        Literal["bad", "warning", "unknown"] | None,
+        typer.Option(help="Exit with 3 if a model is in this state, or in one named before it."),
+    ] = None,
+) -> None:
+    """Try the config against the database, and print each model's numbers, findings and advice."""
     from rich.console import Console
 
-    from ..advice.check import Load, advise
-    from ..advice.check.display import show_advice, show_failure, show_results
-    from ..daemon import pace
-    from ..daemon.attempt import attempt
-    from ..monitor import Monitor, RowBudget
+    from ..advice.check import advise
+    from ..outputs import digest, terminal
+    from ..outputs.status import ModelStatus
+    from ..pace import refresh_once
+    from ..stats.findings import WORST_FIRST
 
     # The advice says whatever a warning would, and more.
     logging.getLogger("regression_exporter").addHandler(logging.NullHandler())
-    config = chosen_config(config_file, model_name)
-    budget, console = RowBudget(config.max_total_rows), Console()
-    failed = False
-    for place, model in enumerate(config.models):
-        console.line(min(place, 1))
-        with Monitor(model, budget) as monitor:
-            outcome = attempt(monitor, at or datetime.now(UTC))
-        if outcome.evaluation is None:
-            show_failure(console, model, str(outcome.error))
-            failed = True
-            continue
-        seconds = pace.interval(model, monitor.database_seconds, monitor.pushed_down)
-        load = Load(
-            series=sum(map(len, outcome.series.values())),
-            interval=timedelta(seconds=round(seconds, 3)),
-            rows_scanned=monitor.rows_scanned if monitor.pushed_down else None,
-        )
-        show_results(console, model, outcome.evaluation, load)
-        try:
-            show_advice(console, advise(model, outcome.evaluation, load))
-        except EvaluationError as error:
-            show_advice(console, [f"The search for mistakes was cut short: {error}"])
-    raise typer.Exit(int(failed))
+    console = Console()
+    statuses: list[ModelStatus] = []
+    for status, interval in refresh_once(chosen_config(config_file, model_name), at or datetime.now(UTC)):
+        if format == "text":
+            console.line(len(statuses[:1]))
+            terminal.show_status(console, status)
+            if status.evaluation:
+                terminal.show_advice(console, advise(status, interval))
+        statuses.append(status.without_rows())
+    if format != "text":
+        print((digest.as_json if format == "json" else digest.as_markdown)(statuses))
+    refused = WORST_FIRST[: WORST_FIRST.index(fail_on) + 1] if fail_on else ()
+    if any(status.headline.state in refused for status in statuses):
+        raise typer.Exit(_FAILED_ON_STATE)
+    raise typer.Exit(int(any(status.failing for status in statuses)))

@@ -50,8 +50,8 @@ def command(
 ) -> None:
     """Write the dashboards, Grafana's provisioning and Prometheus's alert rules."""
     from regression_dashboards import Options
-    from regression_dashboards.alerts.rules import Addresses
     from regression_dashboards.provisioning import files
+    from regression_dashboards.rules import Addresses
 
     from ..config.times import format_duration
 

@@ -19,11 +19,9 @@ def command(
     format: Annotated[Format, typer.Option(help="For people, or for programs.")] = Format.text,
 ) -> None:
     """List the alerts that would have fired over a past period, each with its start, length and peak."""
-    from regression_dashboards.alerts import ALERTS
-
     from ..monitor import RowBudget
     from ..past.instants import evaluations, instants
-    from ..past.replay import as_json, as_text, published, replay
+    from ..past.replay import as_json, as_text, replay
 
     times = instants(first, last, step)
     config = chosen_config(config_file, model_name)
@@ -32,7 +30,7 @@ def command(
     for model in config.models:
         # No alert looks at the other windows, at the plots or at the estimate.
         needed = {"windows": (model.alerting_window,), "detail": "summary", "estimate": False}
-        history = evaluations(model.model_copy(update=needed), budget, times, as_known=True)
-        episodes += replay(ALERTS, (published(model, evaluation) for evaluation in history))
+        past = evaluations(model.model_copy(update=needed), budget, times, as_known=True)
+        episodes += replay(model, ((evaluation.at, evaluation.published.verdict) for evaluation in past))
     episodes.sort(key=lambda episode: episode.start)
     print((as_json if format is Format.json else as_text)(episodes, times[0], times[-1]))

@@ -44,11 +44,15 @@ def command(
     ] = None,
 ) -> None:
     """Write the full report of one window: a page that works offline, or a JSON profile."""
-    from ..monitor import Monitor
+    from ..files import replacing
+    from ..monitor import Monitor, RowBudget
+    from ..outputs.profile import render_json
+    from ..outputs.report.html import render_html
     from ..outputs.report.sections import named_sections
-    from ..outputs.report.segment import parse_segment
+    from ..outputs.view import Selection, parse_segment, view_of
 
-    chosen, *others = chosen_config(config_file, model).models
+    config = chosen_config(config_file, model)
+    chosen, *others = config.models
     if others:
         names = ", ".join(one.name for one in (chosen, *others[:19]))
         raise ConfigError(f"{config_file} has several models; choose one with --model: {names}")
@@ -58,15 +62,10 @@ def command(
     if format == "html" and output is None and sys.stdout.isatty():
         raise ConfigError("the page is megabytes of HTML; write it to a file with -o report.html")
     names_of_sections = named_sections(sections.split(",") if sections else None)
-    pair = parse_segment(segment) if segment else None
+    selection = Selection(window, version, parse_segment(segment) if segment else None)
 
-    with Monitor(chosen) as monitor:
-        evaluation = monitor.evaluate(at or datetime.now(UTC))
-    if format == "json":
-        text = evaluation.to_json(output, window=window, version=version, segment=pair, rows=rows)
-    else:
-        text = evaluation.to_html(
-            output, window=window, version=version, segment=pair, rows=rows, sections=names_of_sections
-        )
-    if text is not None:
-        sys.stdout.buffer.write(text.encode())
+    with Monitor(chosen, RowBudget(config.max_total_rows)) as monitor:
+        view = view_of(monitor.evaluate(at or datetime.now(UTC)), selection, single_rows=rows)
+    text = render_json(view) if format == "json" else render_html(view, names_of_sections)
+    with replacing(output or Path("-")) as file:
+        file.write(text)

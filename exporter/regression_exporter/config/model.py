@@ -130,8 +130,23 @@ class Model(_Defaults, Relation, Settings):
     @property
     def number_columns(self) -> tuple[str, ...]:
         own = super().number_columns
-        other = self.reference.prediction if self.reference else None
+        other = self.reference_prediction
         return own if other is None or other in own else (*own, other)
+
+    @property
+    def reference_version(self) -> str | None:
+        return self.reference.version if self.reference else None
+
+    @property
+    def reference_prediction(self) -> str | None:
+        return self.reference.prediction if self.reference else None
+
+    def is_own_reference(self, version: str) -> bool:
+        # Against its own past, a version is judged like any other.
+        return self.reference is not None and (self.reference.kind, self.reference.version) == (
+            "version",
+            version,
+        )
 
     @property
     def window_lengths(self) -> dict[str, timedelta]:
@@ -149,7 +164,7 @@ class Model(_Defaults, Relation, Settings):
     def expected_gap(self) -> timedelta:
         return self.expect_every or parse_duration(self.longest_window)
 
-    def _is_its_own_reference(self, reference: Reference) -> bool:
+    def _lies_inside_the_window(self, reference: Reference) -> bool:
         if reference.length is None or reference.offset or reference.version:
             return False
         return reference.length <= parse_duration(self.longest_window)
@@ -172,7 +187,7 @@ class Model(_Defaults, Relation, Settings):
             raise ValueError("`reference.version` needs `version`, the column that holds the versions")
         elif self.reference.prediction and self.prediction in (None, self.reference.prediction):
             raise ValueError("`reference.prediction` needs a `prediction` column other than itself")
-        elif self._is_its_own_reference(self.reference):
+        elif self._lies_inside_the_window(self.reference):
             raise ValueError(
                 f"the reference lies inside the window; set its `offset` to {self.longest_window}"
             )

@@ -94,6 +94,25 @@ class Settings(Section):
         return self.actual
 
     @property
+    def alerting_window(self) -> str:
+        """The window that findings are about. A data frame is one window."""
+        return "all"
+
+    @property
+    def reference_version(self) -> str | None:
+        """The version whose rows are the reference."""
+        return None
+
+    @property
+    def reference_prediction(self) -> str | None:
+        """The column of another model's predictions that is the reference."""
+        return None
+
+    def is_own_reference(self, version: str) -> bool:
+        """Whether that version's rows in the window are themselves the reference."""
+        return False
+
+    @property
     def scores(self) -> bool:
         """Whether there are errors to measure."""
         return self.prediction is not None and self.target is not None

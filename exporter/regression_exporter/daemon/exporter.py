@@ -1,40 +1,46 @@
 """The models of a config, kept fresh and published."""
 
-import time
+import logging
 from dataclasses import replace
 from importlib.metadata import version
 
 from ..config import Config
-from ..monitor import RowBudget
+from ..monitor import Monitor, RowBudget
 from ..outputs.prometheus.health import PROCESS, Process
 from ..outputs.prometheus.series import collect
-from ..outputs.report.status import ModelStatus
+from ..outputs.status import ModelStatus
+from .clock import Clock
 from .job import Job
 from .metrics_page import Block, MetricsPage
 from .publication import Publication
-from .schedule import Schedule
+from .scheduler import Scheduler
 from .shard import Shard
 
 READY_WITHIN = 60.0  # one hanging database must not keep the other models out of service
 STOP_SECONDS = 2.0
+_CLOCK_JUMP_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
 
 
 class Exporter:
     """One thread at a time configures it. Any thread reads it, without ever waiting for a refresh."""
 
-    def __init__(self, config: Config, shard: Shard) -> None:
+    def __init__(self, config: Config, shard: Shard, clock: Clock) -> None:
+        self.clock = clock
+        self._clock_offset = clock.now().timestamp() - clock.steady()
         self.publications: dict[str, Publication] = {}
         self.reload_error: str | None = None
         self._shard = shard
         self.budget = RowBudget(config.max_total_rows)
-        self._schedule = Schedule()
+        self._scheduler = Scheduler()
         self._page = MetricsPage(())
-        self._ready_at = time.monotonic() + READY_WITHIN
+        self._ready_at = self.clock.steady() + READY_WITHIN
         self.configure(config)
 
     @property
     def jobs(self) -> dict[str, Job]:
-        return self._schedule.jobs
+        return self._scheduler.jobs
 
     def configure(self, config: Config) -> None:
         """A model whose config is unchanged keeps the rows that it has read."""
@@ -43,8 +49,13 @@ class Exporter:
         budget = self.budget
         if config.max_total_rows != budget.rows:
             budget, kept = RowBudget(config.max_total_rows), {}
-        publications = {name: self.publications.get(name) or Publication(m) for name, m in models.items()}
-        jobs = {name: kept.get(name) or Job(m, budget, publications[name]) for name, m in models.items()}
+        publications = {
+            name: self.publications.get(name) or Publication(m, self.clock) for name, m in models.items()
+        }
+        jobs = {
+            name: kept.get(name) or Job(Monitor(m, budget, self._scheduler.in_background), publications[name])
+            for name, m in models.items()
+        }
 
         for name, job in self.jobs.items():
             if name in kept:
@@ -54,9 +65,20 @@ class Exporter:
             if name not in models:
                 self.publications[name].withdraw()
         self.budget = budget
-        self.publications = {name: p for name, p in self.publications.items() if p.showing} | publications
-        self._schedule.replace(jobs)
-        self._show(Process(version("regression-exporter"), True, time.time(), self._shard), None)
+        self.publications = {
+            name: p for name, p in self.publications.items() if any(block.pieces for block in p.blocks())
+        } | publications
+        self._scheduler.replace(jobs)
+        self._show(
+            Process(version("regression-exporter"), True, self.clock.now().timestamp(), self._shard), None
+        )
+
+    def watch_clock(self) -> None:
+        """Call this now and then. Timers follow the wall clock, so setting it back would stop them all."""
+        previous, self._clock_offset = self._clock_offset, self.clock.now().timestamp() - self.clock.steady()
+        if abs(jump := self._clock_offset - previous) > _CLOCK_JUMP_SECONDS:
+            log.warning("the clock jumped; refreshing now", extra={"seconds": round(jump)})
+            self._scheduler.replace(self.jobs)
 
     def reject(self, problem: str) -> None:
         """A reload failed, and the config in use stays."""
@@ -67,24 +89,22 @@ class Exporter:
         self._process_block = Block.of(collect(PROCESS, process))
 
     def page(self) -> MetricsPage:
-        snapshots = (publication.snapshot for publication in self.publications.values())
-        page = MetricsPage(
-            (self._process_block, *(block for snapshot in snapshots for block in snapshot.blocks()))
-        )
+        blocks = (block for publication in self.publications.values() for block in publication.blocks())
+        page = MetricsPage((self._process_block, *blocks))
         if page != self._page:
             self._page = page
         return self._page
 
     def statuses(self) -> list[ModelStatus]:
-        return [p.snapshot.current_status() for name, p in self.publications.items() if name in self.jobs]
+        return [p.status() for name, p in self.publications.items() if name in self.jobs]
 
     def ready(self) -> bool:
         """Once every model has been tried, and from then on."""
         if all(status.refreshes for status in self.statuses()):
             self._ready_at = 0
-        return time.monotonic() >= self._ready_at
+        return self.clock.steady() >= self._ready_at
 
     def stop(self) -> None:
         for job in self.jobs.values():
             job.retire()
-        self._schedule.stop(STOP_SECONDS)
+        self._scheduler.stop(STOP_SECONDS)

@@ -14,7 +14,8 @@ from typing import NamedTuple, Self
 
 from ..cached import cached
 from ..outputs.prometheus.catalogue import CATALOGUE
-from ..outputs.prometheus.series import Series, render
+from ..outputs.prometheus.metric import Series
+from ..outputs.prometheus.series import render
 
 _GZIP_HEADER = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 _LAST_DEFLATE_BLOCK = b"\x03\x00"

@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from ..config import load_config
 from ..errors import ExporterError
+from .clock import Clock
 from .exporter import STOP_SECONDS, Exporter
 from .shard import Shard
 from .web.access import Logins
@@ -54,7 +55,7 @@ async def _serve(options: Options, on_listening: Callable[[str], None]) -> None:
     for number, event in {signal.SIGTERM: stop, signal.SIGINT: stop, signal.SIGHUP: reload}.items():
         asyncio.get_running_loop().add_signal_handler(number, event.set)
 
-    exporter = Exporter(config, options.shard)
+    exporter = Exporter(config, options.shard, Clock())
     reports = Reports(exporter, rows=options.enable_rows)
     server = WebServer(Site(exporter, reports, Logins(), options.allowed_hosts), web_config, sockets)
     host, port = sockets[0].getsockname()[:2]
@@ -77,6 +78,7 @@ async def _keep_up(options: Options, exporter: Exporter, server: WebServer, relo
         with suppress(TimeoutError):
             await asyncio.wait_for(reload.wait(), timeout=1)
         server.renew_certificate()
+        exporter.watch_clock()
         if reload.is_set():
             reload.clear()
             await asyncio.to_thread(_reload, options, exporter, server)

@@ -1,117 +1,75 @@
-"""What is shown of one model: a snapshot that is built whole, then swapped in."""
+"""What is served of one model. Each edition is built whole, then swapped in."""
 
-import math
-import time
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 
+from ..cached import cached
 from ..config import Model
-from ..evaluation import Evaluation
-from ..outputs.prometheus.health import HEALTH, SETTINGS, Health
-from ..outputs.prometheus.series import TOMBSTONE_SECONDS, Series, Tombstones, collect
-from ..outputs.report.status import ModelStatus, Refresh, WindowStatus
-from .attempt import Attempt
+from ..outputs.prometheus.series import TOMBSTONE_SECONDS, Tombstones, status_series
+from ..outputs.status import ModelStatus
+from ..refresh import Refresh
+from .clock import Clock
 from .metrics_page import Block
 
-RECENT_REFRESHES = 60
-
 
 @dataclass(frozen=True)
-class Deadline:
-    """On both clocks: the wall clock may be set back, and the steady one stops while a machine sleeps."""
-
-    wall: float = -math.inf
-    steady: float = -math.inf
-
-    @classmethod
-    def after(cls, seconds: float) -> "Deadline":
-        return cls(time.time() + seconds, time.monotonic() + seconds)
-
-    @property
-    def passed(self) -> bool:
-        return time.time() > self.wall or time.monotonic() > self.steady
-
-
-@dataclass(frozen=True)
-class Results:
-    """Of one successful refresh."""
-
-    evaluation: Evaluation | None = None
-    series: Series = field(default_factory=dict)
-    block: Block = field(default_factory=lambda: Block({}))
-    expiry: Deadline = field(default_factory=Deadline)
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    state: Block
-    """Health and settings, which never expire."""
-    results: Results
-    tombstones: Block
-    tombstones_until: float
+class _Edition:
     status: ModelStatus
+    standing: Block
+    """The state, health and settings, which never turn NaN."""
+    results: Block
+    expiry: float
+    """On the steady clock, as is the next."""
+    tombstones_until: float
+    tombstones: Block
 
-    def blocks(self) -> list[Block]:
-        """As of now."""
-        results = self.results.block
-        blocks = [self.state, results.blanked if self.results.expiry.passed else results]
-        return [*blocks, self.tombstones] if time.monotonic() < self.tombstones_until else blocks
-
-    def current_status(self) -> ModelStatus:
-        if self.results.expiry.passed and not self.status.expired(datetime.now(UTC)):
-            return replace(self.status, valid_until=None)  # the clock was set back
-        return self.status
-
-    def fresh_evaluation(self) -> Evaluation | None:
-        return None if self.results.expiry.passed else self.results.evaluation
+    @cached
+    def standing_once_expired(self) -> Block:
+        return Block.of(status_series(replace(self.status, expired=True)).standing)
 
 
 class Publication:
-    """Outlives changes to the model's config. Any thread may read `snapshot`; one at a time may write."""
+    """Outlives changes to the model's config. Any thread may read it; one at a time may write."""
 
-    snapshot: Snapshot
+    _edition: _Edition
 
-    def __init__(self, model: Model) -> None:
-        self._health = Health()
+    def __init__(self, model: Model, clock: Clock) -> None:
+        self.clock = clock
         self._tombstones = Tombstones()
-        self._swap(self._state(model), Results(), ModelStatus(model.name, model.alerting_window))
+        self._swap(ModelStatus(model), Block({}), 0)
 
-    @property
-    def showing(self) -> bool:
-        return any(block.pieces for block in self.snapshot.blocks())
+    def status(self) -> ModelStatus:
+        edition = self._edition
+        return replace(edition.status, expired=self._expired(edition))
 
-    def record(self, model: Model, attempt: Attempt, interval: float) -> None:
-        health = attempt.health(self._health, interval)
-        now, results, status = datetime.now(UTC), self.snapshot.results, self.snapshot.status
-        if evaluation := attempt.evaluation:
-            assert health.valid_until
-            expiry = replace(Deadline.after(attempt.lifetime(interval)), wall=health.valid_until)
-            results = Results(evaluation, attempt.series, Block.of(attempt.series), expiry)
-            refresh = Refresh(now, attempt.seconds, True, evaluation.result().current.errors.mae)
-            status = replace(
-                status,
-                alert_window=model.alerting_window,
-                windows=[WindowStatus.of(result) for result in evaluation.results],
-                last_success=now,
-                valid_until=datetime.fromtimestamp(expiry.wall, UTC),
-                newest_row=evaluation.newest_row,
-            )
+    def blocks(self) -> list[Block]:
+        edition = self._edition
+        blocks = [edition.standing, edition.results]
+        if self._expired(edition):
+            blocks = [edition.standing_once_expired, edition.results.blanked]
+        return [*blocks, edition.tombstones] if self.clock.steady() < edition.tombstones_until else blocks
+
+    def record(self, model: Model, refresh: Refresh, interval: float) -> None:
+        last = self._edition
+        status = refresh.status(replace(last.status, model=model), self.clock.now(), interval)
+        if refresh.evaluation:
+            self._swap(status, Block.of(status.results), self.clock.steady() + refresh.lifetime(interval))
         else:
-            refresh = Refresh(now, attempt.seconds, False)
-            status = replace(status, error=attempt.error, error_at=now)
-        status = replace(status, refreshes=[*status.refreshes, refresh][-RECENT_REFRESHES:])
-        self._health = health
-        self._swap(self._state(model), results, status)
+            self._swap(status, last.results, last.expiry)
 
     def withdraw(self) -> None:
         """The model has left the config: only tombstones remain."""
-        status = self.snapshot.status
-        self._swap({}, Results(), ModelStatus(status.name, status.alert_window))
+        now, nothing = self.clock.steady(), Block({})
+        status, gone = ModelStatus(self._edition.status.model), Block.of(self._tombstones.after({}, now))
+        self._edition = _Edition(status, nothing, nothing, 0, now + TOMBSTONE_SECONDS, gone)
 
-    def _state(self, model: Model) -> Series:
-        return collect(HEALTH, self._health, model.name) | collect(SETTINGS, model, model.name)
+    def _expired(self, edition: _Edition) -> bool:
+        """On either clock, so that setting one back prolongs no result."""
+        until = edition.status.valid_until
+        return until is not None and (self.clock.now() > until or self.clock.steady() > edition.expiry)
 
-    def _swap(self, state: Series, results: Results, status: ModelStatus) -> None:
-        now = time.monotonic()
-        gone = Block.of(self._tombstones.after(state | results.series, now))
-        self.snapshot = Snapshot(Block.of(state), results, gone, now + TOMBSTONE_SECONDS, status)
+    def _swap(self, status: ModelStatus, results: Block, expiry: float) -> None:
+        series, now = status_series(status), self.clock.steady()
+        gone = Block.of(self._tombstones.after(series.whole, now))
+        self._edition = _Edition(
+            status, Block.of(series.standing), results, expiry, now + TOMBSTONE_SECONDS, gone
+        )

@@ -1,7 +1,8 @@
-"""The input of an evaluation: one version's rows in one period."""
+"""The input of an evaluation: each version's rows in each window, and those of its reference."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,8 @@ from .sums import Totals
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """One version's rows in one period."""
+
     rows: Rows
     """In time order where there is one, repeats removed."""
     period: Period | None = None
@@ -27,13 +30,29 @@ class Dataset:
     worst: Rows | None = None
     """The rows with the largest errors, when `rows` is only a sample."""
 
+    sampled_ratio: float = 1.0
+    """The share of the period's rows that `rows` holds."""
+
     @property
     def size(self) -> int:
         return self.totals.counts.rows if self.totals else len(self.rows)
 
-    @property
-    def sampled_ratio(self) -> float:
-        return len(self.rows) / self.size if self.size else 1.0
+    def equals(self, other: Self) -> bool:
+        a, b = self.rows, other.rows
+        return self is other or (
+            (self.period, self.duplicates, self.totals, len(a))
+            == (other.period, other.duplicates, other.totals, len(b))
+            and np.array_equal(a.time, b.time)  # type: ignore[arg-type]
+            and all(
+                np.array_equal(column, b.numbers[name], equal_nan=True) for name, column in a.numbers.items()
+            )
+            and all(
+                column.levels == b.categories[name].levels
+                and np.array_equal(column.codes, b.categories[name].codes)
+                for name, column in a.categories.items()
+            )
+            and a.ids == b.ids
+        )
 
 
 class WindowRows(NamedTuple):
@@ -46,6 +65,40 @@ class WindowRows(NamedTuple):
 
     def rows_for(self, column: str, settings: Settings) -> Rows:
         return (self.quality if column == settings.target else self.fresh).rows
+
+    def without_rows(self) -> "WindowRows":
+        """Only the periods and how much of them was sampled."""
+        nothing = Rows({"": np.empty(0)})
+        return WindowRows(*(Dataset(nothing, one.period, sampled_ratio=one.sampled_ratio) for one in self))
+
+
+class Freshness(NamedTuple):
+    """The instant of an evaluation, and the newest rows before it, however old."""
+
+    at: datetime
+    newest_row: datetime | None = None
+    newest_labelled_row: datetime | None = None
+
+
+class Cost(NamedTuple):
+    """What a reading asked of the database."""
+
+    rows_read: int = 0
+    database_seconds: float = 0.0
+    pushed_down: bool = False
+    """Whether the database summed the rows, since there were too many to load. A fixed reference aside."""
+    rows_scanned: int = 0
+    """To sum and sample those. Each pass over a row counts."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    freshness: Freshness
+    windows: dict[str, dict[str, WindowRows]]
+    """By window, then by version, as are the references."""
+    references: dict[str, dict[str, WindowRows]]
+    """One that has not changed is the same object as in the last reading."""
+    cost: Cost = field(default_factory=Cost)
 
 
 def whole(rows: Rows, settings: Settings, period: Period | None = None) -> Dataset:

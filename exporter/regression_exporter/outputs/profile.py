@@ -1,7 +1,6 @@
 """The JSON profile, in the layout of Evidently 0.1.57's. What that lacks is under `regression_exporter`."""
 
 import json
-from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,15 @@ import numpy as np
 from ..data.sums import Errors
 from ..measures import MEASURES, SEGMENT_MEASURES
 from ..moments import NAN, ratio
-from ..stats.drift.columns import NumberColumn
+from ..stats.findings import Finding, Remark
 from ..stats.quality.scored import GROUPS
 from ..stats.results import WindowResult
 from ..stats.summary import Summary
+from .digest import finding_as_json
 from .json_values import json_values
-from .report.findings import findings
 from .report.pooling import qq_line
-from .report.scope import scoped
 from .report.side import Side, sides_of
-from .report.verdict import headline
+from .view import View
 
 _QQ_POINTS = 10_000
 _DATASET_DRIFT_SHARE = 0.5
@@ -34,11 +32,9 @@ _TEST_NAMES = {
 }
 
 
-def render_json(
-    result: WindowResult, at: datetime, *, rows: bool = True, segment: tuple[str, str] | None = None
-) -> str:
-    """Strict JSON: undefined is null. Without `rows`, it holds no single row's error."""
-    shown, settings = scoped(result, rows=rows, segment=segment), result.settings
+def render_json(view: View) -> str:
+    """Strict JSON: undefined is null."""
+    shown, settings, at, segment = view.result, view.result.settings, view.at, view.segment
     columns = {
         "utility_columns": {
             "date": settings.timestamp,
@@ -51,7 +47,7 @@ def render_json(
     }
     with np.errstate(all="ignore"):
         sections = {
-            "regression_performance": _performance(shown, sides_of(shown, rows=rows)),
+            "regression_performance": _performance(shown, sides_of(view.with_rows, rows=view.single_rows)),
             "num_target_drift": _target_drift(shown),
             "data_drift": _data_drift(shown),
         }
@@ -61,9 +57,12 @@ def render_json(
     }
     own = {
         "segment": segment and {"column": segment[0], "value": segment[1]},
-        "sampled_ratio": result.sampled_ratio,
+        "sampled_ratio": view.sampled_ratio,
     }
-    profile |= {"timestamp": at.isoformat(), "regression_exporter": extras(shown) | own}
+    profile |= {
+        "timestamp": at.isoformat(),
+        "regression_exporter": _verdict(view) | _own_results(shown) | own,
+    }
     return json.dumps(json_values(profile), indent=2, allow_nan=False) + "\n"
 
 
@@ -100,8 +99,8 @@ def _quality(side: Side) -> dict[str, Any]:
 
 def _feature_type(result: WindowResult, name: str) -> str:
     """Evidently takes a prediction with few distinct values for a category."""
-    if name == result.settings.prediction and result.reference:
-        return "num" if NumberColumn(result.reference.data.fresh.rows.numbers[name]).continuous else "cat"
+    if name == result.settings.prediction and result.drift:
+        return "num" if result.drift[name].continuous else "cat"
     return "cat" if name in result.settings.features.categorical else "num"
 
 
@@ -160,17 +159,28 @@ def _data_drift(result: WindowResult) -> dict[str, Any]:
     }
 
 
-def extras(result: WindowResult) -> dict[str, Any]:
-    sentences = [
-        {"state": finding.state, "title": finding.title, "detail": finding.detail}
-        for finding in (headline(result), *findings(result))
-    ]
+def _remark(remark: Remark) -> dict[str, Any]:
+    said = {"state": remark.state, "title": remark.title, "detail": remark.detail}
+    return said | finding_as_json(remark) if isinstance(remark, Finding) else said
+
+
+def _verdict(view: View) -> dict[str, Any]:
+    verdict, since = view.verdict, view.verdict.since
+    # The headline already tells of degraded quality, so it comes last among the remarks.
+    remarks = sorted(verdict.remarks, key=lambda remark: remark.state == "bad")
+    findings = list(map(finding_as_json, verdict.findings))
+    return {
+        "verdict": _remark(verdict) | {"since": since and since.isoformat(), "findings": findings},
+        "findings": list(map(_remark, remarks)),
+    }
+
+
+def _own_results(result: WindowResult) -> dict[str, Any]:
+    """What Evidently's layout has no place for. Shares are ratios here."""
     return {
         "model": result.settings.name,
         "version": result.version,
         "window": result.window,
-        "verdict": sentences[0],
-        "findings": sentences[1:],
         "verdict_unavailable": result.unavailable,
         "quality": result.quality,
         "interval": result.interval,

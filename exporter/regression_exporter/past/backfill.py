@@ -4,32 +4,38 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import Generic, NamedTuple, TextIO, TypeVar
+from functools import lru_cache
+from typing import NamedTuple, TextIO, TypeVar
 
+from .. import limits
 from ..config import Model
 from ..errors import ConfigError
-from ..evaluation import Evaluation
 from ..outputs.prometheus.catalogue import CATALOGUE
-from ..outputs.prometheus.health import SETTINGS, VALID_UNTIL, Health
-from ..outputs.prometheus.series import Series, Tombstones, collect, merged, result_series
+from ..outputs.prometheus.metric import Series
+from ..outputs.prometheus.series import Tombstones, merged, result_series, status_series
+from ..outputs.status import ModelStatus
+from ..stats.evaluation import Evaluation
 
 _VALID_STEPS = 1.05
 Encoded = TypeVar("Encoded")
 
 
-class Snapshot(NamedTuple):
+class Scrape(NamedTuple):
+    """The series that a scrape at that instant would have stored."""
+
     at: datetime
     series: Series
 
 
-def snapshots(model: Model, evaluations: Iterable[Evaluation], step: timedelta) -> Iterator[Snapshot]:
-    settings, tombstones = collect(SETTINGS, model, model.name), Tombstones()
+def scrapes(model: Model, evaluations: Iterable[Evaluation], step: timedelta) -> Iterator[Scrape]:
+    tombstones = Tombstones()
     for evaluation in evaluations:
-        at, results = evaluation.at, result_series(evaluation)
-        validity = collect(
-            [VALID_UNTIL], Health(valid_until=(at + _VALID_STEPS * step).timestamp()), model.name
+        at = evaluation.at
+        status = ModelStatus(
+            model, evaluation, result_series(evaluation), valid_until=at + _VALID_STEPS * step
         )
-        yield Snapshot(at, merged([results, tombstones.after(results, at.timestamp()), settings, validity]))
+        series = status_series(status, live=False).whole
+        yield Scrape(at, merged([series, tombstones.after(series, at.timestamp())]))
 
 
 def parse_labels(options: Sequence[str]) -> dict[str, str]:
@@ -45,22 +51,18 @@ def parse_labels(options: Sequence[str]) -> dict[str, str]:
     return labels
 
 
-class SeriesNames(Generic[Encoded]):
-    """Encodes each series' name and labels once, since they are the same at every instant."""
+def series_names(
+    encode: Callable[[str, dict[str, str]], Encoded], extra: dict[str, str]
+) -> Callable[[Series], Iterator[tuple[Encoded, float]]]:
+    """A function that pairs each value with its series' encoded name, which is the same at every instant."""
 
-    def __init__(self, encode: Callable[[str, dict[str, str]], Encoded], extra: dict[str, str]) -> None:
-        self._encode, self._extra = encode, extra
-        self._known: dict[str, dict[tuple[str, ...], Encoded]] = {}
+    @lru_cache(limits.SERIES_PER_MODEL)
+    def encoded(name: str, labels: tuple[str, ...]) -> Encoded:
+        return encode(name, CATALOGUE[name].named(labels) | extra)
 
-    def of(self, series: Series) -> Iterator[tuple[Encoded, float]]:
-        if sum(map(len, self._known.values())) > 2 * sum(map(len, series.values())):
-            self._known.clear()  # models, versions and causes come and go
-        for name, values in series.items():
-            known = self._known.setdefault(name, {})
-            for key in values.keys() - known.keys():
-                labels = dict(zip(CATALOGUE[name].labels, key, strict=True)) | self._extra
-                known[key] = self._encode(name, labels)
-            yield from zip(map(known.__getitem__, values), values.values(), strict=True)
+    return lambda series: (
+        (encoded(name, labels), value) for name, values in series.items() for labels, value in values.items()
+    )
 
 
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
@@ -72,14 +74,14 @@ def _name(metric: str, labels: dict[str, str]) -> str:
     return f"{metric}{{{pairs}}}"
 
 
-def write_openmetrics(snapshots: Iterable[Snapshot], labels: dict[str, str], file: TextIO) -> int:
+def write_openmetrics(scrapes: Iterable[Scrape], labels: dict[str, str], file: TextIO) -> int:
     """Returns the number of samples."""
-    names, count = SeriesNames(_name, labels), 0
-    for at, series in snapshots:
+    names, count = series_names(_name, labels), 0
+    for at, series in scrapes:
         seconds = f"{at.timestamp():.3f}".removesuffix(".000")
         lines = [
             f"{name} {value if math.isfinite(value) else _SPECIAL.get(value, 'NaN')} {seconds}\n"
-            for name, value in names.of(series)
+            for name, value in names(series)
         ]
         file.write("".join(lines))
         count += len(lines)

@@ -9,8 +9,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from .. import limits
 from ..config import Model
 from ..errors import ConfigError, EvaluationError
-from ..evaluation import Evaluation
 from ..monitor import Monitor, RowBudget
+from ..stats.evaluation import Evaluation
 
 
 def instants(first: datetime, last: datetime, step: timedelta) -> list[datetime]:
@@ -38,7 +38,7 @@ def evaluations(
     progress = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
     try:
         with Monitor(model, budget) as monitor, progress:
-            history = monitor.history(times, as_known=as_known)
-            yield from progress.track(history, total=len(times), description=model.name)
+            each = monitor.evaluate_each(times, as_known=as_known)
+            yield from progress.track(each, total=len(times), description=model.name)
     except EvaluationError as error:
         raise EvaluationError(f"model {model.name}: {error}") from None

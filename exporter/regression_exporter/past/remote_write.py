@@ -15,7 +15,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 import pyarrow as pa
 
 from ..errors import ConfigError, ExporterError
-from .backfill import SeriesNames, Snapshot
+from .backfill import Scrape, series_names
 
 RETRY_SECONDS = (0.5, 1, 2, 4, 8)
 _TIMEOUT_SECONDS = 60
@@ -120,15 +120,15 @@ def _up_to_value(metric: str, labels: dict[str, str]) -> bytes:
     return _field(1, b"".join(fields) + _field(2, b"\x09", rest), rest)
 
 
-def _samples(snapshots: Iterable[Snapshot], labels: dict[str, str]) -> Iterator[bytes]:
-    names = SeriesNames(_up_to_value, labels)
-    for at, series in snapshots:
+def _samples(scrapes: Iterable[Scrape], labels: dict[str, str]) -> Iterator[bytes]:
+    names = series_names(_up_to_value, labels)
+    for at, series in scrapes:
         timestamp = b"\x10" + _varint(round(at.timestamp() * 1000) % 2**64, width=10)
-        yield from [start + _DOUBLE(value) + timestamp for start, value in names.of(series)]
+        yield from [start + _DOUBLE(value) + timestamp for start, value in names(series)]
 
 
-def write_requests(snapshots: Iterable[Snapshot], labels: dict[str, str]) -> Iterator[tuple[bytes, int]]:
+def write_requests(scrapes: Iterable[Scrape], labels: dict[str, str]) -> Iterator[tuple[bytes, int]]:
     """Each with its number of samples. Every series ascends in time."""
-    samples = _samples(snapshots, labels)
+    samples = _samples(scrapes, labels)
     while batch := list(islice(samples, _BATCH)):
         yield pa.compress(b"".join(batch), "snappy", asbytes=True), len(batch)

@@ -80,3 +80,17 @@ class RowCache:
             pieces |= {period: read.between(period) for period in missing}
         self.rows = without_unused_levels(concat_rows([pieces[period] for period in sorted(pieces)]))
         self._periods = periods
+
+
+class RowCaches(dict[str, RowCache]):
+    """A cache for each time column."""
+
+    def __init__(self, budget: RowBudget) -> None:
+        self._budget = budget
+
+    def __missing__(self, column: str) -> RowCache:
+        return self.setdefault(column, RowCache(self._budget))
+
+    def clear(self) -> None:
+        for cache in self.values():
+            cache.clear()

@@ -1,22 +1,30 @@
 """Getting one evaluation's rows out of the database, in one snapshot, reading as little as possible."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
-from ..cached import cached
+import numpy as np
+
 from ..config import Model
+from ..data.dataset import Dataset, by_version, whole
 from ..data.periods import Period, union
-from .cache import RowCache
+from ..data.rows import DEFAULT_VERSION, Rows
+from .cache import RowCache, RowCaches
 from .databases import Snapshot
-from .datasets import Datasets, InMemory
+from .labels import as_known
 from .pushdown import InDatabase
 from .relation import ModelRelation
+from .windows import Datasets, Loaded, Span
 
-Mode = Literal["cold", "refresh", "history"]
+Mode = Literal["cold", "refresh", "past"]
 
 
 class Loader:
-    """In `history` mode, `until` is the last instant. It connects only if memory cannot answer."""
+    """One reading's access to the database. It connects only if memory cannot answer.
+
+    In `past` mode, `until` is the last instant of the run. `as_known` hides labels recorded after `at`.
+    """
 
     def __init__(
         self,
@@ -24,7 +32,6 @@ class Loader:
         model: Model,
         at: datetime,
         mode: Mode,
-        *,
         until: datetime | None = None,
         as_known: bool = False,
     ) -> None:
@@ -33,28 +40,66 @@ class Loader:
         self.pushed_down: list[InDatabase] = []
         """What `load` left in the database."""
         self._ahead = (until or at) - at
+        self._relations: dict[str, ModelRelation] = {}
 
-    @cached
-    def relation(self) -> ModelRelation:
-        return ModelRelation(self.snapshot, self.model, known_at=self.known_at)
+    def relation(self, column: str | None = None) -> ModelRelation:
+        """The model's rows, cut by that time column or else by its `timestamp`."""
+        column = column or self.model.timestamp
+        if column not in self._relations:
+            model = self.model.model_copy(update={"timestamp": column})
+            self._relations[column] = ModelRelation(self.snapshot, model, known_at=self.known_at)
+        return self._relations[column]
 
-    def load(self, cache: RowCache, periods: list[Period]) -> Datasets:
-        periods = union(periods)
-        if self.mode == "history":
-            fits = cache.covers(periods) or self._slide(cache, periods)
-        elif fits := cache.make_room(self.relation, periods):
-            (cache.reread if self.mode == "cold" else cache.refresh)(self.relation, periods)
+    def load(self, caches: RowCaches, spans: list[Span]) -> Loaded:
+        return {
+            column: self._load(caches[column], column, union(s.period for s in spans if s.column == column))
+            for column in dict.fromkeys(span.column for span in spans)
+        }
+
+    def _load(self, cache: RowCache, column: str, periods: list[Period]) -> Datasets:
+        if self.mode == "past":
+            fits = cache.covers(periods) or self._slide(cache, self.relation(column), periods)
+        elif fits := cache.make_room(self.relation(column), periods):
+            (cache.reread if self.mode == "cold" else cache.refresh)(self.relation(column), periods)
         if not fits or cache.rows is None:
             cache.clear()
-            self.pushed_down.append(InDatabase(self.relation))
+            self.pushed_down.append(InDatabase(self.relation(column)))
             return self.pushed_down[-1]
         return InMemory(cache.rows, self.model, self.known_at)
 
-    def _slide(self, cache: RowCache, periods: list[Period]) -> bool:
+    def _slide(self, cache: RowCache, relation: ModelRelation, periods: list[Period]) -> bool:
         """Reads ahead if there is room, so that most instants need no query."""
         ahead = min(self._ahead, max(end - start for start, end in periods))
         for wanted in (union(Period(start, end + ahead) for start, end in periods), periods):
-            if cache.make_room(self.relation, wanted):
-                cache.slide(self.relation, wanted)
+            if cache.make_room(relation, wanted):
+                cache.slide(relation, wanted)
                 return True
         return False
+
+
+class InMemory:
+    """The `Datasets` of rows that were loaded."""
+
+    def __init__(self, rows: Rows, model: Model, known_at: datetime | None = None) -> None:
+        self._rows, self._model, self._known_at = rows, model, known_at
+
+    def rows(self, period: Period | None) -> Rows:
+        rows = self._rows.between(period) if period else self._rows
+        return as_known(rows, self._model.target, self._known_at) if self._known_at else rows
+
+    def by_version(self, period: Period, prediction: str | None = None) -> dict[str, Dataset]:
+        datasets = by_version(self.rows(period), self._model, period)
+        if prediction is None or (own := self._model.prediction) is None:
+            return datasets
+        return {
+            version: replace(dataset, rows=dataset.rows.with_numbers(own, dataset.rows.numbers[prediction]))
+            for version, dataset in datasets.items()
+        }
+
+    def whole(self, period: Period | None, version: str | None = None) -> Dataset:
+        rows = self.rows(period)
+        if version is not None and self._model.version:
+            column = rows.categories[self._model.version]
+            named = np.array([(level or DEFAULT_VERSION) == version for level in (*column.levels, "")])
+            rows = rows.take(np.flatnonzero(named[column.codes]))
+        return whole(rows, self._model, period)

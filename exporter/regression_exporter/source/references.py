@@ -1,11 +1,9 @@
-"""Every kind of reference: where its rows come from, and when it must be prepared again."""
+"""Every kind of reference: where its rows come from, and when they are read again."""
 
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
-
-import numpy as np
 
 from ..config import Model, Reference
 from ..data.convert import to_rows
@@ -13,87 +11,80 @@ from ..data.dataset import Dataset, WindowRows
 from ..data.periods import Period
 from ..data.rows import Rows
 from ..data.spelling import spelt_like
-from ..stats.reference import PreparedReference
-from .cache import RowBudget, RowCache
-from .datasets import Datasets, InMemory
-from .loader import Loader
+from .cache import RowBudget, RowCaches
+from .loader import InMemory, Loader
 from .pushdown import InDatabase
 from .reference_file import read_reference_file
 from .relation import ModelRelation
-from .windows import Window
+from .windows import Datasets, Loaded, Window
 
+_ByVersion = dict[str, dict[str, WindowRows]]
+"""By window, then by version."""
 _RECHECK_AFTER = timedelta(hours=1)
 _log = logging.getLogger(__name__)
 
 
 class References:
     def __init__(self, model: Model, budget: RowBudget) -> None:
-        self._model, self._budget = model, budget
-        self._cache = RowCache(budget)
+        self._model = model
+        self._caches = RowCaches(budget)
         self._fixed: WindowRows | None = None
         self._checked: datetime | None = None
         self._in_memory: Rows | None = None
         self._size: int | None = None
-        self._prepared: list[PreparedReference] = []
+        self._last: list[WindowRows] = []
 
     def recheck(self) -> None:
         self._checked = None
 
     def close(self) -> None:
-        self._cache.clear()
-        self._fixed, self._checked, self._in_memory, self._prepared = None, None, None, []
+        self._caches.clear()
+        self._fixed, self._checked, self._in_memory, self._last = None, None, None, []
 
     def gather(
-        self,
-        loader: Loader,
-        own: Datasets,
-        windows: Mapping[Window, Mapping[str, WindowRows]],
-        end: datetime,
-    ) -> dict[Window, dict[str, WindowRows]]:
-        """For each window and version, the rows to compare with."""
+        self, loader: Loader, own: Loaded, windows: Mapping[str, Window], rows: _ByVersion, end: datetime
+    ) -> _ByVersion:
+        """The rows to compare each of `rows` with. Those that have not changed stay the same objects."""
+        gathered = self._gather(loader, own, windows, rows, end)
+        kept = {
+            new: next((old for old in self._last if all(map(Dataset.equals, old, new))), new)
+            for new in {data for versions in gathered.values() for data in versions.values()}
+        }
+        self._last, self._fixed = list(kept.values()), self._fixed and kept[self._fixed]
+        return {name: {v: kept[data] for v, data in versions.items()} for name, versions in gathered.items()}
+
+    def _gather(
+        self, loader: Loader, own: Loaded, windows: Mapping[str, Window], rows: _ByVersion, end: datetime
+    ) -> _ByVersion:
         model, reference = self._model, self._model.reference
         if reference is None:
-            return {window: {} for window in windows}
+            return {name: {} for name in windows}
         if reference.kind == "prediction":
-            return {window: window.by_version(own, model, reference.prediction) for window in windows}
+            return {
+                name: window.by_version(own, model, reference.prediction) for name, window in windows.items()
+            }
         if reference.kind == "version":
             return {
-                window: dict.fromkeys(versions, window.whole(own, reference.version))
-                for window, versions in windows.items()
+                name: dict.fromkeys(rows[name], window.whole(own, reference.version))
+                for name, window in windows.items()
             }
         if reference.length:
-            period = Window.ending("", end - (reference.offset or timedelta(0)), reference.length, model)
-            shared = period.whole(loader.load(self._cache, period.periods), reference.version)
+            moving = Window.ending(end - (reference.offset or timedelta(0)), reference.length, model)
+            shared = moving.whole(loader.load(self._caches, moving.spans), reference.version)
         else:
             shared = self._fixed_rows(loader, reference)
         if reference.file:
-            seen = [data.fresh.rows for versions in windows.values() for data in versions.values()]
-            if (rows := spelt_like(shared.fresh.rows, seen)) is not shared.fresh.rows:
-                dataset = replace(shared.fresh, rows=rows)
+            seen = [data.fresh.rows for versions in rows.values() for data in versions.values()]
+            if (respelt := spelt_like(shared.fresh.rows, seen)) is not shared.fresh.rows:
+                dataset = replace(shared.fresh, rows=respelt)
                 shared = self._fixed = WindowRows(dataset, dataset)
         self._report(shared.fresh.size, fixed=not reference.length)
-        return {window: dict.fromkeys(versions, shared) for window, versions in windows.items()}
-
-    def prepare(
-        self, gathered: dict[Window, dict[str, WindowRows]]
-    ) -> dict[Window, dict[str, PreparedReference]]:
-        """Only what differs from the last time is prepared again."""
-        distinct = list(dict.fromkeys(data for versions in gathered.values() for data in versions.values()))
-        ready = {data: old for data in distinct for old in self._prepared if _same(old.data, data)}
-        self._prepared = []
-        ready |= {data: PreparedReference(self._model, data) for data in distinct if data not in ready}
-        self._prepared = list(ready.values())
-        if self._fixed in ready:
-            self._fixed = ready[self._fixed].data  # so that an equal copy is not kept too
-        return {
-            window: {version: ready[data] for version, data in versions.items()}
-            for window, versions in gathered.items()
-        }
+        return {name: dict.fromkeys(versions, shared) for name, versions in rows.items()}
 
     def _fixed_rows(self, loader: Loader, reference: Reference) -> WindowRows:
         period = Period(reference.start, reference.end) if reference.start and reference.end else None
         due = self._checked is None or (
-            loader.mode != "history" and (not self._size or abs(loader.at - self._checked) >= _RECHECK_AFTER)
+            loader.mode != "past" and (not self._size or abs(loader.at - self._checked) >= _RECHECK_AFTER)
         )
         if self._fixed is not None and not due and not loader.known_at:
             return self._fixed
@@ -116,11 +107,11 @@ class References:
             rows = to_rows(table, model).in_order()
         else:
             relation = (
-                loader.relation
+                loader.relation()
                 if period
                 else ModelRelation(loader.snapshot, model, reference, loader.known_at)
             )
-            if not self._cache.make_room(relation, periods):
+            if not self._caches[model.timestamp].make_room(relation, periods):
                 return InDatabase(relation)
             rows = relation.read(periods)
         if loader.known_at:  # its labels change from one instant to the next
@@ -139,25 +130,3 @@ class References:
                 before,
                 size,
             )
-
-
-def _same(first: WindowRows, second: WindowRows) -> bool:
-    return all(map(_same_dataset, first, second))
-
-
-def _same_dataset(first: Dataset, second: Dataset) -> bool:
-    if first is second:
-        return True
-    a, b = first.rows, second.rows
-    return (
-        (first.period, first.duplicates, first.totals, len(a))
-        == (second.period, second.duplicates, second.totals, len(b))
-        and np.array_equal(a.time, b.time)  # type: ignore[arg-type]
-        and all(np.array_equal(values, b.numbers[name], equal_nan=True) for name, values in a.numbers.items())
-        and all(
-            column.levels == b.categories[name].levels
-            and np.array_equal(column.codes, b.categories[name].codes)
-            for name, column in a.categories.items()
-        )
-        and a.ids == b.ids
-    )

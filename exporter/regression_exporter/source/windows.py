@@ -1,42 +1,65 @@
-"""A window's two periods: the fresh one, and the one whose labels have had time to arrive."""
+"""A window's two periods: the fresh one, and the quality one, whose labels have had time to arrive."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 from ..config import Model
 from ..data.convert import no_rows
 from ..data.dataset import Dataset, WindowRows, check_version_count
 from ..data.periods import Period
 from ..data.rows import DEFAULT_VERSION
-from .datasets import Datasets
+
+
+class Span(NamedTuple):
+    """The rows whose time, in that column, lies in the period."""
+
+    column: str
+    period: Period
+
+
+class Datasets(Protocol):
+    """Cuts rows by one time column. A period of None is all the rows of a held-out reference."""
+
+    def by_version(self, period: Period, prediction: str | None = None) -> dict[str, Dataset]:
+        """Each version that has rows. `prediction` names a column to score in place of the model's own."""
+
+    def whole(self, period: Period | None, version: str | None = None) -> Dataset:
+        """All versions together, or just one."""
+
+
+Loaded = Mapping[str, Datasets]
+"""By time column."""
 
 
 class Window(NamedTuple):
-    name: str
-    fresh: Period
-    quality: Period
+    fresh: Span
+    quality: Span
 
     @classmethod
-    def ending(cls, name: str, end: datetime, length: timedelta, model: Model) -> Self:
-        quality = end - model.label_delay
-        return cls(name, Period(end - length, end), Period(quality - length, quality))
+    def ending(cls, end: datetime, length: timedelta, model: Model) -> Self:
+        labelled_until = end - model.label_delay
+        return cls(
+            Span(model.timestamp, Period(end - length, end)),
+            Span(model.timestamp, Period(labelled_until - length, labelled_until)),
+        )
 
     @property
-    def periods(self) -> list[Period]:
-        """Just one when there is no label delay."""
-        return list(dict.fromkeys((self.fresh, self.quality)))
+    def spans(self) -> list[Span]:
+        """The distinct spans: just one when there is no label delay."""
+        return list(dict.fromkeys(self))
 
     def by_version(
-        self, datasets: Datasets, model: Model, prediction: str | None = None
+        self, loaded: Loaded, model: Model, prediction: str | None = None
     ) -> dict[str, WindowRows]:
-        """Every version that has rows in either period, or else the default one."""
-        found = {period: datasets.by_version(period, prediction) for period in self.periods}
+        """Every version that has rows in either span, or else the default one."""
+        found = {span: loaded[span.column].by_version(span.period, prediction) for span in self.spans}
         versions = sorted(set().union(*found.values())) or [DEFAULT_VERSION]
         check_version_count(len(versions), model)
-        for period, of_period in found.items():
-            of_period |= {name: Dataset(no_rows(model), period) for name in versions if name not in of_period}
+        for span, datasets in found.items():
+            datasets |= {name: Dataset(no_rows(model), span.period) for name in set(versions) - set(datasets)}
         return {name: WindowRows(found[self.fresh][name], found[self.quality][name]) for name in versions}
 
-    def whole(self, datasets: Datasets, version: str | None) -> WindowRows:
-        found = {period: datasets.whole(period, version) for period in self.periods}
+    def whole(self, loaded: Loaded, version: str | None) -> WindowRows:
+        found = {span: loaded[span.column].whole(span.period, version) for span in self.spans}
         return WindowRows(found[self.fresh], found[self.quality])

@@ -1,1 +1,1 @@
-"""Pure functions of arrays: no I/O and no clock. `window.evaluate_window` is the way in."""
+"""From rows to results and findings, with no I/O and no clock. `evaluate.Evaluator` is the way in."""

@@ -8,7 +8,7 @@ from ..moments import NAN, ratio
 from .drift.verdicts import ColumnDrift
 from .plots import Drawing
 from .quality.segments import Segment
-from .quality.verdicts import Reason, Verdict
+from .quality.verdicts import Judgement, Reason
 from .summary import Summary
 
 Check = Literal["quality", "drift"]
@@ -56,8 +56,8 @@ class WindowResult:
     reference: Summary | None
     drift: dict[str, ColumnDrift]
     """Empty with no reference, and for the version that is itself the reference."""
-    quality: dict[str, Verdict]
-    interval: Verdict | None
+    quality: dict[str, Judgement]
+    interval: Judgement | None
     unavailable: dict[Check, Reason | None]
     """For each verdict that is due: why it cannot be given, or None when it was."""
     segments: dict[str, dict[str, Segment]]

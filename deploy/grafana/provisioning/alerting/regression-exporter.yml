@@ -17,8 +17,7 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, model_version, window) (regression_quality_degraded == 1 and on (model, window) regression_alert_window_info
-          == 1)
+        expr: max by (model, model_version, window) (regression_finding{finding="quality_degraded"} == 1)
         instant: true
         range: false
     - refId: B
@@ -42,20 +41,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: ((label_replace(max by (model, model_version, window) (regression_mae), "metric", "mae", "", "") or
-          label_replace(max by (model, model_version, window) (regression_rmse), "metric", "rmse", "", "") or label_replace(max
-          by (model, model_version, window) (regression_mape_ratio), "metric", "mape", "", "") or label_replace(max
-          by (model, model_version, window) (regression_wape_ratio), "metric", "wape", "", "") or label_replace(max
-          by (model, model_version, window) (regression_r2), "metric", "r2", "", "") or label_replace(max by (model,
-          model_version, window) (regression_mean_error), "metric", "mean_error", "", "")) and on (model, model_version,
-          window, metric) (max by (model, model_version, window, metric) (regression_quality_threshold) and on (model,
-          model_version, window, metric) (regression_quality_degraded{metric="mae"} == 1 and on (model, window)
-          regression_alert_window_info == 1) or topk by (model, model_version, window) (1, max by (model, model_version,
-          window, metric) (regression_quality_threshold) and on (model, model_version, window, metric) (regression_quality_degraded
-          == 1 and on (model, window) regression_alert_window_info == 1)) unless on (model, model_version, window)
-          max by (model, model_version, window) (max by (model, model_version, window, metric) (regression_quality_threshold)
-          and on (model, model_version, window, metric) (regression_quality_degraded{metric="mae"} == 1 and on (model,
-          window) regression_alert_window_info == 1)))) > -Inf or on () vector(NaN)
+        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, subject) (regression_finding_info{finding="quality_degraded"}
+          == 1)) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -65,14 +52,8 @@ groups:
         to: 0
       model:
         refId: D
-        expr: (max by (model, model_version, window, metric) (regression_quality_threshold) and on (model, model_version,
-          window, metric) (regression_quality_degraded{metric="mae"} == 1 and on (model, window) regression_alert_window_info
-          == 1) or topk by (model, model_version, window) (1, max by (model, model_version, window, metric) (regression_quality_threshold)
-          and on (model, model_version, window, metric) (regression_quality_degraded == 1 and on (model, window)
-          regression_alert_window_info == 1)) unless on (model, model_version, window) max by (model, model_version,
-          window) (max by (model, model_version, window, metric) (regression_quality_threshold) and on (model, model_version,
-          window, metric) (regression_quality_degraded{metric="mae"} == 1 and on (model, window) regression_alert_window_info
-          == 1))) > -Inf or on () vector(NaN)
+        expr: max by (model, model_version, window) (regression_finding_value{finding="quality_degraded"} > -Inf)
+          or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -82,7 +63,8 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, model_version, window) (regression_reference_mae) > -Inf or on () vector(NaN)
+        expr: max by (model, model_version, window) (regression_finding_limit{finding="quality_degraded"} > -Inf)
+          or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -92,8 +74,19 @@ groups:
         to: 0
       model:
         refId: F
-        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, rank, cause) (regression_cause_share_ratio{rank="1"})
-          > -Inf) > -Inf or on () vector(NaN)
+        expr: max by (model, model_version, window) (regression_finding_usual{finding="quality_degraded"} > -Inf)
+          or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: G
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: G
+        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, cause) (regression_finding_info{cause!="",
+          finding="quality_degraded"} == 1)) or on () vector(NaN)
         instant: true
         range: false
     for: 15m
@@ -107,12 +100,12 @@ groups:
       severity: critical
     annotations:
       summary: Quality of {{ $labels.model }} (version {{ $labels.model_version }}) has degraded
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.metric }}
-        is {{ .Value | printf "%.4g" }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }}, beyond its
-        limit of {{ .Value | printf "%.4g" }}.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} The
-        reference''s MAE is {{ .Value | printf "%.4g" }}.{{ end }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value
-        }} Leading cause: {{ .Labels.cause }}, with {{ .Value | humanizePercentage }} of the rise.{{ end }}{{ end
-        }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}{{
+        end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}{{ end }}{{
+        end }}{{ with $values.E }}{{ if eq .Value .Value }}, beyond its limit of {{ .Value | printf "%.4g" }}.{{
+        end }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} In the reference it is {{ .Value | printf "%.4g"
+        }}.{{ end }}{{ end }}{{ with $values.G }}{{ if eq .Value .Value }} Leading cause: {{ .Labels.cause }}.{{
+        end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-performance?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
@@ -131,9 +124,7 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, model_version, window) (regression_segment_quality_degraded == 1 and on (model, window)
-          regression_alert_window_info == 1 unless on (model, model_version, window) (regression_quality_degraded
-          == 1 and on (model, window) regression_alert_window_info == 1))
+        expr: max by (model, model_version, window) (regression_finding{finding="segment_degraded"} == 1)
         instant: true
         range: false
     - refId: B
@@ -157,9 +148,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, segment_column, segment)
-          (regression_segment_mae) and on (model, model_version, window, segment_column, segment) (regression_segment_quality_degraded
-          == 1 and on (model, window) regression_alert_window_info == 1)) > -Inf or on () vector(NaN)
+        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, subject) (regression_finding_info{finding="segment_degraded"}
+          == 1)) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -169,11 +159,8 @@ groups:
         to: 0
       model:
         refId: D
-        expr: (max by (model, model_version, window, segment_column, segment) (regression_reference_segment_mae)
-          and on (model, model_version, window, segment_column, segment) topk by (model, model_version, window)
-          (1, max by (model, model_version, window, segment_column, segment) (regression_segment_mae) and on (model,
-          model_version, window, segment_column, segment) (regression_segment_quality_degraded == 1 and on (model,
-          window) regression_alert_window_info == 1))) > -Inf or on () vector(NaN)
+        expr: max by (model, model_version, window) (regression_finding_value{finding="segment_degraded"} > -Inf)
+          or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -183,8 +170,19 @@ groups:
         to: 0
       model:
         refId: E
-        expr: count by (model, model_version, window) (max by (model, model_version, window, segment_column, segment)
-          (regression_segment_quality_degraded) == 1) > -Inf or on () vector(NaN)
+        expr: max by (model, model_version, window) (regression_finding_usual{finding="segment_degraded"} > -Inf)
+          or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: F
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: F
+        expr: max by (model, model_version, window) (regression_finding_subjects{finding="segment_degraded"} > -Inf)
+          or on () vector(NaN)
         instant: true
         range: false
     for: 1h
@@ -199,10 +197,11 @@ groups:
     annotations:
       summary: A segment of {{ $labels.model }} (version {{ $labels.model_version }}) has degraded, though the whole
         has not
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, the MAE of {{ .Labels.segment_column
-        }} = {{ .Labels.segment }} is {{ .Value | printf "%.4g" }}.{{ end }}{{ end }}{{ with $values.D }}{{ if eq
-        .Value .Value }} In the reference it is {{ .Value | printf "%.4g" }}.{{ end }}{{ end }}{{ with $values.E
-        }}{{ if eq .Value .Value }} Degraded segments: {{ .Value | printf "%.0f" }}.{{ end }}{{ end }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, the MAE of {{ .Labels.subject
+        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} In the reference it is {{ .Value | printf "%.4g"
+        }}.{{ end }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} Degraded segments: {{ .Value | printf
+        "%.0f" }}.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-segments?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
@@ -221,8 +220,7 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, model_version, window) (regression_interval_coverage_degraded == 1 and on (model, window)
-          regression_alert_window_info == 1)
+        expr: max by (model, model_version, window) (regression_finding{finding="interval_coverage_low"} == 1)
         instant: true
         range: false
     - refId: B
@@ -246,7 +244,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model, model_version, window) (regression_interval_coverage_ratio) > -Inf or on () vector(NaN)
+        expr: max by (model, model_version, window) (regression_finding_value{finding="interval_coverage_low"} >
+          -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -256,8 +255,8 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, model_version, window) (regression_interval_coverage_threshold_ratio) > -Inf or on
-          () vector(NaN)
+        expr: max by (model, model_version, window) (regression_finding_limit{finding="interval_coverage_low"} >
+          -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -293,9 +292,7 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (regression_drift_detected{column_role="target"} == 1 and on (model, window)
-          regression_alert_window_info == 1 or regression_drift_detected{column_role="prediction"} == 1 and on (model,
-          window) regression_alert_window_info == 1)
+        expr: max by (model, window) (regression_finding{finding="target_drift"} == 1)
         instant: true
         range: false
     - refId: B
@@ -319,10 +316,18 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, model_version, window, column, column_role) (regression_drift_distance)
-          and on (model, model_version, window, column, column_role) (regression_drift_detected{column_role="target"}
-          == 1 and on (model, window) regression_alert_window_info == 1 or regression_drift_detected{column_role="prediction"}
-          == 1 and on (model, window) regression_alert_window_info == 1)) > -Inf or on () vector(NaN)
+        expr: topk by (model, window) (1, max by (model, window, subject) (regression_finding_info{finding="target_drift"}
+          == 1)) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: D
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: D
+        expr: max by (model, window) (regression_finding_value{finding="target_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -336,9 +341,9 @@ groups:
       severity: warning
     annotations:
       summary: The target or the predictions of {{ $labels.model }} have drifted
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, the {{ .Labels.column_role
-        }} ({{ .Labels.column }}) is at a distance of {{ .Value | printf "%.4g" }} from the reference.{{ end }}{{
-        end }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}{{
+        end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is at a distance of {{ .Value | printf "%.4g"
+        }} from the reference.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-target-drift?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
@@ -357,8 +362,7 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (regression_drift_detected{column_role="feature"} == 1 and on (model, window)
-          regression_alert_window_info == 1)
+        expr: max by (model, window) (regression_finding{finding="feature_drift"} == 1)
         instant: true
         range: false
     - refId: B
@@ -382,9 +386,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, model_version, window, column, column_role) (regression_drift_distance)
-          and on (model, model_version, window, column, column_role) (regression_drift_detected{column_role="feature"}
-          == 1 and on (model, window) regression_alert_window_info == 1)) > -Inf or on () vector(NaN)
+        expr: topk by (model, window) (1, max by (model, window, subject) (regression_finding_info{finding="feature_drift"}
+          == 1)) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -394,8 +397,17 @@ groups:
         to: 0
       model:
         refId: D
-        expr: count by (model, window) (max by (model, window, column) (regression_drift_detected{column_role="feature"}
-          == 1 and on (model, window) regression_alert_window_info == 1)) > -Inf or on () vector(NaN)
+        expr: max by (model, window) (regression_finding_value{finding="feature_drift"} > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: E
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: E
+        expr: max by (model, window) (regression_finding_subjects{finding="feature_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -409,9 +421,10 @@ groups:
       severity: warning
     annotations:
       summary: Features of {{ $labels.model }} have drifted
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.column }}
-        is at a distance of {{ .Value | printf "%.4g" }} from the reference.{{ end }}{{ end }}{{ with $values.D
-        }}{{ if eq .Value .Value }} Drifted features: {{ .Value | printf "%.0f" }}.{{ end }}{{ end }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}{{
+        end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is at a distance of {{ .Value | printf "%.4g"
+        }} from the reference.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Drifted features:
+        {{ .Value | printf "%.0f" }}.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
@@ -430,16 +443,7 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (max by (model, model_version, window, column) (regression_missing_ratio) and
-          on (model, model_version, window, column) (regression_values_jumped{share="missing"} == 1 and on (model,
-          window) regression_alert_window_info == 1) or max by (model, model_version, window, column) (regression_missing_ratio)
-          > max by (model, model_version, window, column) (regression_missing_ratio offset 1d) + 0.05 + on (model,
-          model_version, window) group_left () 2 / sqrt(max by (model, model_version, window) (regression_rows))
-          and on (model, window) regression_alert_window_info == 1 unless on (model, model_version, window, column)
-          regression_reference_missing_ratio unless on (model, column) regression_column_info{column_role="target"}
-          or max by (model, model_version, window, column) (regression_unseen_ratio) and on (model, model_version,
-          window, column) (regression_values_jumped{share="unseen"} == 1 and on (model, window) regression_alert_window_info
-          == 1))
+        expr: max by (model, window) (regression_finding{finding="missing_or_unseen_values"} == 1)
         instant: true
         range: false
     - refId: B
@@ -463,14 +467,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, model_version, window, column) (regression_missing_ratio)
-          and on (model, model_version, window, column) (regression_values_jumped{share="missing"} == 1 and on (model,
-          window) regression_alert_window_info == 1) or max by (model, model_version, window, column) (regression_missing_ratio)
-          > max by (model, model_version, window, column) (regression_missing_ratio offset 1d) + 0.05 + on (model,
-          model_version, window) group_left () 2 / sqrt(max by (model, model_version, window) (regression_rows))
-          and on (model, window) regression_alert_window_info == 1 unless on (model, model_version, window, column)
-          regression_reference_missing_ratio unless on (model, column) regression_column_info{column_role="target"})
-          > -Inf or on () vector(NaN)
+        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
+          finding="missing_or_unseen_values"} == 1)) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -480,9 +478,8 @@ groups:
         to: 0
       model:
         refId: D
-        expr: topk by (model, window) (1, max by (model, model_version, window, column) (regression_unseen_ratio)
-          and on (model, model_version, window, column) (regression_values_jumped{share="unseen"} == 1 and on (model,
-          window) regression_alert_window_info == 1)) > -Inf or on () vector(NaN)
+        expr: max by (model, window) (regression_finding_value{finding="missing_or_unseen_values"} > -Inf) or on
+          () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -496,10 +493,9 @@ groups:
       severity: warning
     annotations:
       summary: Missing or unseen values have jumped in the columns of {{ $labels.model }}
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.column }}
-        is missing in {{ .Value | humanizePercentage }} of rows. {{ end }}{{ end }}{{ with $values.D }}{{ if eq
-        .Value .Value }}Over {{ .Labels.window }}, {{ .Value | humanizePercentage }} of {{ .Labels.column }} is
-        unlike anything in the reference.{{ end }}{{ end }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}
+        is {{ .Labels.cause }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} in {{ .Value | humanizePercentage
+        }} of rows.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=2&var-model={{ $labels.model | urlquery
         }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
@@ -518,8 +514,7 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model) (regression_newest_row_timestamp_seconds) - max by (model) (regression_newest_labelled_row_timestamp_seconds)
-          > max by (model) (regression_expect_every_seconds) * 2 + max by (model) (regression_label_delay_seconds)
+        expr: max by (model) (regression_finding{finding="labels_stopped"} == 1)
         instant: true
         range: false
     - refId: B
@@ -543,8 +538,7 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model) (regression_newest_row_timestamp_seconds) - max by (model) (regression_newest_labelled_row_timestamp_seconds)
-          > -Inf or on () vector(NaN)
+        expr: max by (model) (regression_finding_value{finding="labels_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -554,17 +548,7 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model) (regression_expect_every_seconds) > -Inf or on () vector(NaN)
-        instant: true
-        range: false
-    - refId: E
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: E
-        expr: max by (model) (regression_label_delay_seconds) > 0 > -Inf or on () vector(NaN)
+        expr: max by (model) (regression_finding_usual{finding="labels_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 15m
@@ -580,8 +564,7 @@ groups:
       summary: Labels of {{ $labels.model }} have stopped
       description: '{{ with $values.C }}{{ if eq .Value .Value }}The newest labelled row is {{ .Value | humanizeDuration
         }} behind the newest row{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }}, and labels are
-        expected every {{ .Value | humanizeDuration }}.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value
-        }} The label delay is {{ .Value | humanizeDuration }}.{{ end }}{{ end }}'
+        expected every {{ .Value | humanizeDuration }}.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
         }}
       report_url: http://localhost:19780/
@@ -599,8 +582,7 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model) (regression_last_success_timestamp_seconds) - max by (model) (regression_newest_row_timestamp_seconds)
-          > max by (model) (regression_expect_every_seconds) * 2
+        expr: max by (model) (regression_finding{finding="predictions_stopped"} == 1)
         instant: true
         range: false
     - refId: B
@@ -624,8 +606,7 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model) (regression_last_success_timestamp_seconds) - max by (model) (regression_newest_row_timestamp_seconds)
-          > -Inf or on () vector(NaN)
+        expr: max by (model) (regression_finding_value{finding="predictions_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -635,7 +616,7 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model) (regression_expect_every_seconds) > -Inf or on () vector(NaN)
+        expr: max by (model) (regression_finding_usual{finding="predictions_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 15m
@@ -669,17 +650,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: last_over_time((max by (model, window) (min by (model, window, check) (max by (model, window, model_version,
-          check) (regression_verdict_unavailable > -Inf and on (model, window) regression_alert_window_info == 1))))[10m:1m])
-          == 1 unless on (model) (max by (model) (regression_last_success_timestamp_seconds) - max by (model) (regression_newest_row_timestamp_seconds)
-          > max by (model) (regression_expect_every_seconds) and on (model) max by (model) (regression_last_success_timestamp_seconds)
-          - max by (model) (regression_newest_row_timestamp_seconds) - (max by (model) (regression_last_success_timestamp_seconds
-          offset 1d) - max by (model) (regression_newest_row_timestamp_seconds offset 1d)) > 72000) unless on (model)
-          (max by (model) (regression_newest_row_timestamp_seconds) - max by (model) (regression_newest_labelled_row_timestamp_seconds)
-          > max by (model) (regression_expect_every_seconds) + max by (model) (regression_label_delay_seconds) and
-          on (model) max by (model) (regression_newest_row_timestamp_seconds) - max by (model) (regression_newest_labelled_row_timestamp_seconds)
-          - (max by (model) (regression_newest_row_timestamp_seconds offset 1d) - max by (model) (regression_newest_labelled_row_timestamp_seconds
-          offset 1d)) > 72000)
+        expr: last_over_time((max by (model, window) (regression_finding{finding="no_verdict"} >= 0))[10m:1m]) ==
+          1 unless on (model) (max by (model) (regression_overdue_seconds) > 0 and max by (model) (regression_overdue_seconds)
+          - max by (model) (regression_overdue_seconds offset 1d) > 72000)
         instant: true
         range: false
     - refId: B
@@ -703,7 +676,7 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model, window) (max by (model, model_version, window) (regression_rows)) > -Inf or on () vector(NaN)
+        expr: max by (model, window) (regression_finding_value{finding="no_verdict"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -713,19 +686,8 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, window) (max by (model, model_version, window) (regression_label_coverage_ratio)) >
-          -Inf or on () vector(NaN)
-        instant: true
-        range: false
-    - refId: E
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: E
-        expr: topk by (model, window) (1, max by (model, window, check, reason) (regression_verdict_unavailable
-          == 1 and on (model, window) regression_alert_window_info == 1)) > -Inf or on () vector(NaN)
+        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
+          finding="no_verdict"} == 1)) or on () vector(NaN)
         instant: true
         range: false
     for: 1d
@@ -740,9 +702,8 @@ groups:
     annotations:
       summary: '{{ $labels.model }} has had no verdict for a day'
       description: '{{ with $values.C }}{{ if eq .Value .Value }}The last {{ .Labels.window }} hold {{ .Value |
-        printf "%.0f" }} rows.{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} Label coverage is
-        {{ .Value | humanizePercentage }}.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} There
-        is no {{ .Labels.check }} verdict: {{ .Labels.reason }}.{{ end }}{{ end }}'
+        printf "%.0f" }} rows.{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} There is no {{ .Labels.subject
+        }} verdict: {{ .Labels.cause }}.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
@@ -761,8 +722,8 @@ groups:
         to: 0
       model:
         refId: A
-        expr: last_over_time(((max by (model) (regression_up) == 1 unless on (model) (time()) > max by (model) (regression_valid_until_timestamp_seconds))
-          * 0 or max by (model) (regression_alert_window_info == 1))[5m:1m]) == 1
+        expr: last_over_time(((max by (model) (regression_up > -Inf) == 1 unless time() > max by (model) (regression_valid_until_timestamp_seconds
+          > -Inf)) * 0 or max by (model) (regression_alert_window_info > -Inf))[5m:1m]) == 1
         instant: true
         range: false
     - refId: B
@@ -786,7 +747,7 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model) (regression_refresh_failures_total) > -Inf or on () vector(NaN)
+        expr: max by (model) (regression_refresh_failures_total > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -796,7 +757,7 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model) (regression_refresh_duration_seconds) > -Inf or on () vector(NaN)
+        expr: max by (model) (regression_refresh_duration_seconds > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 15m
@@ -857,8 +818,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: (topk(1, max by (model) (last_over_time(regression_alert_window_info[1d]) == 1) unless on (model)
-          regression_alert_window_info)) > -Inf or on () vector(NaN)
+        expr: topk(1, max by (model) (last_over_time(regression_alert_window_info[1d]) == 1) unless on (model) regression_alert_window_info)
+          or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -868,8 +829,8 @@ groups:
         to: 0
       model:
         refId: D
-        expr: (count(max by (model) (last_over_time(regression_alert_window_info[1d]) == 1) unless on (model) regression_alert_window_info))
-          > -Inf or on () vector(NaN)
+        expr: count(max by (model) (last_over_time(regression_alert_window_info[1d]) == 1) unless on (model) regression_alert_window_info)
+          or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -879,9 +840,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: (topk(1, up == 0 and on (job, instance) last_over_time(regression_exporter_build_info[30d]) unless
-          on (job, instance) (last_over_time(regression_alert_window_info[1d]) and on (model) regression_alert_window_info)))
-          > -Inf or on () vector(NaN)
+        expr: topk(1, up == 0 and on (job, instance) last_over_time(regression_exporter_build_info[30d]) unless
+          on (job, instance) (last_over_time(regression_alert_window_info[1d]) and on (model) regression_alert_window_info))
+          or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -891,8 +852,8 @@ groups:
         to: 0
       model:
         refId: F
-        expr: (sum(max by (job) (regression_exporter_shards) - count by (job) (count by (job, shard) (regression_exporter_shards))
-          > 0)) > -Inf or on () vector(NaN)
+        expr: sum(max by (job) (regression_exporter_shards) - count by (job) (count by (job, shard) (regression_exporter_shards))
+          > 0) or on () vector(NaN)
         instant: true
         range: false
     - refId: G
@@ -902,7 +863,7 @@ groups:
         to: 0
       model:
         refId: G
-        expr: (absent(regression_exporter_build_info)) > -Inf or on () vector(NaN)
+        expr: absent(regression_exporter_build_info) or on () vector(NaN)
         instant: true
         range: false
     for: 10m

@@ -1,13 +1,14 @@
 """The usual mistakes in a config. Each rule yields a sentence or two that name the cause and the fix."""
 
-from ...config import Model
-from ...evaluation import Evaluation
+from datetime import timedelta
+
+from ...errors import EvaluationError
+from ...outputs.prometheus.series import status_series
+from ...outputs.status import ModelStatus
 from ...source.databases import Database
 from ...source.relation import ModelRelation
 from . import columns, cost, labels, reference, times
-from .context import Context, Load
-
-__all__ = ["Load", "advise"]
+from .context import Context
 
 _RULES = (
     times.rows_in_the_future,
@@ -29,8 +30,16 @@ _RULES = (
 )
 
 
-def advise(model: Model, evaluation: Evaluation, load: Load) -> list[str]:
-    """Empty for a healthy config."""
-    with Database(model.database.get_secret_value(), model.directory, model.query_timeout).snapshot() as view:
-        context = Context(model, evaluation, ModelRelation(view, model), load)
-        return [advice for rule in _RULES for advice in rule(context)]
+def advise(status: ModelStatus, interval: float) -> list[str]:
+    """The advice on a model that was just refreshed. It is empty for a healthy config."""
+    model, evaluation = status.model, status.evaluation
+    assert evaluation is not None
+    load = status_series(status).size, timedelta(seconds=round(interval, 3))
+    try:
+        with Database(
+            model.database.get_secret_value(), model.directory, model.query_timeout
+        ).snapshot() as view:
+            context = Context(model, evaluation, ModelRelation(view, model), *load)
+            return [advice for rule in _RULES for advice in rule(context)]
+    except EvaluationError as error:
+        return [f"The search for mistakes was cut short: {error}"]

@@ -2,22 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import NamedTuple
 
 from ...config import Model
 from ...data.periods import Period
-from ...evaluation import Evaluation
 from ...source.relation import ModelRelation
+from ...stats.evaluation import Evaluation
 from ...stats.results import WindowResult
-
-
-class Load(NamedTuple):
-    """What one refresh asks of Prometheus and of the database."""
-
-    series: int
-    interval: timedelta
-    rows_scanned: int | None
-    """None unless the database does the aggregating."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +15,8 @@ class Context:
     model: Model
     evaluation: Evaluation
     relation: ModelRelation
-    load: Load
+    series: int
+    interval: timedelta
 
     @property
     def main(self) -> WindowResult:

@@ -26,17 +26,17 @@ def missing_indexes(context: Context) -> Iterator[str]:
 
 
 def many_series(context: Context) -> Iterator[str]:
-    if context.load.series > _MANY_SERIES:
+    if context.series > _MANY_SERIES:
         plots = "set `detail: summary`, or " * (context.model.detail == "full")
         yield (
-            f"This model publishes {context.load.series:,} series. If that is too many for your Prometheus, "
+            f"This model publishes {context.series:,} series. If that is too many for your Prometheus, "
             f"{plots}use fewer windows, features, segments or versions."
         )
 
 
 def rows_scanned(context: Context) -> Iterator[str]:
-    rows, interval = context.load.rows_scanned, context.load.interval
-    if rows is not None:
+    rows, interval = context.evaluation.cost.rows_scanned, context.interval
+    if context.evaluation.cost.pushed_down:
         yield (
             f"There are more rows than `max_rows` ({context.model.max_rows:,}), so the database does the "
             f"aggregating. At {rows:,} for each refresh, every {format_duration(interval)}, it will scan "

@@ -107,7 +107,7 @@ def like_training_rows(context: Context) -> Iterator[str]:
 
 
 def _where_rows_are(context: Context) -> str:
-    reference, newest = context.model.reference, context.evaluation.newest_row
+    reference, newest = context.model.reference, context.evaluation.freshness.newest_row
     assert reference is not None
     advice = "Check `reference`."
     if newest and reference.kind in ("period", "moving"):

@@ -21,7 +21,7 @@ def rows_in_the_future(context: Context) -> Iterator[str]:
         if is_local(context.relation) and ahead <= WIDEST_OFFSET:
             fix = _zone_fix(context)
         yield f"The newest row is {words.duration(ahead)} in the future, so no window holds it yet. {fix}"
-    elif context.evaluation.newest_row is None:
+    elif context.evaluation.freshness.newest_row is None:
         yield (
             f"No row has a time before {words.instant(context.evaluation.at)}. "
             "Check that the table has rows, and `timestamp` and `timestamp_format`."
@@ -29,7 +29,7 @@ def rows_in_the_future(context: Context) -> Iterator[str]:
 
 
 def rows_in_the_past(context: Context) -> Iterator[str]:
-    model, newest = context.model, context.evaluation.newest_row
+    model, newest = context.model, context.evaluation.freshness.newest_row
     if newest is None:
         return
     age = context.evaluation.at - newest

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any
 
 from tornado.iostream import StreamClosedError
@@ -14,7 +13,7 @@ from tornado.web import Application, RequestHandler
 
 from ...errors import ConfigError, ExporterError
 from ...outputs.prometheus.series import CONTENT_TYPE
-from ...outputs.report.status import render_status
+from ...outputs.report.status_page import render_status
 from ...outputs.report.templating import content_security_policy
 from ..exporter import Exporter
 from .access import Logins, refuse_embedding, refuse_foreign_host
@@ -130,7 +129,7 @@ class _Status(_Endpoint):
         exporter = self.site.exporter
         problem = exporter.reload_error
         notice = problem and f"The reload failed, and the previous config is still in use. {problem}"
-        return render_status(exporter.statuses(), datetime.now(UTC), notice=notice).encode()
+        return render_status(exporter.statuses(), exporter.clock.now(), notice=notice).encode()
 
 
 class _Report(_Endpoint):

@@ -3,22 +3,24 @@
 import gzip
 import math
 import re
-import time
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from threading import Lock
 from typing import Self
 
+from cachetools import LRUCache
+
+from ... import pace
 from ...config import Model
 from ...config.times import parse_instant
 from ...errors import ConfigError
-from ...evaluation import Evaluation
 from ...monitor import Monitor
 from ...outputs.profile import render_json
 from ...outputs.report.html import render_html
-from ...outputs.report.segment import parse_segment
+from ...outputs.view import Selection, parse_segment, view_of
+from ...stats.evaluation import Evaluation
 from ...words import suggestion
-from .. import pace
 from ..exporter import Exporter
 from .work_queue import Refusal, WorkQueue, too_busy
 
@@ -73,11 +75,12 @@ def _instant(text: str) -> datetime:
 class Reports:
     def __init__(self, exporter: Exporter, *, rows: bool) -> None:
         self._exporter = exporter
-        self._rows = rows
+        self._clock, self._single_rows = exporter.clock, rows
         # Apart, so that a slow query for the past does not hold up reports of the present.
         self._present = WorkQueue("reports", WAITING_REPORTS)
         self._past = WorkQueue("reports of the past", WAITING_REPORTS)
-        self._kept: dict[Hashable, bytes] = {}
+        self._kept: LRUCache[Hashable, bytes] = LRUCache(KEPT_REPORTS)
+        self._keeping = Lock()
         self._paid_until = -math.inf
         self._monitor: Monitor | None = None
 
@@ -86,18 +89,18 @@ class Reports:
         if question.window not in (None, *model.windows):
             fix = suggestion(str(question.window), list(model.windows))
             raise ConfigError(f"{model.name} has no window {question.window!r}; {fix}")
-        snapshot = self._exporter.publications[model.name].snapshot
-        latest, at = snapshot.fresh_evaluation(), question.at
-        if latest and (at is None or latest.at <= at <= datetime.now(UTC) + _CLOCK_SKEW):
+        status, at = self._exporter.publications[model.name].status(), question.at
+        latest = None if status.expired else status.evaluation
+        if latest and (at is None or latest.at <= at <= self._clock.now() + _CLOCK_SKEW):
             return await self._answer(self._present, question, latest.at, lambda: latest)
         if at is None:
-            problem = snapshot.status.error or "its refresh has not ended yet"
+            problem = status.error or "its refresh has not ended yet"
             raise Refusal(503, f"{model.name} has no fresh results: {problem}", {"Retry-After": "5"})
-        edition = id(model), time.monotonic() // _KEPT_SECONDS  # labels of the past keep arriving
+        edition = id(model), self._clock.steady() // _KEPT_SECONDS  # labels of the past keep arriving
         return await self._answer(self._past, question, edition, lambda: self._evaluate(model, at))
 
     def cancel(self) -> None:
-        self._paid_until = time.monotonic() + pace.USUAL_INTERVAL
+        self._paid_until = self._clock.steady() + pace.USUAL_INTERVAL
         if monitor := self._monitor:
             monitor.cancel()
 
@@ -115,15 +118,20 @@ class Reports:
     ) -> bytes:
         key = question, edition
 
+        def kept() -> bytes | None:
+            with self._keeping:
+                return self._kept.get(key)
+
         def make() -> bytes:
-            page = self._kept.get(key) or self._render(question, evaluate())
-            self._kept = dict([*self._kept.items(), (key, page)][-KEPT_REPORTS:])
+            page = kept() or self._render(question, evaluate())
+            with self._keeping:
+                self._kept[key] = page
             return page
 
-        return self._kept.get(key) or await queue.do(make)
+        return kept() or await queue.do(make)
 
     def _evaluate(self, model: Model, at: datetime) -> Evaluation:
-        started = time.monotonic()
+        started = self._clock.steady()
         if started < self._paid_until:
             wait = math.ceil(self._paid_until - started)
             raise too_busy("reports of the past have had their share of the database", wait)
@@ -133,14 +141,10 @@ class Reports:
         finally:
             self._monitor = None
             saved_since = max(self._paid_until, started - BURST_SECONDS / pace.DATABASE_SHARE)
-            self._paid_until = saved_since + (time.monotonic() - started) / pace.DATABASE_SHARE
+            self._paid_until = saved_since + (self._clock.steady() - started) / pace.DATABASE_SHARE
 
     def _render(self, question: Question, evaluation: Evaluation) -> bytes:
-        result, at = evaluation.result(question.window, question.version), evaluation.at
-        if question.json:
-            text = render_json(result, at, rows=self._rows, segment=question.segment)
-        else:
-            text = render_html(
-                result, at, rows=self._rows, sections=question.sections, segment=question.segment, served=True
-            )
+        selection = Selection(question.window, question.version, question.segment)
+        view = view_of(evaluation, selection, single_rows=self._single_rows)
+        text = render_json(view) if question.json else render_html(view, question.sections, served=True)
         return gzip.compress(text.encode(), compresslevel=3)

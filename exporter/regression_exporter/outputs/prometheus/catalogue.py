@@ -4,7 +4,8 @@ from typing import Any
 
 from ...stats.results import WindowResult
 from .drift import DRIFT
-from .health import DATA_AGE, HEALTH, PROCESS, SETTINGS
+from .findings import FINDINGS, STATE
+from .health import DATA_AGE, HEALTH, PROCESS, SETTINGS, VALID_UNTIL
 from .insights import INSIGHTS
 from .metric import Metric
 from .plots import PLOTS
@@ -23,8 +24,9 @@ _RESULT_SECTIONS = {
 }
 RESULTS: list[Metric[WindowResult]] = [metric for section in _RESULT_SECTIONS.values() for metric in section]
 SECTIONS: dict[str, list[Metric[Any]]] = {
+    "Findings": [STATE, *FINDINGS],
     **_RESULT_SECTIONS,
-    "Each model": [*HEALTH, *DATA_AGE, *SETTINGS],
+    "Each model": [*HEALTH, VALID_UNTIL, *DATA_AGE, *SETTINGS],
     "The exporter": PROCESS,
 }
 CATALOGUE = {metric.name: metric for section in SECTIONS.values() for metric in section}

@@ -1,36 +1,12 @@
 """The metrics of a model as a whole: its settings, the age of its data, and how its refreshes go."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 
 from ...config import Model
-from ...evaluation import Evaluation
-from .metric import PREFIX, Metric, Samples, Subject
-
-
-@dataclass(frozen=True)
-class Health:
-    """Times are in seconds since 1970. None is unknown."""
-
-    up: bool | None = None
-    last_success: float | None = None
-    valid_until: float | None = None
-    refresh_duration: float | None = None
-    refreshes: int = 0
-    failures: int = 0
-    rows_read: int = 0
-
-
-def _of_model(
-    name: str,
-    help: str,
-    samples: Callable[[Subject], Samples],
-    *labels: str,
-    kind: Literal["gauge", "counter"] = "gauge",
-) -> Metric[Subject]:
-    return Metric(PREFIX + name, help, ("model", *labels), samples, kind)
+from ...stats.evaluation import Evaluation
+from ..status import ModelStatus
+from .metric import PREFIX, Metric, of_model
 
 
 def _seconds(instant: datetime | None) -> float | None:
@@ -38,23 +14,23 @@ def _seconds(instant: datetime | None) -> float | None:
 
 
 SETTINGS: list[Metric[Model]] = [
-    _of_model(
+    of_model(
         "alert_window_info",
         "Is 1 for the window that alerts look at.",
         lambda m: [(m.alerting_window, 1)],
         "window",
     ),
-    _of_model(
+    of_model(
         "expect_every_seconds",
         "New rows and labels are expected at least this often.",
         lambda m: m.expected_gap.total_seconds(),
     ),
-    _of_model(
+    of_model(
         "label_delay_seconds",
         "How long ago the quality window ends.",
         lambda m: m.label_delay.total_seconds() if m.target else (),
     ),
-    _of_model(
+    of_model(
         "column_info",
         "Is 1 for each monitored column; kind is numeric or categorical.",
         lambda m: (
@@ -68,35 +44,40 @@ SETTINGS: list[Metric[Model]] = [
 ]
 
 DATA_AGE: list[Metric[Evaluation]] = [
-    _of_model(
+    of_model(
         "newest_row_timestamp_seconds",
         "Time of the newest row, also when it is older than the windows.",
-        lambda e: _seconds(e.newest_row),
+        lambda e: _seconds(e.freshness.newest_row),
     ),
-    _of_model(
+    of_model(
         "newest_labelled_row_timestamp_seconds",
         "Time of the newest row that has a label.",
-        lambda e: _seconds(e.newest_labelled_row) if e.settings.target else (),
+        lambda e: _seconds(e.freshness.newest_labelled_row) if e.settings.target else (),
     ),
 ]
 
-VALID_UNTIL: Metric[Health] = _of_model(
+VALID_UNTIL: Metric[ModelStatus] = of_model(
     "valid_until_timestamp_seconds",
     "Results are computed on a schedule, and are NaN after this time.",
-    lambda h: h.valid_until,
+    lambda s: _seconds(s.valid_until),
 )
-HEALTH: list[Metric[Health]] = [
-    _of_model(
+HEALTH: list[Metric[ModelStatus]] = [
+    of_model(
         "up",
         "Is 1 if the last refresh succeeded; absent until the first one ends.",
-        lambda h: () if h.up is None else h.up,
+        lambda s: not s.failing if s.attempts else (),
     ),
-    _of_model("last_success_timestamp_seconds", "When a refresh last succeeded.", lambda h: h.last_success),
-    VALID_UNTIL,
-    _of_model("refresh_duration_seconds", "How long the last refresh took.", lambda h: h.refresh_duration),
-    _of_model("refreshes_total", "Refreshes attempted.", lambda h: h.refreshes, kind="counter"),
-    _of_model("refresh_failures_total", "Refreshes that failed.", lambda h: h.failures, kind="counter"),
-    _of_model("rows_read_total", "Rows that the database sent.", lambda h: h.rows_read, kind="counter"),
+    of_model(
+        "last_success_timestamp_seconds", "When a refresh last succeeded.", lambda s: _seconds(s.last_success)
+    ),
+    of_model(
+        "refresh_duration_seconds",
+        "How long the last refresh took.",
+        lambda s: s.attempts[-1].seconds if s.attempts else None,
+    ),
+    of_model("refreshes_total", "Refreshes attempted.", lambda s: s.refreshes, kind="counter"),
+    of_model("refresh_failures_total", "Refreshes that failed.", lambda s: s.failures, kind="counter"),
+    of_model("rows_read_total", "Rows that the database sent.", lambda s: s.rows_read, kind="counter"),
 ]
 
 

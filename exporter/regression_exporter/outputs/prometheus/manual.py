@@ -10,7 +10,7 @@ This page is generated: `python -m regression_exporter.outputs.prometheus.manual
 
 - Every name starts with `regression_`. All are gauges, except the counters that end in `_total`.
 - Results carry the labels `model`, `model_version` (`default` if there is none) and `window`. The metrics
-  under "Each model" carry `model` alone. The tables list the further labels.
+  under "Findings" and "Each model" carry `model` alone. The tables list the further labels.
 - A metric marked **R** also exists for the reference, as `regression_reference_<name>`.
 - Shares are ratios, not percent. `column` is the name in the config, and `column_role` is `target`,
   `prediction` or `feature`.
@@ -37,7 +37,7 @@ def manual() -> str:
             name = metric.name.removeprefix(PREFIX)
             if name.startswith("reference_"):
                 continue
-            implied = WINDOW_LABELS if "model_version" in metric.labels else ("model",)
+            implied = WINDOW_LABELS if metric.labels[:3] == WINDOW_LABELS else ("model",)
             labels = ", ".join(f"`{label}`" for label in metric.labels if label not in implied)
             twin = "R" if f"{PREFIX}reference_{name}" in CATALOGUE else ""
             meaning = metric.help.replace("|", "\\|")

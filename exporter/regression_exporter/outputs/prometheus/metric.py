@@ -15,6 +15,8 @@ Value = float | bool | None
 """None is undefined."""
 Samples = Value | Iterable[tuple[Any, ...]]
 """A bare value for a metric without labels of its own; else tuples of (label values..., value)."""
+Series = dict[str, dict[tuple[str, ...], float]]
+"""By metric name, then by the values of all its labels. So no series can be there twice."""
 Subject = TypeVar("Subject")
 Condition = Callable[[WindowResult], object]
 
@@ -27,6 +29,25 @@ class Metric(Generic[Subject]):
     """All of them. `samples` gives the values of those after the ones that name the subject."""
     samples: Callable[[Subject], Samples]
     kind: Literal["gauge", "counter"] = "gauge"
+    optional: tuple[str, ...] = ()
+    """The labels that are left out where they are empty."""
+
+    def named(self, values: tuple[str, ...]) -> dict[str, str]:
+        labels = dict(zip(self.labels, values, strict=True))
+        for name in self.optional:
+            if not labels[name]:
+                del labels[name]
+        return labels
+
+
+def of_model(
+    name: str,
+    help: str,
+    samples: Callable[[Subject], Samples],
+    *labels: str,
+    kind: Literal["gauge", "counter"] = "gauge",
+) -> Metric[Subject]:
+    return Metric(PREFIX + name, help, ("model", *labels), samples, kind)
 
 
 def always(result: WindowResult) -> bool:

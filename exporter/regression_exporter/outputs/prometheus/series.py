@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.metrics_core import Metric as Family
 
 from ...data.levels import bounded
-from ...evaluation import Evaluation
+from ...stats.evaluation import Evaluation
+from ..status import ModelStatus
 from .catalogue import CATALOGUE, RESULTS
-from .health import DATA_AGE
-from .metric import Metric, Subject
-
-Series = dict[str, dict[tuple[str, ...], float]]
-"""By metric name, then by the values of all its labels. So no series can be there twice."""
+from .findings import FINDINGS, STATE
+from .health import DATA_AGE, HEALTH, SETTINGS, VALID_UNTIL
+from .metric import Metric, Series, Subject
 
 
 def collect(metrics: Iterable[Metric[Subject]], subject: Subject, *labels: str) -> Series:
@@ -42,12 +42,34 @@ def merged(parts: Iterable[Series]) -> Series:
 
 def result_series(evaluation: Evaluation) -> Series:
     """All that expires with an evaluation."""
-    model = evaluation.settings.name
+    evaluation, model = evaluation.published, evaluation.settings.name
     windows = (
         collect(RESULTS, result, model, bounded(result.version), result.window)
         for result in evaluation.results
     )
-    return merged([*windows, collect(DATA_AGE, evaluation, model)])
+    return merged([*windows, collect([*FINDINGS, *DATA_AGE], evaluation, model)])
+
+
+class ModelSeries(NamedTuple):
+    standing: Series
+    """The state, health and settings."""
+    results: Series
+    """These turn NaN when they expire."""
+
+    @property
+    def whole(self) -> Series:
+        return self.standing | self.results
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.whole.values()))
+
+
+def status_series(status: ModelStatus, *, live: bool = True) -> ModelSeries:
+    """Every series of a model. The past is not `live`: it has no refreshes to count or to fail."""
+    name = status.model.name
+    standing = collect([STATE], status.headline.state, name) | collect(SETTINGS, status.model, name)
+    return ModelSeries(standing | collect([VALID_UNTIL, *HEALTH * live], status, name), status.results)
 
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -61,9 +83,9 @@ class SeriesCollector:
     def collect(self) -> Iterator[Family]:
         for name, values in self._series.items():
             metric = CATALOGUE[name]
-            family = _FAMILIES[metric.kind](name, metric.help, labels=metric.labels)
+            family = _FAMILIES[metric.kind](name, metric.help)
             for labels, value in values.items():
-                family.add_metric(labels, value)
+                family.add_sample(name, metric.named(labels), value)
             yield family
 
 

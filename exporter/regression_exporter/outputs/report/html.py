@@ -1,44 +1,30 @@
 """The report of one window, as one HTML file that works offline."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from importlib.metadata import version
 from urllib.parse import urlencode
 
 import numpy as np
 
 from ...data.levels import OTHER
-from ...stats.results import WindowResult
+from ...stats.findings import cause_sentence
 from ..json_values import json_values
+from ..view import View
 from .charts import POINT_FEATURES, chart_data
 from .features import by_drift
-from .findings import findings
-from .scope import scoped
 from .sections import PLOTTED, TITLES, filled_sections
 from .side import sides_of
 from .templating import render_page
-from .verdict import cause_sentence, headline
 
 
-def render_html(
-    result: WindowResult,
-    at: datetime,
-    *,
-    rows: bool = True,
-    sections: Sequence[str] | None = None,
-    segment: tuple[str, str] | None = None,
-    served: bool = False,
-) -> str:
-    """Without `rows`, the page holds only aggregates of at least `min_cell_rows` rows.
-
-    `served` adds links to the daemon's other pages. Raises ConfigError for an unknown section or segment.
-    """
-    shown = scoped(result, rows=rows, segment=segment)
-    names = filled_sections(shown, sections, rows=rows)
+def render_html(view: View, sections: Sequence[str] | None = None, *, served: bool = False) -> str:
+    """`served` adds links to the daemon's other pages. Raises ConfigError for an unknown section."""
+    result, at, rows = view.result, view.at, view.single_rows
+    names = filled_sections(view.with_rows, sections, rows=rows)
     plotted = any(name in PLOTTED for name in names)
-    sides = sides_of(shown, rows=rows)
+    sides = sides_of(view.with_rows, rows=rows)
     with np.errstate(all="ignore"):  # whatever overflows is not drawn
-        data = chart_data(shown, sides, names)
+        data = chart_data(result, sides, names)
 
     def link(**extra: str) -> str:
         address = {"model": result.settings.name, "version": result.version, "window": result.window}
@@ -46,21 +32,20 @@ def render_html(
 
     return render_page(
         "report.html",
-        result=shown,
-        settings=shown.settings,
-        current=shown.current,
-        reference=shown.reference,
+        result=result,
+        settings=result.settings,
+        current=result.current,
+        reference=result.reference,
         at=at,
         rows=rows,
-        segment=segment,
-        sampled_ratio=result.sampled_ratio,
+        segment=view.segment,
+        sampled_ratio=view.sampled_ratio,
         link=link if served else None,
         sections={name: TITLES[name] for name in names},
         plotted=plotted,
         data=data,
         encoded=json_values(data if plotted else data | {"features": []}),
-        headline=headline(shown),
-        findings=findings(shown),
+        verdict=view.verdict,
         cause_sentence=cause_sentence,
         by_drift=by_drift,
         other=OTHER,

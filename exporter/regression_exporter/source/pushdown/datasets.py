@@ -40,7 +40,14 @@ class InDatabase:
         samples = draw_samples(population, sums)
         self.rows_scanned += population.scans * _size(self._census(population.period))
         return [
-            Dataset(rows, population.period, totals.counts.duplicate, totals, worst)
+            Dataset(
+                rows,
+                population.period,
+                totals.counts.duplicate,
+                totals,
+                worst,
+                len(rows) / totals.counts.rows,
+            )
             if len(rows) < totals.counts.rows
             else Dataset(rows, population.period, totals.counts.duplicate)
             for (totals, _), (rows, worst) in zip(sums, samples, strict=True)

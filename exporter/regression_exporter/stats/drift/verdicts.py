@@ -30,6 +30,10 @@ class ColumnDrift:
     role: Role
     test: str | None
     """None for `test: none`, which leaves only `unseen_ratio`."""
+    rows: int
+    """The window's valid values."""
+    continuous: bool
+    """Whether the reference holds over 5 distinct numbers."""
     unseen_ratio: float = NAN
     score: float = NAN
     threshold: float = NAN
@@ -84,13 +88,23 @@ def _compare(
     pair = Pair(reference.column, window)
     unseen = pair.reference.unseen_ratio(window) if fewest else NAN
     if choice.test == "none":
-        return ColumnDrift(role, None, unseen)
+        return ColumnDrift(role, None, window.size, reference.column.continuous, unseen)
     name, threshold, run = _resolve(choice, reference.column)
     if not fewest:
-        return ColumnDrift(role, name, threshold=threshold)
+        return ColumnDrift(role, name, window.size, reference.column.continuous, threshold=threshold)
     score, crossed = run(pair)
     verdict = crossed if fewest >= min_rows and not math.isnan(score) else None
-    return ColumnDrift(role, name, unseen, score, threshold, verdict, reference.weigh(pair, unseen, gain))
+    return ColumnDrift(
+        role,
+        name,
+        window.size,
+        reference.column.continuous,
+        unseen,
+        score,
+        threshold,
+        verdict,
+        reference.weigh(pair, unseen, gain),
+    )
 
 
 def _resolve(choice: DriftTest, reference: Column) -> tuple[str, float, Callable[[Pair], tuple[float, bool]]]:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy.special import stdtrit
 
-from ...config import Model, Settings
+from ...config import Settings
 from ...data.arrays import dot, where
 from ...data.rows import MISSING, Floats, Integers, Selection
 from ...moments import Moments
@@ -35,17 +35,13 @@ class _Series(NamedTuple):
         return cls(values, None if time is None else time[scored.selection][kept])
 
 
-def challenges(
-    settings: Settings, contenders: Mapping[str, Contender], reference_version: str | None
-) -> dict[str, Challenge]:
+def challenges(settings: Settings, contenders: Mapping[str, Contender]) -> dict[str, Challenge]:
     """By version. The champion has none, unless the reference is another column of predictions."""
     if not (settings.scores and contenders):
         return {}
-    reference = settings.reference if isinstance(settings, Model) else None
-    column = reference.prediction if reference else None
-    usual = reference_version or (reference.version if reference else None)
+    column, named = settings.reference_prediction, settings.reference_version
     busiest = max(contenders, key=lambda version: contenders[version].summary.errors.rows)
-    champion = settings.champion or (None if column else usual if usual in contenders else busiest)
+    champion = settings.champion or (None if column else named if named in contenders else busiest)
 
     results = {}
     for version, own in contenders.items():

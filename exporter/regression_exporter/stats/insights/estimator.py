@@ -1,12 +1,10 @@
-"""When the model of the error is fitted, on which thread, and for how long a fit is kept."""
+"""When the model of the error is fitted, and for how long a fit is kept."""
 
 import math
+import operator
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from functools import cache
 from importlib.util import find_spec
-from queue import SimpleQueue
-from threading import Thread
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,6 +14,9 @@ from ...data.periods import Period
 from ...errors import EvaluationError
 from ..reference import PreparedReference
 from .error_model import ErrorModel
+
+Background = Callable[[Callable[[], None]], object]
+"""Runs some work later, on another thread."""
 
 _FEWEST_ROWS = 30
 _MOVED = 0.1  # of a reference's period, rows or MAE: beyond this, it is learnt again
@@ -57,7 +58,7 @@ class _Fit(NamedTuple):
 class Estimator:
     """Keeps one model's fits between refreshes. With `background`, nothing waits for a fit."""
 
-    def __init__(self, settings: Settings, *, background: bool = False) -> None:
+    def __init__(self, settings: Settings, background: Background | None = None) -> None:
         self._settings = settings
         self._background = background
         self._fits: dict[str, dict[str, _Fit]] = {}
@@ -98,23 +99,5 @@ class Estimator:
             except Exception as error:  # raised again in the evaluation that asks for the model
                 future.set_exception(error)
 
-        if self._background:
-            _JOBS.put(fit)
-            _start_worker()
-        else:
-            fit()
+        (self._background or operator.call)(fit)
         return future
-
-
-_JOBS: SimpleQueue[Callable[[], None]] = SimpleQueue()
-
-
-@cache
-def _start_worker() -> None:
-    """One thread for all models. Not an executor, which would hold up the exit until its queue is empty."""
-
-    def work() -> None:
-        while True:
-            _JOBS.get()()
-
-    Thread(target=work, name="estimate", daemon=True).start()

@@ -31,7 +31,9 @@ _COVERAGE_SHARE, _PREDICTED_SHARE = 0.8, 0.5
 _MISS_FACTOR = 1.5  # an interval may miss this many times as often as it promises
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
+    """One number's limit, and the verdict against it."""
+
     threshold: float = NAN
     degraded: bool | None = None
     """None where there is no verdict."""
@@ -60,14 +62,14 @@ def never_falsely_green(degraded: bool, *, mature: bool) -> bool | None:
 
 def quality_verdicts(
     settings: Settings, current: Summary, reference: PreparedReference | None, *, mature: bool
-) -> dict[str, Verdict]:
+) -> dict[str, Judgement]:
     """`reference` is None where there is none to judge by."""
     if not settings.scores:
         return {}
     verdicts, complete = {}, mature and not _predictions_missing(current, reference)
     for key, limit in settings.thresholds.limits(with_reference=reference is not None).items():
         threshold, degraded = _judge(MEASURES[key], limit, current, reference, settings.min_rows)
-        verdicts[key] = Verdict(
+        verdicts[key] = Judgement(
             threshold, None if degraded is None else never_falsely_green(degraded, mature=complete)
         )
     return verdicts
@@ -75,36 +77,38 @@ def quality_verdicts(
 
 def _judge(
     measure: Measure, limit: Limit, current: Summary, reference: PreparedReference | None, min_rows: int
-) -> Verdict:
+) -> Judgement:
     value, n = current.errors[measure.key], current.errors.rows_behind(measure.key)
     known = n >= min_rows and not math.isnan(value)
     if limit.value is not None:
-        return Verdict(limit.value, measure.badness(value) > measure.badness(limit.value) if known else None)
+        return Judgement(
+            limit.value, measure.badness(value) > measure.badness(limit.value) if known else None
+        )
     assert reference and limit.relative
     errors = reference.summary.errors
     base, m = errors[measure.key], errors.rows_behind(measure.key)
     threshold = base * limit.relative
     if not known or m < min_rows or math.isnan(base):
-        return Verdict(threshold)
+        return Judgement(threshold)
     chance = 0.0
     if measure.is_mean:
         # The reference's spread: the window's own grows with the fault, and would hide it.
         tau = reference.term_tau(measure.terms[0], n)
         margin = _MARGIN_IF_DEPENDENT - (_MARGIN_IF_DEPENDENT - _MARGIN) / tau
         chance = margin * errors.term(measure.terms[0]).stddev * math.sqrt(tau * (1 / n + 1 / m))
-    return Verdict(threshold, value > threshold and not value - base <= chance)
+    return Judgement(threshold, value > threshold and not value - base <= chance)
 
 
 def interval_verdict(
     settings: Settings, current: Summary, reference: PreparedReference | None, *, mature: bool
-) -> Verdict | None:
+) -> Judgement | None:
     """Whether the predicted interval holds clearly fewer actuals than it promises."""
     if settings.prediction_interval is None or current.interval is None:
         return None
     promised, (n, coverage, _) = settings.prediction_interval.coverage, current.interval
     threshold = max(1 - _MISS_FACTOR * (1 - promised), promised / _MISS_FACTOR)
     if n < settings.min_rows:
-        return Verdict(threshold)
+        return Judgement(threshold)
     if reference and reference.summary.interval and reference.data.quality.rows.time is not None:
         tau = reference.tau(n, _interval_hits)
     elif current.data.quality.rows.time is not None:
@@ -115,7 +119,7 @@ def interval_verdict(
     # The binomial tail, on the effective number of rows.
     hits, misses = coverage * n / tau, (1 - coverage) * n / tau
     degraded = coverage < threshold and betainc(misses, hits + 1, 1 - promised) <= SIGNIFICANCE
-    return Verdict(threshold, never_falsely_green(bool(degraded), mature=mature))
+    return Judgement(threshold, never_falsely_green(bool(degraded), mature=mature))
 
 
 def _interval_hits(reference: PreparedReference) -> Floats:
@@ -124,7 +128,7 @@ def _interval_hits(reference: PreparedReference) -> Floats:
 
 def quality_unavailable(
     settings: Settings,
-    verdicts: dict[str, Verdict],
+    verdicts: dict[str, Judgement],
     current: Summary,
     reference: PreparedReference | None,
     *,

@@ -1,4 +1,4 @@
-"""One model's results and advice, for a terminal."""
+"""One model's numbers, findings and advice, for a terminal."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,13 +7,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ... import words
-from ...config import Model
-from ...evaluation import Evaluation
-from ...measures import MEASURES
-from ...stats.quality.verdicts import Reason
-from ...stats.results import WindowResult
-from .context import Load
+from .. import words
+from ..config import Model
+from ..stats.quality.verdicts import Reason
+from ..stats.results import WindowResult
+from .prometheus.series import status_series
+from .status import ModelStatus
 
 _REASONS: dict[Reason, str] = {
     "too_few_rows": "few rows",
@@ -24,19 +23,28 @@ _REASONS: dict[Reason, str] = {
     "undefined_metric": "undefined",
 }
 _NUMBERS = ("Rows", "Labelled", "MAE", "Ref. MAE")
+_COLOURS = {"bad": "red", "warning": "yellow", "unknown": "yellow", "good": "green"}
 
 
-def show_results(console: Console, model: Model, evaluation: Evaluation, load: Load) -> None:
-    facts = [f"newest row {words.instant(evaluation.newest_row)}" if evaluation.newest_row else "no rows"]
-    facts.append(f"{load.series:,} series")
+def show_status(console: Console, status: ModelStatus) -> None:
+    name = _text(status.model.name, "bold")
+    if status.evaluation is None:
+        console.print(name + Text(": cannot be evaluated"))
+        return _hanging(console, Text("error:", "red"), str(status.error))
+    evaluation, headline = status.evaluation.published, status.headline
+    newest = evaluation.freshness.newest_row
+    facts = [f"newest row {words.instant(newest)}" if newest else "no rows"]
+    facts.append(f"{status_series(status).size:,} series")
     if reference := evaluation.result().reference:
         facts.append(f"reference of {words.counted(reference.rows, 'row')}")
-    console.print(_text(model.name, "bold") + Text(f": {', '.join(facts)}"), soft_wrap=True)
-    console.print(_table(model, evaluation.results))
-    for result in evaluation.results:
-        if result.window == model.alerting_window:
-            place = result.window + f", {result.version}" * bool(model.version)
-            _show_findings(console, place, result)
+    console.print(name + Text(f": {', '.join(facts)}"), soft_wrap=True)
+    console.print(_table(status.model, evaluation.results))
+    _hanging(console, Text(f"state: {headline.state}.", _COLOURS[headline.state]), f"{headline.title}.")
+    for finding in status.findings:
+        _hanging(console, Text(f"{finding.finding}:", _COLOURS[finding.state]), finding.text)
+    if not status.findings:
+        console.print(_text(headline.detail), soft_wrap=not console.is_terminal)
+    return None
 
 
 def show_advice(console: Console, advice: Sequence[str]) -> None:
@@ -44,11 +52,6 @@ def show_advice(console: Console, advice: Sequence[str]) -> None:
         _hanging(console, Text("advice:", "yellow"), text)
     if not advice:
         console.print(Text("No advice: the config looks right.", "green"))
-
-
-def show_failure(console: Console, model: Model, error: str) -> None:
-    console.print(_text(model.name, "bold") + Text(": cannot be evaluated"))
-    _hanging(console, Text("error:", "red"), error)
 
 
 def _table(model: Model, results: Sequence[WindowResult]) -> Table:
@@ -95,24 +98,6 @@ def _drift(result: WindowResult) -> Text:
     if not verdicts:
         return Text(words.UNDEFINED)
     return Text(f"{sum(verdicts)} of {len(verdicts)}", "red" if any(verdicts) else "green")
-
-
-def _show_findings(console: Console, place: str, result: WindowResult) -> None:
-    findings = {
-        "over the limit": [
-            MEASURES[name].title for name, verdict in result.quality.items() if verdict.degraded
-        ],
-        "degraded": [
-            f"{column} = {name}"
-            for column, segments in result.segments.items()
-            for name, segment in segments.items()
-            if segment.degraded
-        ],
-        "drifted": [name for name, column in result.drift.items() if column.detected],
-    }
-    for finding, names in findings.items():
-        if names:
-            console.print(_text(f"In {place}, {finding}: {words.listed(names, 10)}"), soft_wrap=True)
 
 
 def _hanging(console: Console, lead: Text, text: str) -> None:

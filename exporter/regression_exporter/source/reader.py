@@ -1,0 +1,77 @@
+"""From a model and an instant to the rows of its windows and references, and what reading them cost."""
+
+from datetime import UTC, datetime
+
+from ..config import Model
+from ..data.dataset import Cost, Freshness, Reading
+from ..data.periods import JUST_AFTER, Period
+from .cache import RowBudget, RowCaches
+from .databases import Database, Snapshot
+from .loader import InMemory, Loader, Mode
+from .newest import newest_in, newest_labelled_row, newest_row
+from .references import References
+from .windows import Datasets, Window
+
+
+class Reader:
+    """Keeps rows, but no connection, between readings. Only `cancel` may be called from another thread."""
+
+    def __init__(self, model: Model, budget: RowBudget) -> None:
+        self._model = model
+        self._database = Database(model.database.get_secret_value(), model.directory, model.query_timeout)
+        self._caches = RowCaches(budget)
+        self._references = References(model, budget)
+        self._snapshot: Snapshot | None = None
+        self._labelled: datetime | None = None
+
+    def read(
+        self, at: datetime, mode: Mode, until: datetime | None = None, as_known: bool = False
+    ) -> Reading:
+        """All from one snapshot of the database. `Loader` explains the arguments."""
+        with self._database.snapshot() as self._snapshot:
+            try:
+                return self._read(
+                    Loader(self._snapshot, self._model, at.astimezone(UTC), mode, until, as_known)
+                )
+            finally:
+                self._snapshot = None
+
+    def recheck_reference(self) -> None:
+        self._references.recheck()
+
+    def cancel(self) -> None:
+        if snapshot := self._snapshot:
+            snapshot.cancel()
+
+    def close(self) -> None:
+        self._caches.clear()
+        self._references.close()
+
+    def _read(self, loader: Loader) -> Reading:
+        model, at = self._model, loader.at
+        recent = Period(at - model.expected_gap, at)
+        last = newest_row(loader.relation(), recent) if model.window_end == "newest_row" else None
+        end = min(last + JUST_AFTER, at) if last else at
+        windows = {name: Window.ending(end, length, model) for name, length in model.window_lengths.items()}
+        loaded = loader.load(self._caches, [span for window in windows.values() for span in window.spans])
+        rows = {name: window.by_version(loaded, model) for name, window in windows.items()}
+        references = self._references.gather(loader, loaded, windows, rows, end)
+        longest = windows[model.longest_window].fresh
+        freshness = self._freshness(loader, loaded[longest.column], longest.period)
+        scanned = sum(datasets.rows_scanned for datasets in loader.pushed_down)
+        snapshot = loader.snapshot
+        cost = Cost(snapshot.rows_read, snapshot.seconds, bool(loader.pushed_down), scanned)
+        return Reading(freshness, rows, references, cost)
+
+    def _freshness(self, loader: Loader, datasets: Datasets, longest: Period) -> Freshness:
+        """Usually the newest row and the newest labelled one are among the rows in memory."""
+        model, at = self._model, loader.at
+        rows = datasets.rows(longest) if isinstance(datasets, InMemory) else None
+        row = newest_in(rows) or newest_row(loader.relation(), Period(longest.start, at))
+        if row is None or model.target is None:
+            return Freshness(at, row)
+        expected = Period(row - model.label_delay - model.expected_gap, at)
+        self._labelled = newest_in(rows, model.target) or newest_labelled_row(
+            loader.relation(), expected, self._labelled
+        )
+        return Freshness(at, row, self._labelled)
