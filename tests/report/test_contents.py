@@ -12,8 +12,8 @@ from regression_exporter.api import evaluate
 from regression_exporter.data.dataset import Dataset, WindowRows
 from regression_exporter.data.sums import Totals
 from regression_exporter.errors import ConfigError
-from regression_exporter.outputs.report.pooling import line
 from regression_exporter.stats.evaluate import evaluate_window
+from regression_exporter.stats.plots.lines import line
 from report.orders import KEYS, against_reference, data_of, leaves, orders, sections_of, strict_json, text_of
 
 

@@ -9,16 +9,14 @@ from ..data.sums import Errors
 from ..measures import MEASURES, SEGMENT_MEASURES
 from ..moments import NAN, ratio
 from ..stats.findings import Finding, Remark
+from ..stats.plots.lines import Line, profile_qq
 from ..stats.quality.scored import GROUPS
 from ..stats.results import WindowResult
 from ..stats.summary import Summary
 from .digest import finding_as_json
 from .json_values import json_values
-from .report.pooling import qq_line
-from .report.side import Side, sides_of
 from .view import View
 
-_QQ_POINTS = 10_000
 _DATASET_DRIFT_SHARE = 0.5
 _GROUP_NAMES = {"majority": "majority", "under": "underestimation", "over": "overestimation"}
 _TEST_NAMES = {
@@ -47,7 +45,9 @@ def render_json(view: View) -> str:
     }
     with np.errstate(all="ignore"):
         sections = {
-            "regression_performance": _performance(shown, sides_of(view.with_rows, rows=view.single_rows)),
+            "regression_performance": _performance(
+                shown, profile_qq(view.with_rows, single_rows=view.single_rows)
+            ),
             "num_target_drift": _target_drift(shown),
             "data_drift": _data_drift(shown),
         }
@@ -66,17 +66,17 @@ def render_json(view: View) -> str:
     return json.dumps(json_values(profile), indent=2, allow_nan=False) + "\n"
 
 
-def _performance(result: WindowResult, sides: dict[str, Side]) -> dict[str, Any]:
+def _performance(result: WindowResult, qq: dict[str, Line]) -> dict[str, Any]:
     if not result.settings.scores:
         return {}
     bias = {name: _bias(result, name) for name in result.settings.features.all}
-    return {key: _quality(side) for key, side in sides.items()} | {"error_bias": bias}
+    summaries = {"current": result.current, "reference": result.reference}
+    return {key: _quality(side, qq[key]) for key, side in summaries.items() if side} | {"error_bias": bias}
 
 
-def _quality(side: Side) -> dict[str, Any]:
-    summary, errors = side.summary, side.summary.errors
+def _quality(summary: Summary, qq: Line) -> dict[str, Any]:
+    errors = summary.errors
     groups = {_GROUP_NAMES[group]: summary.groups.get(group, Errors()) for group in GROUPS}
-    qq = qq_line(side.scored.ordered_error, _QQ_POINTS, side.fewest)
     return {
         "mean_error": errors.mean_error,
         "mean_abs_error": errors.mae,

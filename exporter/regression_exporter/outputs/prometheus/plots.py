@@ -12,8 +12,8 @@ import numpy as np
 
 from ...data.rows import Floats
 from ...stats.plots import Layout, Plots
-from ...stats.plots.distribution import ERROR_BAND_EDGES, PROBABILITIES
-from ...stats.plots.layout import ERROR_BINS
+from ...stats.plots.gauges import ERROR_BAND_EDGES, PROBABILITIES
+from ...stats.plots.resolution import ERROR_BINS, QQ_POINTS
 from ...stats.results import WindowResult
 from .metric import always, of_plots, of_window, scores
 
@@ -24,14 +24,14 @@ _BAND_NAMES = [f"< {_EDGES[0]}", *(f"[{low}, {high})" for low, high in pairwise(
 
 
 def _numbered(values: Floats, size: int, *labels: str) -> _Samples:
-    """The position comes after the other labels. Spare positions are NaN."""
+    """A sample for each position, which is the last label. Spare positions are NaN."""
     padded = values.tolist() + [None] * (size - len(values))
     return ((*labels, f"{index:02}", value) for index, value in enumerate(padded))
 
 
-def _points(arrays: dict[str, Floats]) -> _Samples:
+def _points(arrays: dict[str, Floats], size: int) -> _Samples:
     for name, values in arrays.items():
-        yield from _numbered(values, len(values), name)
+        yield from _numbered(values, size, name)
 
 
 def _shares(plots: Plots, layout: Layout) -> _Samples:
@@ -48,7 +48,7 @@ def _positions(result: WindowResult, *, planes: bool) -> _Samples:
     if result.drawing:
         layout, roles = result.drawing.layout, result.settings.roles
         for column, bins in (layout.planes if planes else layout.columns).items():
-            size = layout.most_plane_bins if planes else layout.most_bins[column]
+            size = layout.resolution.plane_bins if planes else layout.most_bins[column]
             yield from _named(_numbered(bins.positions, size, column, roles[column]), bins.names)
 
 
@@ -72,7 +72,7 @@ def _error_bands(result: WindowResult) -> _Samples:
 
 def _planes(result: WindowResult) -> _Samples:
     if result.drawing:
-        size = result.drawing.layout.most_plane_bins
+        size = result.drawing.layout.resolution.plane_bins
         for columns, grid in result.drawing.error_planes.items():
             for x_bin, row in zip_longest(range(size), grid, fillvalue=np.empty(0)):
                 yield from _numbered(row, size, *columns, f"{x_bin:02}")
@@ -173,7 +173,7 @@ PLOTS = [
     *of_plots(
         "plot_qq",
         "Mean normal_score or error of the neighbouring rows behind a point of the Q-Q plot.",
-        lambda p, _: _points(p.qq._asdict()),
+        lambda p, _: _points(p.qq._asdict(), QQ_POINTS),
         "axis",
         "point",
     ),
@@ -181,14 +181,16 @@ PLOTS = [
         "plot_cell",
         "Mean actual, prediction or absolute_error of a cell of neighbouring rows, or its group: -1 under, "
         "0 majority, 1 over.",
-        lambda p, _: _points(p.scatter._asdict()),
+        lambda p, layout: _points(p.scatter._asdict(), layout.resolution.cells),
         "of",
         "point",
     ),
     *of_plots(
         "plot_cell_feature",
         "Mean of a feature in the cell, or the code of its most common category.",
-        lambda p, _: _points({column: feature.in_cells for column, feature in p.features.items()}),
+        lambda p, layout: _points(
+            {name: f.in_cells for name, f in p.features.items()}, layout.resolution.cells
+        ),
         "column",
         "point",
     ),

@@ -4,16 +4,12 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from urllib.parse import urlencode
 
-import numpy as np
-
 from ...data.levels import OTHER
 from ...stats.findings import cause_sentence
 from ..json_values import json_values
 from ..view import View
-from .charts import POINT_FEATURES, chart_data
-from .features import by_drift
+from .charts import chart_data
 from .sections import PLOTTED, TITLES, filled_sections
-from .side import sides_of
 from .templating import render_page
 
 
@@ -22,9 +18,7 @@ def render_html(view: View, sections: Sequence[str] | None = None, *, served: bo
     result, at, rows = view.result, view.at, view.single_rows
     names = filled_sections(view.with_rows, sections, rows=rows)
     plotted = any(name in PLOTTED for name in names)
-    sides = sides_of(view.with_rows, rows=rows)
-    with np.errstate(all="ignore"):  # whatever overflows is not drawn
-        data = chart_data(result, sides, names)
+    data = chart_data(view.with_rows, names, single_rows=rows)
 
     def link(**extra: str) -> str:
         address = {"model": result.settings.name, "version": result.version, "window": result.window}
@@ -47,9 +41,6 @@ def render_html(view: View, sections: Sequence[str] | None = None, *, served: bo
         encoded=json_values(data if plotted else data | {"features": []}),
         verdict=view.verdict,
         cause_sentence=cause_sentence,
-        by_drift=by_drift,
         other=OTHER,
-        point_features=POINT_FEATURES,
-        sample_size=sides["current"].sample_size,
         program_version=version("regression-exporter"),
     )

@@ -1,6 +1,5 @@
-"""The aggregates that dashboards draw. Their number depends on the config, not on the data."""
+"""The numbers behind every plot, in Grafana and in the report. A `Resolution` says how fine they are."""
 
-from .drawing import Drawing, Plots, draw_for_gauges
-from .layout import Layout
+from .gauges import Drawing, Layout, Plots, draw_for_gauges
 
 __all__ = ["Drawing", "Layout", "Plots", "draw_for_gauges"]

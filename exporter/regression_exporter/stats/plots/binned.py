@@ -1,4 +1,4 @@
-"""Shares and means by bin."""
+"""Rows in bins: each bin's share of them, and a column's mean and spread in each."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from ...data.arrays import where
 from ...data.rows import Floats, Integers, Rows, Selection
 from ...moments import NAN, ratio
 from .bins import Bins, CategoryBins
+from .resolution import Resolution
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +31,13 @@ class Binned:
     def counts(self) -> Integers:
         return np.bincount(self.indices, minlength=self.size + 1)[: self.size]
 
-    def shares(self, fewest_rows: int) -> Floats:
-        return shares_of(self.counts, fewest_rows)
-
     def means(self, fewest_rows: int, *columns: Floats) -> list[Floats]:
-        """NaN where a bin has too few rows."""
+        """Each column's mean in each bin, or NaN where a bin has too few rows."""
         divisor = np.where(self.counts >= fewest_rows, self.counts, NAN)
         return [np.bincount(self.indices, values, self.size)[: self.size] / divisor for values in columns]
 
     def only(self, selection: Selection) -> "Binned":
-        """`selection` comes from `where`, so a slice is every row."""
+        """The bins of some rows. `selection` comes from `where`, so a slice is every row."""
         return self if isinstance(selection, slice) else Binned(self.indices[selection], self.size)
 
     def crossed(self, other: "Binned") -> "Binned":
@@ -51,18 +49,13 @@ class Binned:
         return squares.reshape(self.size + 1, -1)[:-1, :-1]
 
 
-def some_columns(rows: Rows, names: tuple[str, ...]) -> Rows:
-    """A wide model has many more columns than plots."""
-    return Rows(
-        {name: rows.numbers[name] for name in names if name in rows.numbers},
-        {name: rows.categories[name] for name in names if name in rows.categories},
-    )
-
-
-def shares_of(counts: Integers, fewest_rows: int) -> Floats:
-    """NaN throughout when there are too few rows in all."""
+def shares_of(counts: Integers, resolution: Resolution, min_rows: int = 1) -> Floats:
+    """Each count's share of their sum: NaN for a bin with too few rows, and throughout for too few in all."""
     total = int(counts.sum())
-    return counts.astype(np.float64) / (total if total >= fewest_rows else NAN)
+    shares = counts.astype(np.float64) / (total if total >= max(resolution.fewest_rows, min_rows) else NAN)
+    if resolution.fewest_in_bin > 1:
+        shares[(counts > 0) & (counts < resolution.fewest_in_bin)] = NAN
+    return shares
 
 
 class Band(NamedTuple):
@@ -70,16 +63,29 @@ class Band(NamedTuple):
     stddev: Floats
 
 
-class Spread:
-    """A column, ready to be summed up in the bins of one feature after another."""
+class Summand:
+    """A column's finite values, ready to be summed up in the bins of one feature after another."""
 
     def __init__(self, values: Floats) -> None:
-        self._valid = where(np.isfinite(values))
-        values = values[self._valid]
-        self._centre = ratio(values.sum(), len(values))  # squares of large values would drown their spread
-        self._centred = values - self._centre
-        self._squared = np.square(self._centred)
+        self.valid = where(np.isfinite(values))
+        self.values = values[self.valid]
+
+    def mean(self, binned: Binned, fewest_rows: int) -> Floats:
+        return binned.only(self.valid).means(fewest_rows, self.values)[0]
 
     def band(self, binned: Binned, fewest_rows: int) -> Band:
-        mean, square = binned.only(self._valid).means(fewest_rows, self._centred, self._squared)
-        return Band(mean + self._centre, np.sqrt((square - mean * mean).clip(min=0)))
+        centre, centred, squared = self._centred
+        mean, square = binned.only(self.valid).means(fewest_rows, centred, squared)
+        return Band(mean + centre, np.sqrt((square - mean * mean).clip(min=0)))
+
+    @cached
+    def _centred(self) -> tuple[float, Floats, Floats]:
+        """The mean, the distances from it and their squares: squares of large values drown their spread."""
+        centre = ratio(self.values.sum(), len(self.values))
+        centred = self.values - centre
+        return centre, centred, np.square(centred)
+
+
+def variation(shares: Floats, means: Floats, overall: float) -> float:
+    """How far the mean of a row's bin lies from the overall mean, on average. Blank bins count as 0."""
+    return float(np.nansum(shares * np.abs(means - overall)))

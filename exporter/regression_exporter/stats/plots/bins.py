@@ -18,16 +18,16 @@ _TAIL = 0.005
 
 @dataclass(frozen=True)
 class NumberBins:
-    """Of equal width. The outer two also hold whatever lies beyond them."""
+    """Bins of equal width. The outer two also hold whatever lies beyond them."""
 
     count: int
     start: float = NAN
     width: float = NAN
 
     @classmethod
-    def spanning(cls, samples: list[Floats], most: int) -> Self:
-        """Over the bulk of every sorted sample, on round numbers, so that they seldom move."""
-        ends = [float(end) for ordered in samples for end in quantiles(ordered, (_TAIL, 1 - _TAIL))]
+    def spanning(cls, samples: list[Floats], most: int, fewest_rows: int = 1) -> Self:
+        """Bins over the bulk of every sorted sample, on round numbers, so that they seldom move."""
+        ends = [end for ordered in samples for end in _bulk(ordered, fewest_rows)]
         if not ends or not math.isfinite(4 * float(np.abs(ends).max())):
             return cls(0)
         low, high = min(ends), max(ends)
@@ -53,7 +53,7 @@ class NumberBins:
         return np.array([round(self.start + self.width * (i + 0.5), digits) + 0.0 for i in range(self.count)])
 
     def index(self, values: Floats) -> Integers:
-        """`count` stands for a missing value."""
+        """The bin of each value; `count` stands for a missing one."""
         if not self.count:
             return np.zeros(len(values), np.intp)
         position = values - self.start
@@ -61,6 +61,12 @@ class NumberBins:
         position.clip(0, self.count - 1, out=position)
         position[~np.isfinite(values)] = self.count
         return position.astype(np.intp)
+
+
+def _bulk(ordered: Floats, fewest_rows: int) -> list[float]:
+    """The ends of a sample without its tails. Fewer than `fewest_rows` rows cannot stretch them."""
+    low, high = sorted((ordered[fewest_rows - 1], ordered[-fewest_rows]))
+    return [float(min(max(end, low), high)) for end in quantiles(ordered, (_TAIL, 1 - _TAIL))]
 
 
 def _whole_numbers(ordered: Floats) -> bool:
@@ -102,7 +108,7 @@ class CategoryBins:
         return np.arange(self.count, dtype=np.float64)
 
     def index(self, values: Categories) -> Integers:
-        """`count` stands for a missing value, and for a level that has no bin."""
+        """The bin of each value; `count` stands for a missing one, and for a level that has no bin."""
         table = np.full(len(values.levels) + 1, len(self.levels))
         table[MISSING] = self.count
         for index, level in enumerate(self.levels):

@@ -4,8 +4,8 @@ charts.outputDistribution = (_, role) =>
   distribution(data.outputs[role].axis, data.outputs[role].sides, data.names[role]);
 
 charts.outputInTime = (_, role) => {
-  const { time, usual, sides } = data.outputs[role];
-  const [{ points }, [mean, stddev]] = [sides.current, usual];
+  const { time, referenceBand, sides } = data.outputs[role];
+  const [{ points }, [mean, stddev]] = [sides.current, referenceBand];
   const pooled = time.rows.some((rows) => rows > 1);
   const line = curve(pooled ? "Mean" : "Rows", moments(time.x, "current"), time.mean, "current");
   const ends = time.x.length ? moments(extent(time.x, points?.position ?? []), "current") : [];

@@ -5,10 +5,10 @@ charts.errorDistribution = () => distribution(data.errors.axis, data.errors.side
 charts.normality = () => {
   const { sides } = data.errors;
   const { qq, normality } = sides.current;
-  const ends = [qq.x[0], qq.x.at(-1)];
+  const ends = [qq.normal_score[0], qq.normal_score.at(-1)];
   const fitted = ends.map((x) => (normality.intercept ?? NaN) + normality.slope * x);
   const quantiles = (side) =>
-    dots(sides[side].qq.x, sides[side].qq.mean, side, 0.9, {
+    dots(sides[side].qq.normal_score, sides[side].qq.error, side, 0.9, {
       name: titled(side),
       showlegend: true,
       hoverinfo: "x+y",
@@ -27,7 +27,7 @@ charts.groupScatter = (side) => {
       points,
       { color: colour(group, 0.8) },
       { name: titled(group) },
-      (row) => GROUPS[points.group[row]] === group,
+      (row) => GROUPS[points.group[row] + 1] === group,
     );
   return againstActual(["majority", "under", "over"].map(members));
 };

@@ -86,7 +86,7 @@ charts.errorPlane = () => {
   const [x, y] = [choices.across, choices.up].map((name) => features.indexOf(name));
   if (x === y) return "Choose two different features.";
   const stored = grids[`${Math.min(x, y)},${Math.max(x, y)}`];
-  const z = x < y ? stored : axes[y].positions.map((_, row) => stored.map((line) => line[row]));
+  const z = y < x ? stored : axes[y].positions.map((_, row) => stored.map((line) => line[row]));
   const heatmap = {
     type: "heatmap",
     x: axes[x].positions,
