@@ -1,6 +1,8 @@
 """The series behind the plots: few, steady, true to the rows, and never about a single one."""
 
+import gc
 import math
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -164,7 +166,21 @@ def test_a_reference_is_drawn_alike_whatever_it_was_compared_with_before():
         assert series(again, "plot_") == approx(series(evaluate(rows, reference), "plot_"), nan_ok=True)
 
 
-def test_with_late_labels_what_needs_them_is_drawn_from_the_matured_rows():
+def test_a_drawing_keeps_no_rows_alive():
+    config = evaluate(frame(50)).settings
+    window, reference = observed(frame(500), config), observed(frame(500, 1), config)
+    rows = [weakref.ref(data.fresh.rows) for data in (window, reference)]
+    gc.disable()  # rows must go at once, not when the collector next looks for cycles
+    try:
+        prepared = PreparedReference(config, reference)
+        drawing = evaluate_window(config, "1h", {"v": window}, {"v": prepared})[0].drawing
+        del window, reference, prepared
+        assert drawing.reference and [alive() for alive in rows] == [None, None]
+    finally:
+        gc.enable()
+
+
+def test_with_late_labels_what_needs_them_is_drawn_from_the_quality_rows():
     fresh, quality = frame(300, 1).assign(y=np.nan, c0="new"), frame(500, 2).assign(c0="old")
     config = evaluate(quality).settings
     data = WindowRows(observed(fresh, config).fresh, observed(quality, config).quality)

@@ -1,11 +1,11 @@
 """The reference, prepared once and reused until it changes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from threading import Lock
 from typing import Any, TypeVar, TypeVarTuple
 
+import cachetools
 import numpy as np
-from cachetools import LRUCache, cachedmethod
 
 from ..cached import cached
 from ..config import Settings
@@ -32,8 +32,10 @@ class PreparedReference:
     def __init__(self, settings: Settings, data: WindowRows) -> None:
         self.settings = settings
         self.data = data
-        self._remembered: LRUCache[Hashable, Any] = LRUCache(_MOST_REMEMBERED)
-        self._lock = Lock()
+        # Neither the cache nor its keys hold `self`, as `cachedmethod` would: a cycle keeps the rows alive.
+        self._remembered = cachetools.cached(
+            cachetools.LRUCache(_MOST_REMEMBERED), key=lambda _, *call: call, lock=Lock()
+        )(lambda reference, compute, arguments: compute(reference, *arguments))
         with np.errstate(all="ignore"):
             self.scored = Scored(data.quality.rows, settings)
             self.columns = each(self._column, settings.roles, len(data.fresh.rows))
@@ -43,12 +45,8 @@ class PreparedReference:
         self, compute: Callable[["PreparedReference", *_Arguments], _Value], *arguments: *_Arguments
     ) -> _Value:
         """`compute(self, *arguments)`, worked out once. It must be the same function each time."""
-        value: _Value = self._computed(compute, *arguments)
+        value: _Value = self._remembered(self, compute, arguments)
         return value
-
-    @cachedmethod(lambda self: self._remembered, lock=lambda self: self._lock)
-    def _computed(self, compute: Callable[..., Any], *arguments: Any) -> Any:
-        return compute(self, *arguments)
 
     def tau(
         self,
