@@ -149,3 +149,20 @@ def test_a_notebook_shows_the_report_in_a_frame(show, degraded):
     frame.locator("nav").get_by_text("Predicted vs actual").click()
     frame.locator(f"{SCATTER}[data-drawn=done] .point").first.wait_for()
     assert frame.locator("h1").text_content() == "eta"
+
+
+@pytest.mark.parametrize("single_rows", [True, False])
+def test_the_groups_and_the_plane_are_drawn_the_right_way_round(show, degraded, single_rows):
+    tab = show(degraded.to_html(rows=single_rows, sections=["errors", "features"]))
+    traces = tab.drawn("[data-chart=groupScatter]").evaluate("box => box.data.slice(0, 3)")
+    error = {trace["name"]: np.subtract(trace["y"], trace["x"]).mean() for trace in traces}
+    assert error["Under"] < error["Majority"] < error["Over"]
+
+    def plane():
+        return np.array(tab.drawn("[data-chart=errorPlane]").evaluate("box => box.data[0].z"), float)
+
+    tab.page.locator("[data-choice=up]").select_option("load")
+    assert np.nanmean(plane(), axis=0).round().tolist() == [1, 8, 1]  # Lille, Lyon, Paris
+    tab.page.locator("[data-choice=across]").select_option("load")
+    tab.page.locator("[data-choice=up]").select_option("city")
+    assert np.nanmean(plane(), axis=1).round().tolist() == [1, 8, 1]
