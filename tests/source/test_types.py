@@ -2,11 +2,12 @@ from datetime import date
 
 import numpy as np
 import pytest
+import sqlalchemy as sa
 
 from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
 from source.databases import only
-from source.models import COLUMNS, NOW, RECENT, current, levels, model
+from source.models import COLUMNS, NOW, RECENT, current, levels, model, relation_of
 from support.processes import in_a_thread
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"
@@ -51,8 +52,15 @@ def test_enums(database):
         ("BIT(1)", [1, 0], ["false", "true"]),
         ("BIGINT UNSIGNED", [2**64 - 1, 1], ["1", str(2**64 - 1)]),
         ("LONGTEXT", ["a" * 250, "b" * 251, "c" * 70_000, "d"], ["a" * 250, "b" * 251, "c" * 70_000, "d"]),
+        ("BIT(4)", [10], ["10"]),
+        ("YEAR", [2026], ["2026"]),
+        ("TIME", ["-100:02:03"], ["-100:02:03"]),
+        ("DATE", ["0000-00-00", "2026-09-01"], ["0000-00-00", "2026-09-01"]),
+        ("SET('a', 'b')", ["a,b"], ["a,b"]),
+        ("VARBINARY(4)", ["é", None], [None, "é"]),
+        ("DATETIME", [None], [None]),
     ],
-    ids=["bit", "unsigned", "long"],
+    ids=["bit", "unsigned", "long", "bits", "year", "time", "zero date", "set", "binary", "null"],
 )
 def test_mysql_types(database, type, values, expected):
     assert categories(database, type, values) == expected
@@ -132,6 +140,40 @@ def test_awkward_names(database):
     }
     found = current(database, table="My table %s", **keys)
     assert [found.errors.mae, *(found.data.fresh.rows.numbers[name][0] for name in names[3:])] == [2, 7, 9]
+
+
+def test_literals_reach_the_database_as_written(database):
+    texts = ["a\\b", "a\\\\b", "end\\", "it's", "\\'", '"', "5%", "5%%", "%s %(a)s", ":x $1 ?", "größe\n"]
+    database.create("t", COLUMNS | {"c": "text"}, [(RECENT, n, 0, text) for n, text in enumerate(texts)])
+    with relation_of(database) as relation:
+        table = relation.table
+        for number, text in enumerate(texts):
+            query = sa.select(table.value("p"), sa.literal(text)).where(table.column("c") == text)
+            assert [column.to_pylist() for column in relation.snapshot.fetch(query).columns] == [
+                [number],
+                [text],
+            ]
+
+
+@only("postgresql", "mysql")
+def test_the_servers_own_escaping_plays_no_part(database, request):
+    database.create("t", COLUMNS)
+    if database.family == "postgresql":
+        database.execute(f"ALTER DATABASE {database.name} SET standard_conforming_strings = off")
+    else:
+        request.addfinalizer(lambda: database.execute("SET GLOBAL sql_mode = DEFAULT"))
+        database.execute("SET GLOBAL sql_mode = 'NO_BACKSLASH_ESCAPES'")
+    with relation_of(database) as relation:
+        assert relation.snapshot.fetch(sa.select(sa.literal("a\\b\\'")))[0].to_pylist() == ["a\\b\\'"]
+
+
+@only("sqlite", "postgresql", "mysql")
+def test_a_view_with_an_awkward_name_is_told_from_a_table(database):
+    database.create("t", COLUMNS, index="ts")
+    database.execute("""CREATE VIEW "it's 5%\\v" AS SELECT * FROM t""")
+    for name, indexes in (("t", [("ts",)]), ("it's 5%\\v", None)):
+        with relation_of(database, table=name) as relation:
+            assert relation.table.indexes() == indexes
 
 
 def test_a_view_in_a_schema(database):

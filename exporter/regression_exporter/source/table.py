@@ -83,6 +83,6 @@ class Table:
         """What to hash in order to notice a change to these values, and what such hashes depend on."""
         kinds = tuple(self.kinds.items())
         if stamp := self.name and self.snapshot.stamp(self.name):
-            columns: list[Expression] = [sa.column(name, _selectable=self.source) for name in stamp.columns]
+            columns: list[Expression] = [sa.literal_column(f"{self._alias}.{name}") for name in stamp.columns]
             return columns, (kinds, stamp.definition)
         return list(values), kinds

@@ -30,7 +30,6 @@ _DEFAULTS = {"memory_limit": "512MB", "autoinstall_known_extensions": "false"}
 
 class DuckDB(Driver):
     dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
-    dialect._backslash_escapes = False
     _connection: duckdb.DuckDBPyConnection
     _spill: TemporaryDirectory[str] | None = None
 

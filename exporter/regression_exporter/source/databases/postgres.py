@@ -63,7 +63,6 @@ AND (relkind = 'p' OR relkind = 'r' AND NOT relhassubclass) AND NOT EXISTS (
 
 class Postgres(Driver):
     dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
-    dialect._backslash_escapes = False
     server_timeout = True
     copies_expressions = True
     # A full join is never a nested loop, which takes quadratic time when new rows are not yet analysed.
