@@ -1,7 +1,12 @@
 """What the database's administrator sees of the exporter."""
 
+import gc
+import subprocess
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import timedelta
 from urllib.parse import quote
 
 import adbc_driver_postgresql.dbapi as adbc
@@ -12,8 +17,10 @@ from daemon.proxy import Proxy
 from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
 from regression_exporter.refresh import refresh
+from regression_exporter.source.databases import Database
 from source.databases import only
-from source.models import COLUMNS, NOW, RECENT, current, evaluate, model, relation_of
+from source.models import COLUMNS, NOW, RECENT, ago, current, evaluate, model, relation_of
+from support.command import write_config
 from support.processes import Server, eventually, in_a_thread, program
 
 SERVERS = only("postgresql", "mysql")
@@ -108,15 +115,56 @@ def test_cancel_stops_the_query(filled):
     )
 
 
+# PyMySQL's finalisers would try to read the rest, and fail on the closed connection.
+NO_FAILED_FINALISER = pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+
+
+@only("mysql")
+@NO_FAILED_FINALISER
+@pytest.mark.parametrize("ending", ["cancel", "time out", "leave"])
+def test_the_rest_of_a_result_is_not_read(database, ending):
+    database.create("t", COLUMNS, [(RECENT, 5, 2)] * 3000)
+    endless = sa.select(sa.text("a.* FROM t a, t b, t c"))
+    timeout = timedelta(seconds=2 if ending == "time out" else 3600)
+    with Database(database.url, timeout=timeout).snapshot() as snapshot:
+        batches = snapshot.batches(endless)
+        next(batches)
+        if ending == "cancel":
+            snapshot.cancel()
+        if ending != "leave":
+            with pytest.raises(EvaluationError, match="cancelled"):
+                list(batches)
+    assert eventually(lambda: not sessions(database), 10)
+    del snapshot, batches
+    gc.collect()
+
+
+@only("postgresql")
+def test_once_does_not_pay_for_importing_pandas(database, tmp_path):
+    rows = [(RECENT, 5, None, None, 1), (RECENT, 5, 2, "a", 1), (ago(minutes=20), 4, 2, "b", None)]
+    database.create("t", COLUMNS | {"c": "text", "id": "bigint"}, rows)
+    keys = {"timestamp": "ts", "prediction": "p", "actual": "y", "segments": ["c"], "id": "id"}
+    config = write_config(tmp_path, {"name": "m", "database": database.url, "table": "t", **keys})
+    once = [sys.executable, "-X", "importtime", "-m", "regression_exporter", "once", "-c", config]
+    imports = subprocess.run(
+        [*once, "--at", NOW.isoformat()], capture_output=True, text=True, check=True
+    ).stderr
+    assert "pyarrow" in imports and " pandas\n" not in imports
+
+
 @SERVERS
+@NO_FAILED_FINALISER
 def test_a_silent_server_cannot_hang_a_refresh(database):
     database.create("t", COLUMNS, [(RECENT, n / 7, n / 7 + 1) for n in range(20_000)])
+    earlier = set(threading.enumerate())
     with Proxy(database.server.port) as proxy:
         url = database.url.replace(f":{database.server.port}/", f":{proxy.port}/")
         for after_bytes in (0, 300_000):
             proxy.fall_silent(after_bytes)
             with pytest.raises(EvaluationError, match="query_timeout"):
                 evaluate(url, query_timeout="1s")
+    eventually(lambda: all(thread.name != "database" for thread in set(threading.enumerate()) - earlier))
+    gc.collect()
 
 
 @SERVERS

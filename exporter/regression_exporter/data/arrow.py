@@ -64,11 +64,7 @@ def _array(values: Sequence[Any]) -> pa.Array:
         array = pa.array(values)
         return array.cast(pa.string()) if array.type == pa.binary() else array
     except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError, UnicodeError):
-        return as_texts(values)
-
-
-def as_texts(values: Sequence[Any]) -> pa.Array:
-    return pa.array([None if value is None else level_name(value) for value in values], pa.string())
+        return pa.array([None if value is None else level_name(value) for value in values], pa.string())
 
 
 def concat_tables(tables: list[pa.Table]) -> pa.Table:
@@ -97,18 +93,15 @@ def level_name(value: Any) -> str:
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
+# These two go through DLPack because `Array.to_numpy`, `pa.array` and `pa.scalar` import pandas, which would
+# add about 0.4 s to every command that reads PostgreSQL.
 def to_numpy(values: pa.Array, dtype: type[_Scalar], missing: float = 0) -> NDArray[_Scalar]:
-    if dtype is np.bool_:
-        values = values.cast(pa.uint8())
-    if not len(values):
-        return np.empty(0, dtype)
-    array = np.frombuffer(values.buffers()[1], dtype, values.offset + len(values))[values.offset :]
-    return (
-        np.where(to_numpy(values.is_null(), np.bool_), dtype(missing), array) if values.null_count else array
-    )
+    """The values as a read-only NumPy array, with `missing` for null. It may share their memory."""
+    values = values.cast(pa.uint8() if dtype is np.bool_ else pa.from_numpy_dtype(dtype))
+    if values.null_count:
+        values = values.fill_null(from_numpy(np.array([missing], dtype))[0])
+    return np.from_dlpack(values).view(dtype)
 
 
-def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:
-    bits = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    buffers = [bits, pa.py_buffer(np.ascontiguousarray(values))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    return pa.Array.from_dlpack(np.ascontiguousarray(values))

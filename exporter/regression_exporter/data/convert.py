@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..config import Settings
 from ..errors import EvaluationError
 from ..words import suggestion
-from .arrow import NUMBER_PATTERN, from_numpy, is_text, level_name, plain, to_numpy
+from .arrow import NUMBER_PATTERN, is_text, level_name, plain, to_numpy
 from .rows import MISSING, Categories, Floats, Rows
 from .timestamps import to_instants
 
@@ -139,5 +139,5 @@ def _id_part(values: pa.Array, name: str) -> pa.Array:
         return values.cast(pa.int64())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         named = to_categories(values, name)
-        codes = from_numpy(named.codes, valid=named.codes != MISSING)
+        codes = pa.array(named.codes, mask=named.codes == MISSING)
         return pa.array(named.levels, pa.large_string()).take(codes)

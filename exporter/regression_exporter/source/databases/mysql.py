@@ -4,13 +4,17 @@ import math
 import ssl
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import reduce
 from typing import Any
 
 import pyarrow as pa
 import pymysql
 import sqlalchemy as sa
-from sqlalchemy.dialects.mysql.base import MySQLDialect
+from pymysql.constants import FIELD_TYPE
+from pymysql.cursors import SSCursor
+from sqlalchemy.dialects.mysql.base import MySQLCompiler, MySQLDialect
 
+from ...data.arrow import tables_of_rows
 from ...errors import EvaluationError
 from ...words import suggestion
 from .driver import (
@@ -26,24 +30,53 @@ from .driver import (
     json_path,
     translate,
 )
-from .mysql_rows import kind_of_field, tables
 
 # By default, MariaDB joins tables that have no index in quadratic time.
 _HASH_JOINS = "join_cache_level = 4, join_buffer_size = 33554432, join_buffer_space_limit = 33554432"
 _OPTIONS = ["ssl_mode", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket", "charset"]
 _SSL_MODES = ["disabled", "preferred", "required", "verify_ca", "verify_identity"]
 _OFFSET = "(?<=:[0-9]{2}|[0-9]{3}| )[+-][0-9]{2}(:?[0-9]{2})?$"
+_KINDS: dict[Kind, tuple[int, ...]] = {
+    "integer": (FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.INT24, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG),
+    "float": (FIELD_TYPE.FLOAT, FIELD_TYPE.DOUBLE, FIELD_TYPE.BIT, FIELD_TYPE.YEAR),
+    "decimal": (FIELD_TYPE.DECIMAL, FIELD_TYPE.NEWDECIMAL),
+    "date": (FIELD_TYPE.DATE,),
+    "timestamp": (FIELD_TYPE.DATETIME,),
+    "instant": (FIELD_TYPE.TIMESTAMP,),
+    "json": (FIELD_TYPE.JSON,),
+}
+# Each kind is reached from text by casting to one type after another.
+_CASTS = {
+    "integer": [pa.int64()],
+    "boolean": [pa.int64()],
+    "float": [pa.float64()],
+    "decimal": [pa.float64()],
+    "date": [pa.date32()],
+    "timestamp": [pa.timestamp("us")],
+    "instant": [pa.timestamp("us"), pa.timestamp("us", "UTC")],
+}
+
+
+class _Compiler(MySQLCompiler):
+    """Casts to DOUBLE, which SQLAlchemy leaves out unless it has itself asked the server for its version."""
+
+    def visit_typeclause(self, typeclause: Any, type_: Any = None, **options: Any) -> str | None:
+        if isinstance(typeclause.type, sa.Double):
+            return "DOUBLE"
+        return super().visit_typeclause(typeclause, type_, **options)
 
 
 class MySQL(Driver):
     dialect = MySQLDialect(paramstyle="named")
-    dialect._support_float_cast = True
+    dialect.statement_compiler = _Compiler
     server_timeout = True
     copies_expressions = True
     _connection: "pymysql.Connection[Any]"
+    _cursor: SSCursor
 
     def connect(self) -> None:
         self._connection = connection = self._open()
+        self._cursor = connection.cursor(SSCursor)
         if "MariaDB" in connection.get_server_info():
             settings = f"max_statement_time = {self.timeout}, {_HASH_JOINS}"
         else:
@@ -68,6 +101,9 @@ class MySQL(Driver):
             unix_socket=options.get("unix_socket"),
             program_name=APPLICATION,
             autocommit=None,
+            # Values arrive as bytes: Arrow parses a column far quicker than PyMySQL parses each value.
+            conv={},
+            use_unicode=False,
             connect_timeout=patience,
             read_timeout=patience,
             write_timeout=patience,
@@ -94,25 +130,35 @@ class MySQL(Driver):
         return {"ssl": context}
 
     def batches(self, query: Query) -> Iterator[pa.Table]:
-        return tables(self._connection, self.sql(query))
+        return self._batches(self.sql(query))
 
-    def _rows(self, sql: str) -> tuple[tuple[Any, ...], ...]:
-        with self._connection.cursor() as cursor:
-            cursor.execute(sql)
-            return cursor.fetchall()  # type: ignore[no-any-return]
+    def _batches(self, sql: str) -> Iterator[pa.Table]:
+        self._cursor.execute(sql)
+        fields = self._cursor.description
+        names, kinds = [field[0] for field in fields], [_kind(field) for field in fields]
+        for batch in tables_of_rows(names, self._cursor.fetchmany):
+            yield pa.Table.from_arrays(list(map(_typed, batch.columns, kinds)), names)
+
+    def _rows(self, sql: str) -> list[list[Any]]:
+        return [list(row.values()) for batch in self._batches(sql) for row in batch.to_pylist()]
 
     def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
         granted = [row[0] for row in self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}")] if table else ()
-        with self._connection.cursor() as cursor:
-            cursor.execute(self.sql(every_column(source, granted)))
-            return {field[0]: kind_of_field(field) for field in cursor.description}
+        self._rows(self.sql(every_column(source, granted)))
+        return {field[0]: _kind(field) for field in self._cursor.description}
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         found = grouped((row[2], row[4] or "") for row in self._rows(f"SHOW INDEX FROM {self.quoted(table)}"))
-        schema = self._connection.escape(table.parts[0]) if len(table.parts) > 1 else "DATABASE()"
-        name = self._connection.escape(table.parts[-1])
-        view = f"table_schema = {schema} AND table_name = {name} AND table_type = 'VIEW'"
-        return None if self._rows(f"SELECT 1 FROM information_schema.tables WHERE {view}") else found
+        view = (
+            sa.select(1)
+            .select_from(sa.text("information_schema.tables"))
+            .where(
+                sa.column("table_schema") == (table.parts[0] if len(table.parts) > 1 else sa.func.database()),
+                sa.column("table_name") == table.parts[-1],
+                sa.column("table_type") == "VIEW",
+            )
+        )
+        return None if self._rows(self.sql(view)) else found
 
     def interrupt(self) -> None:
         session = self._connection.thread_id()  # type: ignore[no-untyped-call]
@@ -120,6 +166,10 @@ class MySQL(Driver):
             other.query(f"KILL QUERY {session}")
 
     def close(self) -> None:
+        # PyMySQL has no public way to give up a result. When it is collected, an unfinished one is read to
+        # its end, or prints a traceback if the connection has gone.
+        if result := self._cursor._result:  # type: ignore[attr-defined]
+            result.unbuffered_active = False
         self._connection.close()
 
     def readable(self, column: Expression, kind: Kind) -> Expression:
@@ -162,6 +212,21 @@ class MySQL(Driver):
 
     def digest(self, values: Sequence[Expression]) -> Expression:
         return self.as_text(sa.func.sum(_hash(values)))
+
+
+def _kind(field: Sequence[Any]) -> Kind:
+    code, width = field[1], field[3]
+    if code in (FIELD_TYPE.TINY, FIELD_TYPE.BIT) and width == 1:
+        return "boolean"
+    return next((kind for kind, codes in _KINDS.items() if code in codes), "text")
+
+
+def _typed(text: pa.ChunkedArray, kind: Kind) -> pa.ChunkedArray:
+    """The column in its kind's type. It stays text if a value does not fit, as a zero date does not."""
+    try:
+        return reduce(pa.ChunkedArray.cast, _CASTS.get(kind, [pa.string()]), text)
+    except pa.ArrowInvalid:
+        return text
 
 
 def _hash(values: Sequence[Expression]) -> Expression:
