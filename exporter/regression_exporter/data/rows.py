@@ -99,20 +99,13 @@ class Rows:
     def with_numbers(self, name: str, values: Floats) -> Self:
         return replace(self, numbers={**self.numbers, name: values})
 
-    def in_order(self, *, overwrite: bool = False) -> Self:
-        """By time, then by content, so that nothing depends on the order in which the rows arrived.
+    def in_order(self) -> Self:
+        """Sorted by time, then by content, so that nothing depends on the order in which they arrived."""
+        order = self.order()
+        return self if order is None else self.take(order)
 
-        `overwrite` reuses the numbers' memory, which spoils these rows.
-        """
-        order = self._order()
-        if order is None or not overwrite:
-            return self if order is None else self.take(order)
-        for values in self.numbers.values():
-            values[:] = values[order]
-        return replace(replace(self, numbers={}).take(order), numbers=self.numbers)
-
-    def _order(self) -> Integers | None:
-        """None if they are in order already."""
+    def order(self) -> Integers | None:
+        """The indices that put the rows in order, or None if they are in order already."""
         if self.time is None:
             return np.argsort(self._digests())
         steps = np.diff(self.time)

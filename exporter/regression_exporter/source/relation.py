@@ -164,7 +164,7 @@ class ModelRelation:
             rows.numbers.update(labels.timeline_numbers(named) if labels else {})
             return rows
 
-        return gather_rows(map(converted, self.snapshot.batches(query)), expected).in_order(overwrite=True)
+        return gather_rows(map(converted, self.snapshot.batches(query)), expected)
 
     def count(self, periods: Periods, most: int) -> int:
         """Stops counting at `most`."""
