@@ -36,6 +36,7 @@ def test_a_mistyped_path_makes_no_file(family, tmp_path):
     [
         ("postgresql+psycopg://u:hunter2@127.0.0.1:{port}/d", "cannot connect.*server is up"),
         ("postgres://u@127.0.0.1:{port}/d?password=hunter2&nonsense=1", "nonsense"),
+        ("postgres://u:hunter2@127.0.0.1:{port}/d?tcp_user_timeout=soon", "soon.*tcp_user_timeout"),
         ("mysql://u:hunter2@127.0.0.1:{port}/d", "cannot connect.*server is up"),
         ("mysql://u:hunter2@127.0.0.1:{port}/d?sslca=x", "did you mean 'ssl_ca'"),
         ("nosuch://u:hunter2@127.0.0.1:{port}/d", "no driver is installed for nosuch"),

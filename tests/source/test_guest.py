@@ -10,6 +10,7 @@ from datetime import timedelta
 from urllib.parse import quote
 
 import adbc_driver_postgresql.dbapi as adbc
+import psutil
 import pytest
 import sqlalchemy as sa
 
@@ -165,6 +166,24 @@ def test_a_silent_server_cannot_hang_a_refresh(database):
                 evaluate(url, query_timeout="1s")
     eventually(lambda: all(thread.name != "database" for thread in set(threading.enumerate()) - earlier))
     gc.collect()
+
+
+@only("postgresql")
+@pytest.mark.parametrize("options", ["", "?tcp_user_timeout=30000", "?tcp_user_timeout=0", "?keepalives=0"])
+def test_a_silent_connection_is_closed_and_its_neighbour_is_not(database, options):
+    def connections(port):
+        return [each for each in psutil.Process().net_connections() if each.raddr and each.raddr.port == port]
+
+    database.create("t", COLUMNS, [(RECENT, n / 7, n / 7 + 1) for n in range(20_000)])
+    with Proxy(database.server.port) as proxy, Database(database.url + options).snapshot() as neighbour:
+        neighbour.fetch(sa.select(1))
+        proxy.fall_silent(after_bytes=300_000)
+        url = database.url.replace(f":{database.server.port}/", f":{proxy.port}/") + options
+        with pytest.raises(EvaluationError, match="a query ran longer"):
+            evaluate(url, query_timeout="1s")
+        assert connections(proxy.port)
+        eventually(lambda: not connections(proxy.port), 10)
+        assert len(neighbour.fetch(sa.select(1))) == 1
 
 
 @SERVERS

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -26,7 +26,7 @@ from .driver import (
     share_of_range,
     translate,
 )
-from .sockets import new_mark, shut_down_marked
+from .sockets import SocketMark
 
 _BATCH_BYTES = 4 * 2**20
 _SEED = 0x5851F42D4C957F2D  # NULL hashes to 0 and 0.0 to the seed, so a small one would round them together
@@ -69,10 +69,10 @@ class Postgres(Driver):
     prefers_full_join = True
     _resources: ExitStack | None = None
     _statement: AdbcStatement | None = None
-    _mark: int | None = None
+    _mark: SocketMark | None = None
 
     def connect(self) -> None:
-        self._resources, self._mark = ExitStack(), new_mark()
+        self._resources = ExitStack()
         database = self._resources.enter_context(adbc_driver_postgresql.connect(self._libpq_url()))
         connection = self._resources.enter_context(AdbcConnection(database))
         self._statement = statement = self._resources.enter_context(AdbcStatement(connection))
@@ -99,12 +99,16 @@ class Postgres(Driver):
             "keepalives_idle": patience,
             "keepalives_interval": 5,
             "keepalives_count": 3,
-            "tcp_user_timeout": self._mark,
             **self.url.translate_connect_args(username="user", database="dbname"),
             **{name: ",".join(values) for name, values in self.url.normalized_query.items()},
             "client_encoding": "UTF8",
         }
         options.pop("pgbouncer", None)  # hosted poolers put it in their URLs, for other clients
+        if options.get("keepalives") == "0":  # libpq would skip the mark too, so put them off for 9 hours
+            options |= {"keepalives": 1, "keepalives_idle": 32_767}
+        with suppress(ValueError):  # libpq says what is wrong with it
+            self._mark = SocketMark(int(options.get("tcp_user_timeout", 0)))
+            options["tcp_user_timeout"] = self._mark.milliseconds
         return "postgresql://?" + urlencode(options, quote_via=quote)
 
     def _execute(self, sql: str) -> None:
@@ -142,7 +146,7 @@ class Postgres(Driver):
 
     def sever(self) -> None:
         if self._mark is not None:
-            shut_down_marked(self._mark)
+            self._mark.shut_down()
 
     def close(self) -> None:
         if self._resources is not None:
