@@ -14,6 +14,7 @@ from ..data.convert import to_numbers
 from ..data.periods import EARLIEST, Period, to_micros
 from ..data.rows import Floats, Rows
 from ..data.timestamps import to_instants
+from ..errors import EvaluationError
 from .databases import Expression, Kind
 from .databases.driver import Select
 from .table import Table
@@ -29,6 +30,11 @@ class LabelTable:
 
     def __init__(self, predictions: Table, model: Model, known_at: datetime | None) -> None:
         assert model.labels is not None
+        if not predictions.driver.outer_joins_give_null:
+            raise EvaluationError(
+                "`labels`: this database's outer joins would give 0 for a missing label; join the labels in "
+                "a `query` that gives NULL for it, and name that column as `actual`"
+            )
         labels, self._predictions = model.labels, predictions
         self.table = table = Table(predictions.snapshot, labels, "labels.")
         for key, names in (

@@ -54,6 +54,8 @@ class Driver(ABC):
     """Whether it computes a subquery's column anew for each place that uses it."""
     prefers_full_join: ClassVar[bool] = False
     """Where a full and a left join give the same rows."""
+    outer_joins_give_null = True
+    """Whether an outer join fills the columns of an unmatched row with NULL, as standard SQL does."""
 
     def __init__(self, url: sa.URL, directory: Path, timeout: float) -> None:
         self.url, self.directory, self.timeout = url, directory, timeout

@@ -32,6 +32,8 @@ class Generic(Driver):
 
     def __init__(self, url: sa.URL, directory: Path, timeout: float) -> None:
         super().__init__(url, directory, timeout)
+        # Its dialects are named clickhouse and clickhousedb.
+        self.outer_joins_give_null = not url.get_backend_name().startswith("clickhouse")
         try:
             self.dialect = url.get_dialect()()
         except (sa.exc.NoSuchModuleError, ImportError):
