@@ -53,7 +53,7 @@ def mae(history):
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(remote_write, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(remote_write, "RETRY", remote_write.RETRY.new(total=2, backoff_factor=0))
 
 
 def send(config, url):
@@ -132,10 +132,32 @@ def test_a_refusal_names_the_fix_and_not_the_password(config, status, attempts, 
     assert "hunter2" not in outcome.stderr
 
 
+def test_a_password_is_sent_as_utf8():
+    with Receiver() as server:
+        remote_write.Endpoint(f"http://me:%E2%89%A4@127.0.0.1:{server.port}/write").send(b"")
+    assert server.requests[0].headers["Authorization"] == "Basic " + b64encode("me:≤".encode()).decode()
+
+
+@pytest.mark.parametrize("scheme", ["http://", ""])
+def test_the_environments_proxy_is_used_unless_the_host_is_exempt(monkeypatch, scheme):
+    with Receiver() as server, Receiver() as proxy:
+        url = f"http://127.0.0.1:{server.port}/write"
+        monkeypatch.setenv("http_proxy", f"{scheme}me:p%40s/s@127.0.0.1:{proxy.port}")
+        for exempt in ("", "127.0.0.1"):
+            monkeypatch.setenv("no_proxy", exempt)
+            remote_write.Endpoint(url).send(b"samples")
+    [proxied], [direct] = proxy.requests, server.requests
+    assert (proxied.path, proxied.body) == (url, b"samples")
+    assert proxied.headers["Proxy-Authorization"] == "Basic " + b64encode(b"me:p@s/s").decode()
+    assert proxied.headers["Content-Encoding"] == "snappy"
+    assert "Proxy-Authorization" not in direct.headers
+
+
 def test_a_server_that_has_stopped(config):
     with Receiver() as server:
-        url = f"http://me:hunter2@127.0.0.1:{server.port}/write"
+        url = f"http://me:hunter2@127.0.0.1:{server.port}/write?token=hunter2"
     outcome = send(config, url)
+    assert "Connection refused" in outcome.stderr
     assert outcome.status == 1 and "cannot be reached" in outcome.stderr and "hunter2" not in outcome.stderr
 
 

@@ -1,23 +1,27 @@
-"""A remote write endpoint."""
+"""Prometheus's remote write: encoding its requests, and sending them to an endpoint."""
 
 import struct
-import time
-from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from http import HTTPStatus
-from http.client import HTTPException
 from importlib.metadata import version
 from itertools import islice
-from urllib.error import HTTPError
+from typing import Any
 from urllib.parse import unquote, urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import getproxies, proxy_bypass
 
 import pyarrow as pa
+import urllib3
 
 from ..errors import ConfigError, ExporterError
 from .backfill import Scrape, series_names
 
-RETRY_SECONDS = (0.5, 1, 2, 4, 8)
+RETRY = urllib3.Retry(
+    total=5,
+    backoff_factor=0.5,  # pauses of 0, 1, 2, 4 and 8 seconds
+    allowed_methods=["POST"],
+    status_forcelist=[429, *range(500, 600)],
+    respect_retry_after_header=False,
+    raise_on_status=False,
+)
 _TIMEOUT_SECONDS = 60
 _TOO_OLD = ("out of bounds", "out of order", "too old")
 _FIXES = {
@@ -27,14 +31,9 @@ _FIXES = {
 }
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    """A redirect would drop the samples, and hand the password to another host."""
-
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
-
-
 class Endpoint:
+    """A server that takes remote writes. Neither its `name` nor its errors hold the URL's secrets."""
+
     def __init__(self, url: str) -> None:
         try:
             parts = urlsplit(url)
@@ -47,7 +46,7 @@ class Endpoint:
                 "--remote-write is not a URL; write it like http://user:password@host:9090/api/v1/write, "
                 "with special characters percent-encoded"
             )
-        host = parts.netloc.rpartition("@")[2]
+        credentials, _, host = parts.netloc.rpartition("@")
         self.name = f"{parts.scheme}://{host}{parts.path}"
         self._url = parts._replace(netloc=host).geturl()
         self._headers = {
@@ -55,45 +54,57 @@ class Endpoint:
             "Content-Encoding": "snappy",
             "X-Prometheus-Remote-Write-Version": "0.1.0",
             "User-Agent": f"regression-exporter/{version('regression-exporter')}",
+            **_basic_auth(credentials, "Authorization"),
         }
-        self._secrets = [parts.query, parts.password, unquote(parts.password or "")]
-        if parts.username is not None:
-            token = b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
-            self._headers["Authorization"] = f"Basic {token}"
-            self._secrets.insert(0, token)
-        self._opener = build_opener(_NoRedirects)
+        token = self._headers.get("Authorization", "").removeprefix("Basic ")
+        self._secrets = [token, parts.query, parts.password, unquote(parts.password or "")]
 
     def send(self, body: bytes) -> None:
-        for pause in (*RETRY_SECONDS, None):
-            try:
-                self._opener.open(Request(self._url, body, self._headers), timeout=_TIMEOUT_SECONDS).close()
-                return
-            except HTTPError as error:
-                with error:
-                    problem = self._refusal(error)
-                if error.code < 500 and error.code != HTTPStatus.TOO_MANY_REQUESTS:
-                    break
-            except (OSError, HTTPException) as error:
-                cause = self._quoted(str(getattr(error, "reason", error)))
-                problem = f"cannot be reached ({cause}); check the address, then run the command again"
-            if pause is not None:
-                time.sleep(pause)
-        raise ExporterError(f"{self.name} {problem}")
+        try:
+            pool = _pool(self._url, headers=self._headers, retries=RETRY, timeout=_TIMEOUT_SECONDS)
+            # A redirect would drop the samples, and hand the password to another host.
+            with pool.request("POST", self._url, body, redirect=False, preload_content=False) as response:
+                if response.status >= 300:
+                    raise ExporterError(f"{self.name} {self._refusal(response)}")
+        except urllib3.exceptions.HTTPError as error:
+            cause = getattr(error, "reason", error)
+            raise ExporterError(
+                f"{self.name} cannot be reached ({self._quoted(str(cause.__cause__ or cause))}); "
+                "check the address, then run the command again"
+            ) from None
 
-    def _refusal(self, error: HTTPError) -> str:
-        answer = self._quoted(error.read(10_000).decode(errors="replace") or error.reason)
-        fix = _FIXES.get(error.code, "see its log, then run the command again")
+    def _refusal(self, response: urllib3.BaseHTTPResponse) -> str:
+        answer = self._quoted(response.read(10_000).decode(errors="replace") or response.reason or "")
+        fix = _FIXES.get(response.status, "see its log, then run the command again")
         if any(words in answer for words in _TOO_OLD):
             fix = "set storage.tsdb.out_of_order_time_window in Prometheus's config to reach back to --from"
-        elif error.code < 400:
+        elif response.status < 400:
             fix = "give the address that it redirects to"
-        return f"answered {error.code} ({answer}); {fix}"
+        return f"answered {response.status} ({answer}); {fix}"
 
     def _quoted(self, text: str) -> str:
         """The server's words as one short line, without the secrets that it may repeat."""
         for secret in filter(None, self._secrets):
             text = text.replace(secret, "***")
         return "".join(filter(str.isprintable, " ".join(text.split())))[:200]
+
+
+def _basic_auth(credentials: str, header: str) -> dict[str, str]:
+    """The header for a URL's `user:password`, if it has them."""
+    user, _, password = unquote(credentials, "latin-1").partition(":")  # as urllib3 will encode them
+    value = urllib3.make_headers(basic_auth=f"{user}:{password}")["authorization"]
+    return {header: value} if credentials else {}
+
+
+def _pool(url: str, **options: Any) -> urllib3.PoolManager:
+    """A connection pool that goes through the environment's proxy, which urllib3 does not look for."""
+    parts = urlsplit(url)
+    if not (proxy := getproxies().get(parts.scheme)) or proxy_bypass(parts.netloc):
+        return urllib3.PoolManager(**options)
+    scheme, _, address = proxy.rpartition("://")
+    credentials, _, host = address.rpartition("@")
+    headers = _basic_auth(credentials, "Proxy-Authorization")
+    return urllib3.ProxyManager(f"{scheme or 'http'}://{host}", proxy_headers=headers, **options)
 
 
 _BATCH = 10_000
@@ -111,7 +122,7 @@ def _field(number: int, content: bytes, still_to_come: int = 0) -> bytes:
 
 
 def _up_to_value(metric: str, labels: dict[str, str]) -> bytes:
-    """A TimeSeries of one sample, as far as it is the same at every instant."""
+    """The start of a TimeSeries of one sample, as far as it is the same at every instant."""
     pairs = sorted({"__name__": metric, **labels}.items())
     fields = (
         _field(1, _field(1, name.encode()) + _field(2, value.encode())) for name, value in pairs if value
@@ -128,7 +139,7 @@ def _samples(scrapes: Iterable[Scrape], labels: dict[str, str]) -> Iterator[byte
 
 
 def write_requests(scrapes: Iterable[Scrape], labels: dict[str, str]) -> Iterator[tuple[bytes, int]]:
-    """Each with its number of samples. Every series ascends in time."""
+    """The body of each request, with its number of samples. Every series ascends in time."""
     samples = _samples(scrapes, labels)
     while batch := list(islice(samples, _BATCH)):
         yield pa.compress(b"".join(batch), "snappy", asbytes=True), len(batch)
