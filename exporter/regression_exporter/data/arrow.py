@@ -31,7 +31,7 @@ def plain(column: pa.ChunkedArray | pa.Array) -> pa.Array:
 
 
 def tables_of(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    """At least one."""
+    """A reader's batches as tables: at least one, even if empty."""
     with reader:
         batch = None
         for batch in reader:
@@ -41,7 +41,7 @@ def tables_of(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
 
 
 def tables_of_rows(names: list[str], fetch: Callable[[int], Sequence[Any]]) -> Iterator[pa.Table]:
-    """From a driver's `fetchmany`. At least one."""
+    """The rows of a cursor's `fetchmany` as tables: at least one, even if empty."""
     # Few rows at a time stay in the processor's cache, and give the garbage collector nothing to do.
     size = max(_FETCH_VALUES // len(names), 50)
     pieces: list[pa.Table] = []
@@ -59,7 +59,7 @@ def tables_of_rows(names: list[str], fetch: Callable[[int], Sequence[Any]]) -> I
 
 
 def _array(values: Sequence[Any]) -> pa.Array:
-    """Bytes become text, as do all the values of a column that holds several types."""
+    """The values as an array. Bytes become text, as do all the values if they are of several types."""
     try:
         array = pa.array(values)
         return array.cast(pa.string()) if array.type == pa.binary() else array
@@ -68,7 +68,7 @@ def _array(values: Sequence[Any]) -> pa.Array:
 
 
 def concat_tables(tables: list[pa.Table]) -> pa.Table:
-    """Of batches whose types were inferred apart."""
+    """One table from batches whose types were inferred apart, and so may differ."""
     try:
         return pa.concat_tables(tables, promote_options="permissive")
     except (pa.ArrowInvalid, pa.ArrowTypeError):

@@ -18,7 +18,7 @@ from .timestamps import to_instants
 
 
 def to_rows(table: pa.Table, settings: Settings) -> Rows:
-    """In the table's order. The table may lack the timestamp, the ids and the version."""
+    """The table as rows, in its own order. It may lack the timestamp, the ids and the version."""
     names = table.column_names
 
     def column(name: str) -> pa.Array:
@@ -41,7 +41,7 @@ def to_rows(table: pa.Table, settings: Settings) -> Rows:
 
 
 def concat_rows(parts: list[Rows]) -> Rows:
-    """Of parts that were converted apart, so that some ids may be numbers and others text."""
+    """One `Rows` from parts that were converted apart. If their ids differ in type, all become text."""
     parts = [part for part in parts if len(part)] or parts[:1]
     if len({part.ids.type for part in parts if part.ids is not None}) > 1:
         parts = [replace(part, ids=pc.cast(part.ids, pa.large_string())) for part in parts]
@@ -79,7 +79,7 @@ def _concat_in_place(batches: Iterable[Rows], expected: int) -> Rows:
 
 
 def without_unused_levels(rows: Rows) -> Rows:
-    """Otherwise the levels of rows that are long gone would pile up."""
+    """The rows with only the levels that they hold, so that those of rows long gone do not pile up."""
     categories = {
         name: column.recoded(tuple(compress(column.levels, column.counts())))
         for name, column in rows.categories.items()
@@ -97,7 +97,7 @@ def no_rows(settings: Settings) -> Rows:
 
 
 def to_numbers(values: pa.Array, name: str) -> Floats:
-    """NULL becomes NaN. Whatever else is no finite number becomes infinity."""
+    """The values as floats. NULL becomes NaN, and whatever else is no finite number becomes infinity."""
     if pa.types.is_decimal(values.type):
         values = values.cast(pa.string())  # the direct cast does not give the nearest float
     try:
@@ -114,7 +114,7 @@ def to_numbers(values: pa.Array, name: str) -> Floats:
 
 
 def _parsed(text: pa.Array) -> pa.Array:
-    """Null where the text is no number."""
+    """Text as floats, with null where it is no number."""
     try:
         return text.cast(pa.float64())
     except pa.ArrowInvalid:

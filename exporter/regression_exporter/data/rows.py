@@ -23,14 +23,14 @@ DEFAULT_VERSION = "default"
 
 @dataclass(frozen=True, eq=False)
 class Categories:
-    """Codes into `levels`, which are distinct and sorted. Some levels may be held by no row."""
+    """A category column: codes into `levels`, which are distinct and sorted. A level may have no row."""
 
     codes: Integers
     levels: tuple[str, ...]
 
     @classmethod
     def of(cls, codes: Integers, levels: Sequence[str]) -> Self:
-        """From codes into levels that are in any order, and may repeat."""
+        """A column from codes into levels that are in any order, and may repeat."""
         return cls(codes, tuple(levels)).recoded(tuple(sorted(set(levels))))
 
     @classmethod
@@ -85,7 +85,7 @@ class Rows:
         )
 
     def take(self, selection: Selection) -> Self:
-        """A slice shares memory; indices copy."""
+        """The selected rows. A slice shares memory; indices copy."""
         ids = self.ids
         if ids is not None:
             ids = ids[selection] if isinstance(selection, slice) else ids.take(from_numpy(selection))
@@ -122,7 +122,7 @@ class Rows:
         return np.argsort(ranks.astype(np.uint64) << (64 - bits) | self._digests() >> bits)
 
     def between(self, period: Period) -> Self:
-        """Needs the rows in order."""
+        """The rows of a period. They must be in order."""
         assert self.time is not None
         return self.take(slice(*np.searchsorted(self.time, [to_micros(edge) for edge in period])))
 

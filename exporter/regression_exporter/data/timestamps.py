@@ -53,7 +53,7 @@ def ticks_per_second(numbers: NDArray[np.float64]) -> Micros:
 
 
 def from_wall_clock(micros: Micros, zone: ZoneInfo) -> Micros:
-    """A repeated hour is read as its first pass and a skipped one as its end, so order is kept."""
+    """Wall clock times as instants, in order: a repeated hour is its first pass, a skipped one its end."""
     if zone.key == "UTC":
         return micros
     # Offsets change on whole minutes. Python knows the rules of years that Arrow's tables do not reach.

@@ -26,7 +26,7 @@ SINCE, UNTIL, FIRST = TIMELINE = tuple(f"\0{name}" for name in ("since", "until"
 
 
 class LabelTable:
-    """With `known_at`, only the labels that were recorded before then."""
+    """A model's table of labels. With `known_at`, it has only those that were recorded before then."""
 
     def __init__(self, predictions: Table, model: Model, known_at: datetime | None) -> None:
         assert model.labels is not None
@@ -54,7 +54,7 @@ class LabelTable:
             self.known = self.time_column.within(Period(EARLIEST, known_at))
 
     def _comparable(self, id: str, key: str) -> tuple[Expression, Expression]:
-        """Keys of different types meet as text. MySQL would compare them as floats, and mix up long ones."""
+        """An id and its key, as text if their types differ: MySQL would compare long ones as floats."""
         sides = ((self._predictions, id), (self.table, key))
         kinds = {table.kind(name) for table, name in sides}
         alike = len(kinds) == 1 or "any" in kinds or any(kinds <= family for family in _COMPARABLE)
@@ -68,17 +68,17 @@ class LabelTable:
 
     @property
     def values(self) -> list[Expression]:
-        """All that decides which label wins."""
+        """The columns that decide which label wins."""
         return [self.actual, self.table.value(self.time_column.name)] if self.time_column else [self.actual]
 
     def with_latest(self, predictions: Select) -> Select:
-        """Adds a column to a query of predictions: the label of each."""
+        """The query of predictions with one more column: the latest label of each."""
         place = sa.func.row_number().over(partition_by=self._keys, order_by=self._latest_first())
         ranked = self._of(predictions, self.known, place.label("place"))
         return self._joined(predictions, sa.select(ranked).where(ranked.c.place == 1).subquery(), "actual")
 
     def with_timeline(self, predictions: Select) -> Select:
-        """The same and the TIMELINE, with each prediction repeated for every label that it ever had."""
+        """The query of predictions with a label and the TIMELINE: a row for every label that each had."""
         assert self.time_column is not None
         recorded, order = self.table.value(self.time_column.name), self._latest_first()
         labels = self._of(
@@ -91,7 +91,7 @@ class LabelTable:
         return self._joined(predictions, labels, "actual", "since", "replaced", "corrects")
 
     def timeline_numbers(self, batch: pa.Table) -> dict[str, Floats]:
-        """Times in microseconds, and infinity for never."""
+        """A batch's TIMELINE columns as numbers. Times are in microseconds, with infinity for never."""
         assert self.time_column is not None
         numbers = {FIRST: np.isnan(to_numbers(plain(batch[FIRST]), FIRST)).astype(np.float64)}
         for name in (SINCE, UNTIL):
@@ -101,14 +101,14 @@ class LabelTable:
         return numbers
 
     def _latest_first(self) -> list[Expression]:
-        """A tie goes to the largest label. NULL comes last, which is not every database's default."""
+        """The order of a key's labels. A tie goes to the largest, and NULL comes last on every database."""
         order = [self.actual]
         if self.time_column:
             order[:0] = dict.fromkeys([self.time_column.position, self.time_column.column])
         return [term for value in order for term in (sa.case((value.is_(None), 1), else_=0), value.desc())]
 
     def _of(self, predictions: Select, condition: Expression, *columns: Expression) -> sa.Subquery:
-        """Only the labels of these predictions are ranked, however large their table is."""
+        """The labels of these predictions alone, so that a large table is not ranked whole."""
         ids = predictions.with_only_columns(*self._ids).correlate(None)
         key = sa.tuple_(*self._keys) if len(self._keys) > 1 else self._keys[0]
         labels = sa.select(*_numbered(self._keys), self.actual.label("actual"), *columns)
@@ -129,7 +129,7 @@ def _numbered(keys: Sequence[Expression]) -> list[sa.Label[Any]]:
 
 
 def as_known(rows: Rows, target: str | None, at: datetime) -> Rows:
-    """From rows that were read with their timeline: each prediction once, with the label that it had then."""
+    """Each prediction once, with the label that it had at `at`. The rows were read with their TIMELINE."""
     if target is None or SINCE not in rows.numbers:
         return rows
     numbers, now = dict(rows.numbers), to_micros(at)

@@ -16,7 +16,7 @@ _MOST_ROWS_SEARCHED = 1_000_000
 
 
 def newest_in(rows: Rows | None, labelled_by: str | None = None) -> datetime | None:
-    """The rows must be in order."""
+    """The time of the newest row, or of the newest with a label. The rows must be in order."""
     if rows is None or rows.time is None:
         return None
     times = rows.time[~np.isnan(rows.numbers[labelled_by])] if labelled_by else rows.time
@@ -24,15 +24,16 @@ def newest_in(rows: Rows | None, labelled_by: str | None = None) -> datetime | N
 
 
 def newest_row(relation: ModelRelation, likely: Period) -> datetime | None:
-    """Before the period's end. Looking in the period first spares a warehouse from scanning all history."""
+    """The time of the newest row before `likely` ends. Looking there first spares a scan of all history."""
     return _newest(relation, likely) or _newest(relation, Period(EARLIEST, likely.start))
 
 
 def newest_labelled_row(
     relation: ModelRelation, newest: Period, last_seen: datetime | None
 ) -> datetime | None:
-    """Looks in the period where labels are expected, then among a bounded number of rows before it.
+    """The time of the newest row with a label.
 
+    It looks in the period where labels are expected, then among a bounded number of rows before it.
     `last_seen` is an earlier answer, which stands if it lies beyond that bound.
     """
     model, labels, time_column = relation.model, relation.labels, relation.time_column

@@ -16,7 +16,7 @@ _DOCUMENTS = ("json", "text", "any")
 
 
 class Table:
-    """`key` is where the config names it, such as `labels.`, for errors."""
+    """A table or a query. `key` is where the config names it, such as `labels.`, for errors."""
 
     def __init__(self, snapshot: Snapshot, relation: Relation, key: str = "") -> None:
         self.snapshot, self.driver = snapshot, snapshot.driver
@@ -57,7 +57,7 @@ class Table:
         return self.kinds.get(name, "text")
 
     def column(self, name: str) -> Expression:
-        """As it is stored."""
+        """The column as it is stored."""
         if name in self.kinds:
             return self.source.c[name]
         document = self._document(name)
@@ -66,11 +66,11 @@ class Table:
         return self.driver.json_text(self.source.c[document], self.kinds[document], keys)
 
     def value(self, name: str) -> Expression:
-        """In a type that arrives intact."""
+        """The column in a type that arrives intact."""
         return self.driver.readable(self.column(name), self.kind(name))
 
     def key(self, name: str) -> Expression:
-        """The same, without rounding a long decimal to a float. An empty id identifies nothing."""
+        """The column as an id: a long decimal is not rounded to a float, and empty text is NULL."""
         if self.kind(name) == "text":
             return sa.func.nullif(self.value(name), "")
         return self.driver.as_text(self.column(name)) if self.kind(name) == "decimal" else self.value(name)

@@ -26,7 +26,7 @@ _SORTABLE = re.compile(r"%Y(-?)%m\1%d")
 
 
 class TimeColumn:
-    """As it stands, that of a column with no value yet."""
+    """A timestamp column. This base class serves one with no value yet, and a subclass each stored form."""
 
     form = "empty"
     slack = timedelta(0)
@@ -36,24 +36,24 @@ class TimeColumn:
         self.driver, self.name, self.settings = table.driver, name, settings
         self.column = table.column(name)
         self.indexed: Expression = self.column
-        """Orders the rows as an index on the column does: by time, give or take `disorder`."""
+        """What orders the rows as an index on the column does: by time, give or take `disorder`."""
         self.position: Expression = self.column
-        """Orders the rows by time."""
+        """What orders the rows by time."""
         self.disorder = timedelta(0)
 
     def within(self, period: Period) -> Expression:
-        """A condition on the bare column, so that an index on it can serve."""
+        """Whether a row lies in the period, asked of the bare column so that an index can serve."""
         return sa.false()
 
     def require_exact(self) -> None:
         """Refuse if `within` is only rough, for rows that will not be loaded and cut exactly."""
 
     def seconds(self) -> Expression | None:
-        """What rows are bucketed by. None if buckets would not be periods."""
+        """The time in seconds, by which rows are bucketed. None if buckets would not be periods."""
         return None
 
     def instant(self, micros: int) -> datetime:
-        """What a value of `seconds` stands for."""
+        """The instant that a value of `seconds`, given in microseconds, stands for."""
         return from_micros(micros)
 
     def bucket_period(self, bucket: int, width: int) -> Period:
@@ -64,7 +64,7 @@ class TimeColumn:
         return int(from_wall_clock(np.array([micros]), self.settings.timezone)[0])
 
     def _wall_clock(self, instant: datetime) -> datetime:
-        """The first reading of the local clock that is not before the instant."""
+        """The first reading of the wall clock that is not before the instant."""
         wall = instant.astimezone(self.settings.timezone).replace(tzinfo=UTC)
         target, guess = to_micros(instant), to_micros(wall)
         if self._from_wall_clock(guess - 1) < target <= self._from_wall_clock(guess):
@@ -174,7 +174,7 @@ class _Text(TimeColumn):
         return day.strftime(pattern)
 
     def _edges(self, period: Period) -> list[Expression]:
-        """The least and the greatest parsed value. Text with no offset is of the local clock."""
+        """The least and the greatest parsed value. Text with no offset is of the wall clock."""
         edges: list[Expression] = []
         for edge, shift in zip(period, (0, -5e-7), strict=True):
             zoned, local = (sa.literal(time.timestamp() + shift) for time in (edge, self._wall_clock(edge)))
@@ -188,7 +188,7 @@ class _Text(TimeColumn):
 
 
 def time_column_of(table: Table, name: str, settings: Settings) -> TimeColumn:
-    """A column that is not declared as a time is judged by a few of its values."""
+    """The named column as a `TimeColumn`. One not declared as a time is judged by a few of its values."""
     if table.kind(name) in TIME_KINDS:
         return _Native(table, name, settings, table.kind(name))
     column = table.column(name)

@@ -1,4 +1,4 @@
-"""A database URL, as people paste it."""
+"""A database, and the parsing of its URL as people paste it."""
 
 import pkgutil
 import re
@@ -28,14 +28,14 @@ _UNCLEAR_PASSWORD = re.compile(r"[\w+]+://[^/?]*@[^/?]*[/?][^=]*@")
 
 
 class Database:
-    """Holds no connection between snapshots. Relative paths start at `directory`."""
+    """A source of snapshots, with no connection between them. Relative paths start at `directory`."""
 
     def __init__(self, url: str, directory: Path = Path(), timeout: timedelta = timedelta(minutes=1)) -> None:
         self._url, self._directory, self._timeout = url, directory, timeout
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
-        """It connects at its first query."""
+        """A new snapshot, which connects at its first query."""
         url = parse_url(self._url)
         driver = _driver_class(url)(url, self._directory, self._timeout.total_seconds())
         snapshot = Snapshot(driver)

@@ -21,7 +21,7 @@ Query = Select | sa.CompoundSelect[*tuple[Any, ...]]
 Kind = Literal[
     "integer", "float", "decimal", "boolean", "text", "json", "date", "timestamp", "instant", "other", "any"
 ]
-"""A `timestamp` has no zone and an `instant` has one. With `any`, only the values tell."""
+"""A column's type. A `timestamp` has no zone and an `instant` has one. With `any`, only the values tell."""
 
 
 class TableName(NamedTuple):
@@ -29,7 +29,7 @@ class TableName(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """`schema.table`. A part that holds a dot is written in double quotes."""
+        """The name that is written as `schema.table`. A part that holds a dot is written in double quotes."""
         return cls(tuple(next(csv.reader([text.replace("`", '"').replace("\n", " ")], delimiter="."))))
 
 
@@ -45,7 +45,7 @@ class Driver(ABC):
 
     dialect: sa.Dialect
     quote: ClassVar[bool | None] = True
-    """None leaves it to the dialect."""
+    """Whether names are always quoted. None leaves it to the dialect."""
     server_timeout: ClassVar[bool] = False
     """Whether the server itself ends a query that runs too long."""
     loose_types: ClassVar[bool] = False
@@ -53,7 +53,7 @@ class Driver(ABC):
     copies_expressions: ClassVar[bool] = False
     """Whether it computes a subquery's column anew for each place that uses it."""
     prefers_full_join: ClassVar[bool] = False
-    """Where a full and a left join give the same rows."""
+    """Whether to use a full join where a left join would give the same rows."""
     outer_joins_give_null = True
     """Whether an outer join fills the columns of an unmatched row with NULL, as standard SQL does."""
 
@@ -67,11 +67,11 @@ class Driver(ABC):
 
     @abstractmethod
     def batches(self, query: Query) -> Iterator[pa.Table]:
-        """At least one, even if empty. A column's type may differ between them."""
+        """The query's rows in batches: at least one, even if empty. A column's type may differ among them."""
 
     @abstractmethod
     def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
-        """Of a table, or else of a query. Reads no row."""
+        """The kind of each column of a table, or else of a query. It reads no row."""
 
     @abstractmethod
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
@@ -83,10 +83,10 @@ class Driver(ABC):
 
     @abstractmethod
     def close(self) -> None:
-        """Also after a failure, even of `connect`."""
+        """End the connection. It is also called after a failure, even of `connect`."""
 
     def sever(self) -> None:
-        """From another thread, end a call that an interruption did not, where the driver has no timeout."""
+        """Cut the connection from another thread, to end a call that outlasted `interrupt`."""
         return
 
     def stamp(self, table: TableName) -> Stamp | None:
@@ -102,7 +102,7 @@ class Driver(ABC):
         return ".".join(preparer.quote(sa.quoted_name(part, self.quote)) for part in table.parts)
 
     def readable(self, column: Expression, kind: Kind) -> Expression:
-        """In a type that arrives intact."""
+        """The column in a type that arrives intact."""
         if kind == "decimal":
             return self.as_double(column)
         return self.as_text(column) if kind in ("json", "other") else column
@@ -120,14 +120,14 @@ class Driver(ABC):
         return sa.cast(sa.cast(value, sa.Integer) if kind == "boolean" else value, sa.Double)
 
     def parsed_number(self, text: Expression) -> Expression:
-        """Of text that is a number, though perhaps too large for a double."""
+        """Text as a double. The text is a number, though perhaps too large for a double."""
         return self.as_double(text)
 
     def matches(self, text: Expression, pattern: str) -> Expression:
         return text.regexp_match(pattern)
 
     def exactly(self, text: Expression) -> Expression:
-        """So that it equals only the same characters, whatever the column's collation."""
+        """Text that equals only the same characters, whatever the column's collation."""
         return text
 
     def time_literal(self, time: datetime) -> Expression:
@@ -138,11 +138,11 @@ class Driver(ABC):
         return sa.type_coerce(column, sa.JSON)[tuple(keys)].as_string()  # type: ignore[no-any-return]
 
     def seconds(self, timestamp: Expression) -> Expression:
-        """Since 1970, taking a time with no zone as UTC."""
+        """A timestamp as seconds since 1970, taking a time with no zone as UTC."""
         return sa.extract("epoch", timestamp)
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
-        """The same of text, in ISO 8601 or a strptime pattern. None if the database cannot parse it."""
+        """Text in ISO 8601 or a strptime pattern as seconds since 1970. None if the database cannot."""
         return None
 
     @abstractmethod
@@ -155,7 +155,7 @@ class Driver(ABC):
 
 
 def share_of_range(bigint: Expression) -> Expression:
-    """From 0 for the least signed 64-bit integer to 1 for the greatest."""
+    """A signed 64-bit integer as a double, from 0 for the least to 1 for the greatest."""
     return sa.cast(bigint, sa.Double) * sa.literal_column(repr(2.0**-64)) + sa.literal_column("5e-1")
 
 
@@ -168,7 +168,7 @@ def every_column(source: sa.FromClause, names: Sequence[str] = ()) -> Query:
 
 
 def existing_file(url: sa.URL, directory: Path) -> Path:
-    """Checked first, because opening a mistyped path would create it."""
+    """The path of the URL's file, which must exist: opening a mistyped path would create it."""
     path = (directory / Path((url.database or "").removeprefix("file:")).expanduser()).absolute()
     if not path.is_file():
         scheme = url.get_backend_name()
@@ -180,7 +180,7 @@ def existing_file(url: sa.URL, directory: Path) -> Path:
 
 
 def grouped(pairs: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
-    """From (index, column) pairs, the columns of each index."""
+    """The columns of each index, from (index, column) pairs."""
     indexes: dict[str, tuple[str, ...]] = {}
     for index, column in pairs:
         indexes[index] = (*indexes.get(index, ()), column)
@@ -211,7 +211,7 @@ MYSQL_DIRECTIVES = {
     "%A": "%W",
     "%M": "%i",
 }
-"""Trino's too."""
+"""MySQL's and Trino's spelling of each strptime directive."""
 
 
 def translate(pattern: str, directives: Mapping[str, str], literal: Callable[[str], str] = str) -> str:

@@ -65,7 +65,7 @@ class DuckDB(Driver):
         }
 
     def indexes(self, table: TableName) -> None:
-        """It skips blocks of rows by their least and greatest values, with no index."""
+        """None: DuckDB skips blocks of rows by their least and greatest values, with no index."""
 
     def interrupt(self) -> None:
         self._connection.interrupt()

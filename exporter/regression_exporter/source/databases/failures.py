@@ -34,7 +34,7 @@ _FIXES = {
 
 
 def explain(error: BaseException | None, url: sa.URL, *, connecting: bool, key: str | None) -> str:
-    """`key` names what was being read in the config, if that is known."""
+    """The message for an error. `key` is the config key of what was being read, if that is known."""
     if isinstance(error, EvaluationError):
         return str(error)
     cause = getattr(error, "orig", None) or error

@@ -24,7 +24,7 @@ _HASHES: dict[str, Callable[..., Expression]] = {
 
 
 class Generic(Driver):
-    """It never commits. Only the user's grants can keep a `query` from writing where there is no rollback."""
+    """A driver for any dialect. It never commits, but with no rollback only grants stop a `query` writing."""
 
     quote: ClassVar[bool | None] = None
     _connection: sa.Connection
@@ -65,7 +65,7 @@ class Generic(Driver):
         return None
 
     def interrupt(self) -> None:
-        """The DB-API has no way to cancel, but most drivers have one of these."""
+        """Stop the running query. The DB-API has no way to, but most drivers have one of these."""
         connection = self._connection.connection.dbapi_connection
         for owner, method in ((self._cursor, "cancel"), (connection, "cancel"), (connection, "interrupt")):
             with suppress(AttributeError):

@@ -58,7 +58,7 @@ _CASTS = {
 
 
 class _Compiler(MySQLCompiler):
-    """Casts to DOUBLE, which SQLAlchemy leaves out unless it has itself asked the server for its version."""
+    """A compiler that casts to DOUBLE, which SQLAlchemy skips unless it has seen the server's version."""
 
     def visit_typeclause(self, typeclause: Any, type_: Any = None, **options: Any) -> str | None:
         if isinstance(typeclause.type, sa.Double):
@@ -230,13 +230,13 @@ def _typed(text: pa.ChunkedArray, kind: Kind) -> pa.ChunkedArray:
 
 
 def _hash(values: Sequence[Expression]) -> Expression:
-    """Of 60 bits. CRC32 is quicker, but linear and short, and MySQL has had no MD5 since 9.6."""
+    """A 60-bit hash. CRC32 is quicker, but linear and short, and MySQL has had no MD5 since 9.6."""
     row = sa.func.concat_ws(",", *map(_as_bytes, values))
     return sa.cast(sa.func.conv(sa.func.left(sa.func.sha2(row, 256), 15), 16, 10), sa.BigInteger)
 
 
 def _as_bytes(value: Expression) -> Expression:
-    """Free of collations. A point holds a float's own bytes, and is far quicker to make than its digits."""
+    """A value as bytes, free of collations. A float goes into a point, far quicker than into digits."""
     if isinstance(value.type, sa.Double):
         return sa.func.ifnull(sa.cast(sa.func.point(value, 0), sa.LargeBinary), "NULL")
     return sa.func.quote(sa.cast(value, sa.LargeBinary))

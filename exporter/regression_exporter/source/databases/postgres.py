@@ -91,7 +91,7 @@ class Postgres(Driver):
         self._values(sa.select(*(sa.func.set_config(name, str(to), True) for name, to in settings.items())))
 
     def _libpq_url(self) -> str:
-        """With every part as an option, since libpq's errors quote a URL that it cannot parse."""
+        """The URL with every part as an option, since libpq's errors quote a URL that it cannot parse."""
         patience = max(2, min(math.ceil(self.timeout), 3600))
         options: dict[str, Any] = {
             "application_name": APPLICATION,
@@ -206,7 +206,10 @@ def _kind(field: pa.Field) -> Kind:
 
 
 def _is_json(text: Expression) -> Expression:
-    """A cast of broken text would fail the whole query. So reduce values to a mark until one is left."""
+    """Whether text is JSON, since a cast of broken text would fail the whole query.
+
+    `IS JSON` needs PostgreSQL 16, so values are reduced to a mark until one is left.
+    """
     string, value = "\x01", "\x02"
     any_value = f"[{string}{value}]"
     member = f"{string}:{any_value}"

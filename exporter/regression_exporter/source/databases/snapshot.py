@@ -23,7 +23,7 @@ _GRACE = 1.0  # seconds for a server to report its own timeout, or to take a can
 
 
 class Snapshot:
-    """Every failure is an EvaluationError that holds no secret, and ends the snapshot's use.
+    """A driver's transaction. Every failure is an EvaluationError that holds no secret, and ends its use.
 
     The driver runs on a thread of its own, since a call into it cannot be broken off when the server has gone
     silent. That also lets it fetch one batch while the caller converts the last.
@@ -41,7 +41,7 @@ class Snapshot:
         self._abandoned = False
 
     def batches(self, query: Query) -> Iterator[pa.Table]:
-        """At least one, even if empty."""
+        """The query's rows in batches: at least one, even if empty."""
         self._connect()
         batches, started = self.driver.batches(query), time.monotonic()
         coming = self._submit(lambda: next(batches, None))
@@ -74,7 +74,7 @@ class Snapshot:
         return value
 
     def cancel(self) -> None:
-        """From any thread."""
+        """Make the running call and all later ones fail. Any thread may call it."""
         with suppress(Exception):  # twice
             self._cancelled.set_result(None)
         self._interrupt()
@@ -144,7 +144,7 @@ class Snapshot:
         raise EvaluationError(explain(future.exception(), driver.url, connecting=connecting, key=key))
 
     def _interrupt(self) -> None:
-        """Insists, because a driver forgets an interruption that comes just before its query starts."""
+        """Stop the running call. It repeats: a driver forgets an interruption just before a query starts."""
         running = self._latest
         if running is None or running.done():
             return

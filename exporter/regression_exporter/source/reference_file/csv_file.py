@@ -86,7 +86,7 @@ def read_csv(path: Path, settings: Settings) -> pa.Table:
 
 
 def _data_rows(columns: dict[str, pa.ChunkedArray], header: _Header) -> pa.Table:
-    """Without empty rows, and without the header again where two files were joined."""
+    """The rows that are not empty, nor the header again where two files were joined."""
     empty = _all(pc.equal(text, "") for text in columns.values())
     repeated = _all(pc.equal(text, header.names[int(name)].strip()) for name, text in columns.items())
     table = pa.table(columns).filter(pc.invert(pc.or_(empty, repeated)))
@@ -125,7 +125,7 @@ _REWRITES = [
 
 
 def with_iso_dates(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """2026/9/1, 1 Sep 2026 and September 1, 2026 become 2026-09-01. 01/09/2026 is left, to be refused."""
+    """The text with dates such as 2026/9/1 and 1 Sep 2026 in ISO 8601. 01/09/2026 is left to be refused."""
     if pc.all(pc.match_substring_regex(text, r"^\d{4}-\d\d-\d\d($|.\d\d)")).as_py():
         return text
     for pattern, replacement in _REWRITES:

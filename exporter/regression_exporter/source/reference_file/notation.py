@@ -28,7 +28,7 @@ _POINT, _COMMA = _Notation(".", ","), _Notation(",", ".")
 
 
 def in_plain_notation(columns: dict[str, pa.ChunkedArray], separator: str) -> dict[str, pa.ChunkedArray]:
-    """One notation must fit every number in the file. Text without a digit is left to count as invalid."""
+    """The columns with numbers like 1234.5. One notation must fit all; text with no digit is left alone."""
     misfits: dict[_Notation, str] = {}
     doubtful = None
     marks = "[,]" if separator != ";" else "[.,]"  # where a comma separates fields, 1.234 is no thousand
