@@ -5,10 +5,10 @@ import re
 from urllib.request import urlopen
 
 import yaml
-from regression_dashboards.alerts import ALERTS
 
 from alerts.receiver import Receiver
 from alerts.rule_cases import DEPLOY, RULES
+from regression_dashboards.rules import RULES as ALERTS
 from support.command import COMMAND, write_config
 from support.processes import Server, eventually, program
 from support.prometheus import Prometheus, scraping
@@ -63,7 +63,8 @@ def grafana_gets_its_numbers(prometheus):
         [prometheus.query(query["model"]["expr"]) for query in rule["data"] if "expr" in query["model"]]
         for rule in rules["groups"][0]["rules"]
     ]
-    assert [value for [(_, value)] in answers[0][:3]] == [1, 12.5, 5]
+    [[raised], [(names, _)], [(_, value)], [(_, limit)]] = answers[0][:4]
+    assert (raised[1], names["subject"], value, limit) == (1, "mae", 12.5, 5)
     return all(all(lookups) for _, *lookups in answers)
 
 

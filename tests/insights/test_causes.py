@@ -13,11 +13,13 @@ from insights.simulation import (
     prepared,
     rate,
     result_of,
+    results_of,
     scaled,
     settings_of,
     with_errors,
 )
 from regression_exporter import evaluate, limits, to_prometheus
+from regression_exporter.config import Model
 from regression_exporter.stats.insights.causes.slices import roundest
 
 SETTINGS = settings_of(features=FEATURES)
@@ -130,7 +132,12 @@ def test_a_slice_that_worsened_is_no_cause_when_mae_did_not_rise(frame, referenc
 
 def test_the_version_that_is_the_reference_gets_no_cause(frame, reference):
     frame = scaled(frame, frame.city == "Lyon", 3)
-    assert result_of(frame, reference, SETTINGS, reference_version="default").causes == ()
+    keys = {"database": "", "table": "t", "timestamp": "ts", "version": "version", "name": "m"}
+    keys = SETTINGS.model_dump(include={"prediction", "actual", "features"}) | keys
+    model = Model(**keys, reference={"version": "a"}, detail="summary")
+    both = pd.concat([frame.assign(version=name) for name in "ab"])
+    results = results_of(both, reference.assign(version="a"), model)
+    assert results["a"].causes == () != results["b"].causes
 
 
 def test_a_rare_level_is_not_named(frame, reference):

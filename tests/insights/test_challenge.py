@@ -114,9 +114,11 @@ def test_no_verdict_on_errors_that_overflow():
 def test_the_champion_is_the_named_one_else_the_reference_else_the_busiest():
     frame, unnamed = versions("canary"), settings_of(version="version")
     assert champions(frame, unnamed) == {"a": None, "b": "a"}
-    assert champions(frame, unnamed, reference_version="b") == {"a": "b", "b": None}
     assert champions(frame, model_with({"version": "b"}, version="version")) == {"a": "b", "b": None}
-    assert champions(frame, SETTINGS, reference_version="b") == {"a": None, "b": "a"}
+    assert champions(frame, model_with({"version": "b"}, version="version", champion="a")) == {
+        "a": None,
+        "b": "a",
+    }
     assert champions(frame[frame.version == "a"], unnamed) == {"a": None}
 
 
@@ -141,8 +143,8 @@ def test_another_column_of_predictions_is_a_paired_champion():
 def test_a_sampled_split_has_the_exact_difference():
     frame, samples = versions("split"), {}
     for name, data in by_version(rows_of(frame, SETTINGS), SETTINGS).items():
-        totals = measuring.totals(Dataset(data.rows), Scored(data.rows, SETTINGS), SETTINGS)
-        sample = replace(data, rows=data.rows.take(slice(None, None, 4)), totals=totals)
+        totals, _ = measuring.add_up(Dataset(data.rows), Scored(data.rows, SETTINGS), SETTINGS)
+        sample = replace(data, rows=data.rows.take(slice(None, None, 4)), totals=totals, sampled_ratio=0.25)
         samples[name] = WindowRows(sample, sample)
     challenge = evaluate_window(SETTINGS, "1d", samples, {})[1].challenge
     assert challenge[:4] == pytest.approx(challenge_of(frame)[:4])

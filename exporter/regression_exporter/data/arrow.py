@@ -104,4 +104,7 @@ def to_numpy(values: pa.Array, dtype: type[_Scalar], missing: float = 0) -> NDAr
 
 
 def from_numpy(values: NDArray[Any]) -> pa.Array:
-    return pa.Array.from_dlpack(np.ascontiguousarray(values))
+    # DLPack takes only a plain stride, which a copy has and an empty array lacks.
+    return (
+        pa.Array.from_dlpack(values.copy()) if len(values) else pa.nulls(0, pa.from_numpy_dtype(values.dtype))
+    )

@@ -44,8 +44,6 @@ class ColumnDrift:
     detected: bool | None = None
     jumped: dict[str, bool | None] = field(default_factory=dict)
     """Of the `missing` and `unseen` shares. Empty for the target, whose NULLs are labels yet to come."""
-    continuous: bool = False
-    """Whether the reference holds numbers, and more than a few distinct ones."""
 
 
 def measure_drift(
@@ -61,7 +59,6 @@ def measure_drift(
     def measure(name: str) -> ColumnDrift:
         column = column_of(window.rows_for(name, settings), name, settings)
         drift = _compare(reference.columns[name], column, roles[name], choices[name], settings.min_rows, gain)
-        drift = replace(drift, continuous=reference.columns[name].column.continuous)
         if drift.role == "target":
             return drift
         return replace(

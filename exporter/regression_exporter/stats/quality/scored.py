@@ -68,11 +68,8 @@ class Scored:
         return np.square(value)
 
     def divide(self, numerator: Floats, denominator: Floats) -> Floats:
-        quotient = numerator / denominator
-        quotient[denominator == 0] = np.nan
-        return quotient
+        return numerator / np.where(denominator == 0, np.nan, denominator)
 
     def log1p(self, value: Floats) -> Floats:
-        logarithm: Floats = np.log1p(value)
-        logarithm[value <= -1] = np.nan
+        logarithm: Floats = np.log1p(np.where(value > -1, value, np.nan))
         return logarithm
