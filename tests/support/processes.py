@@ -26,13 +26,15 @@ def free_port():
 
 
 def eventually(check, timeout=60, every=0.1):
-    """Return the first true result of `check`, which may raise until then."""
+    """Return the first true result of `check`, which may raise until then, but not for a mistake in it."""
     deadline = time.monotonic() + timeout
     while True:
         try:
             result = check()
             assert result, f"still {result!r} after {timeout} s"
             return result
+        except (NameError, TypeError, AttributeError, ImportError):
+            raise
         except Exception:
             if time.monotonic() > deadline:
                 raise
