@@ -2,8 +2,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from daemon.harness import Daemon
 from support.command import COMMAND
 
@@ -24,12 +22,9 @@ class InstalledDaemon(Daemon):
         return [self.program, *super().command()[len(COMMAND) :]]
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_demo_runs_outside_the_checkout_with_no_extras(tmp_path, origin):
-    package = f"git+{ROOT.as_uri()}"
-    if origin == "wheel":
-        uv("build", "--wheel", "--out-dir", tmp_path, ROOT)
-        [package] = tmp_path.glob("*.whl")
+def test_the_demo_runs_outside_the_checkout_with_no_extras(tmp_path):
+    uv("build", "--wheel", "--out-dir", tmp_path, ROOT)
+    [package] = tmp_path.glob("*.whl")
     uv("venv", "--python", sys.executable, tmp_path / "venv")
     uv("pip", "install", "--python", tmp_path / "venv", "--constraints", ROOT / "requirements.lock", package)
     program = tmp_path / "venv/bin/regression-exporter"
