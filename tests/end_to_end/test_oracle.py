@@ -1,4 +1,4 @@
-"""Real public data through `once`, against Evidently 0.1.57, scikit-learn and SciPy.
+"""Seeded and public data through `once`, against Evidently 0.1.57, scikit-learn and SciPy.
 
 Where docs/statistics.md lists a difference from Evidently, the right value is worked out here with pandas.
 """
@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 from support.command import once, write_config
-from support.oracle import CASES, oracle
+from support.oracle import PUBLIC, SEEDED, oracle
 
 TESTS = {
     "K-S p_value": "ks",
@@ -22,15 +22,16 @@ TESTS = {
     "Jensen-Shannon distance": "jensenshannon",
 }
 GROUPS = {"under": "underestimation", "majority": "majority", "over": "overestimation"}
+KINDS = ("sqlite", "postgresql")
+# One database for each seeded case, to save time: source/test_oracle.py reads both from all of them.
+LOADS = [*zip(KINDS, SEEDED, strict=True), *((kind, name) for name in PUBLIC for kind in KINDS)]
 
 
 def same(expected):
     return pytest.approx(np.nan if expected is None else expected, rel=1e-9, abs=1e-12, nan_ok=True)
 
 
-@pytest.fixture(
-    scope="module", params=[(kind, name) for name in CASES for kind in ("sqlite", "postgresql")], ids="-".join
-)
+@pytest.fixture(scope="module", params=LOADS, ids="-".join)
 def loaded(request, tmp_path_factory, postgres):
     kind, name = request.param
     case, directory = oracle(name), tmp_path_factory.mktemp(name)
@@ -195,15 +196,32 @@ def test_evidentlys_other_tests_where_a_cell_is_a_value(run, test):
     assert {name: scores[name] for name in expected} == same(expected)
 
 
-def test_shuffled_rows_have_no_drift_and_the_tutorials_model_decays(tmp_path):
-    def verdicts(name):
-        case = oracle(name)
-        with closing(sqlite3.connect(tmp_path / f"{name}.db")) as connection:
-            case.rows.to_sql("rows", connection, index=False)
-        for window in case.windows:
-            config = write_config(tmp_path, case.model(window, table="rows"), database=f"sqlite:///{name}.db")
-            metrics = once(config, window["end"])
-            yield metrics("drift_share_ratio"), metrics("quality_degraded")
+def verdicts(directory, name):
+    case = oracle(name)
+    with closing(sqlite3.connect(directory / f"{name}.db")) as connection:
+        case.rows.to_sql("rows", connection, index=False)
+    for window in case.windows:
+        config = write_config(directory, case.model(window, table="rows"), database=f"sqlite:///{name}.db")
+        metrics = once(config, window["end"])
+        yield metrics("drift_share_ratio"), metrics("quality_degraded")
 
-    assert list(verdicts("abalone_no_drift")) == [(0, 0)] * 3
-    assert [degraded for _, degraded in verdicts("bike_tutorial")] == [1] * 3
+
+def test_shuffled_rows_have_no_drift_and_the_tutorials_model_decays(tmp_path):
+    assert list(verdicts(tmp_path, "abalone_no_drift")) == [(0, 0)] * 3
+    assert [degraded for _, degraded in verdicts(tmp_path, "bike_tutorial")] == [1] * 3
+
+
+@pytest.mark.parametrize("name", SEEDED)
+def test_the_quiet_window_is_quiet_and_the_drifted_one_is_found(tmp_path, name):
+    quiet, (share, degraded), _ = verdicts(tmp_path, name)
+    assert quiet == (0, 0)
+    assert share >= 0.5
+    assert degraded == 1
+
+
+def test_the_seeded_cases_hold_both_answers_of_each_of_evidentlys_default_tests():
+    drifts = [window["evidently"]["data_drift"] for name in SEEDED for window in oracle(name).windows]
+    columns = [column for drift in drifts for column in drift.values() if isinstance(column, dict)]
+    assert {(column["stattest_name"], column["drift_detected"]) for column in columns} == {
+        (test, detected) for test in TESTS for detected in (False, True)
+    }

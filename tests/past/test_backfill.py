@@ -26,15 +26,15 @@ def identity(labels):
     return frozenset(item for item in labels.items() if item[1])
 
 
-def test_the_bike_months_read_back_from_prometheus_as_once_gives_them(tmp_path):
-    config = oracle_config(tmp_path, "bike_tutorial")
-    months = ["--from", "2011-01-01", "--to", "2011-02-28", "--step", "2d"]
+def test_two_months_read_back_from_prometheus_as_once_gives_them(tmp_path):
+    config = oracle_config(tmp_path, "seeded_small")
+    months = ["--from", "2024-01-01", "--to", "2024-02-28", "--step", "2d"]
     history = backfilled(config, *months, "--label", "job=j")
     prometheus = Prometheus()
     blocks = ("tsdb", "create-blocks-from", "openmetrics", "--max-block-duration=744h")
     promtool(*blocks, tmp_path / "history.om", prometheus.data)
     with prometheus:
-        for at in ("2011-01-09T00:00:00Z", "2011-02-08T00:00:00Z", "2011-02-28T00:00:00Z"):
+        for at in ("2024-01-09T00:00:00Z", "2024-02-08T00:00:00Z", "2024-02-28T00:00:00Z"):
             expected = {
                 identity({**s.labels, "__name__": s.name, "job": "j"}): s.value
                 for name, samples in once(config, at).samples.items()
@@ -47,7 +47,7 @@ def test_the_bike_months_read_back_from_prometheus_as_once_gives_them(tmp_path):
             assert {key: found.pop(key) for key in expected} == pytest.approx(expected, rel=1e-9, nan_ok=True)
             assert all(map(math.isnan, found.values()))
         [(_, stored)] = prometheus.query(
-            "sum(count_over_time(regression_mae[90d]))", time="2011-03-01T00:00:00Z"
+            "sum(count_over_time(regression_mae[90d]))", time="2024-03-01T00:00:00Z"
         )
     assert stored == 30 == len(next(v for name, v in history.items() if name.startswith("regression_mae{")))
 

@@ -1,4 +1,4 @@
-"""Public data sets give the same rows, and scikit-learn's numbers, from every database."""
+"""Seeded and public data sets give the same rows, and scikit-learn's numbers, from every database."""
 
 from datetime import UTC
 
