@@ -13,9 +13,8 @@ import psutil
 from prometheus_client import generate_latest, start_http_server
 from prometheus_client.parser import text_string_to_metric_families
 
-from regression_exporter.daemon.clock import Clock
 from regression_exporter.daemon.metrics_page import MetricsPage
-from regression_exporter.daemon.publication import Publication
+from regression_exporter.daemon.publication import Clock, Publication
 from regression_exporter.monitor import Monitor
 from regression_exporter.refresh import refresh as refresh_once
 from support.command import COMMAND, Metrics

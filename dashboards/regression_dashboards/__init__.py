@@ -3,7 +3,7 @@
 from typing import Any
 
 from .boards import BOARDS
-from .options import Options
+from .links import Options
 
 __all__ = ["Options", "dashboards"]
 

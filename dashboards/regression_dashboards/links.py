@@ -1,5 +1,6 @@
-"""The addresses that alerts, bookmarks and other dashboards rely on. They must not change."""
+"""Addresses: those that alerts and bookmarks rely on, which must not change, and an installation's own."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -48,3 +49,13 @@ TARGET_DRIFT = PanelLink(Uid.TARGET_DRIFT, 1)
 FEATURE_DRIFT = PanelLink(Uid.FEATURE_DRIFT, 1)
 MISSING_AND_UNSEEN = PanelLink(Uid.FEATURE_DRIFT, 2)
 SEGMENTS = PanelLink(Uid.SEGMENTS, 1)
+
+
+@dataclass(frozen=True)
+class Options:
+    datasource_uid: str = "prometheus"
+    """The Prometheus data source that the dashboards open with."""
+    exporter_url: str = "http://localhost:19780"
+    """The exporter as a browser reaches it, for links to the served report."""
+    lookback: str = "65m"
+    """How far back a panel looks for a sample: a little more than the step of backfilled history."""

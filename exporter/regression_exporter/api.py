@@ -43,7 +43,7 @@ class Evaluation(PlainEvaluation):
         `segment` is (column, value). `sections` is "short" or a list of names. Without `rows`, the page
         holds only aggregates.
         """
-        from .outputs.report.html import render_html
+        from .outputs.report.pages import render_html
 
         view = view_of(self, Selection(window, version, segment), single_rows=rows)
         return _delivered(render_html(view, [sections] if isinstance(sections, str) else sections), path)

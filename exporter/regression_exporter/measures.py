@@ -33,7 +33,7 @@ class Columns(Protocol):
 class Term(NamedTuple):
     per_row: Callable[[Columns], Any]
     spread: bool = True
-    """Whether more than its mean is needed. A spread costs a database three more aggregates."""
+    """Whether more than its mean is needed. A spread costs three more aggregates."""
 
 
 TERMS = {

@@ -32,6 +32,10 @@ class Moments(NamedTuple):
         return cls(len(values), float(values[0] + shift), float(squares), float(values.max()))
 
     @classmethod
+    def mean_of(cls, values: NDArray[np.float64]) -> Self:
+        return cls(len(values), ratio(values.sum(), len(values)))
+
+    @classmethod
     def from_sums(cls, size: float, total: float, squares: float) -> Self:
         """From the plain sums of the values and of their squares."""
         mean = ratio(total, size)

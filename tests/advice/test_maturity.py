@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from regression_exporter.advice.maturity import maturity_of
+from regression_exporter.advice.arrivals import maturity_of
 from regression_exporter.advice.sampling import LABEL
 
 

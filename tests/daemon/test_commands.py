@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from daemon.harness import Daemon, Sqlite, model
-from regression_exporter.daemon.shard import Shard
+from regression_exporter.daemon.exporter import Shard
 from regression_exporter.daemon.web.server import bind
 from regression_exporter.errors import ConfigError
 from support.command import COMMAND, Metrics, cli, write_config

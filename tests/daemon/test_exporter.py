@@ -9,15 +9,14 @@ import pytest
 
 from daemon import functions
 from daemon.harness import Sqlite, model
-from regression_exporter import limits, pace
+from regression_exporter import limits
 from regression_exporter.config import load_config
 from regression_exporter.daemon import publication
-from regression_exporter.daemon.clock import Clock
-from regression_exporter.daemon.exporter import Exporter
+from regression_exporter.daemon.exporter import Exporter, Shard
+from regression_exporter.daemon.publication import Clock
 from regression_exporter.daemon.scheduler import AT_ONCE
-from regression_exporter.daemon.shard import Shard
 from regression_exporter.daemon.web import reports
-from regression_exporter.daemon.web.work_queue import Refusal
+from regression_exporter.daemon.web.access import Refusal
 from support.command import Metrics, write_config
 from support.processes import eventually
 
@@ -204,7 +203,7 @@ def test_results_that_cannot_be_rendered_are_a_failure_that_repeats_no_secret(st
 
 def test_reports_of_the_past_get_only_a_share_of_the_databases_time(start, configured, monkeypatch):
     monkeypatch.setattr(reports, "BURST_SECONDS", 0)
-    monkeypatch.setattr(pace, "DATABASE_SHARE", 1e-6)
+    monkeypatch.setattr(reports, "DATABASE_SHARE", 1e-6)
     served = reports.Reports(start(configured(model("a"), interval="1h")), rows=False)
 
     def ask(day):

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from daemon.harness import model
 from regression_exporter.config import Model, validate
 from regression_exporter.data.dataset import Cost
-from regression_exporter.pace import Pace
-from regression_exporter.refresh import Refresh
+from regression_exporter.refresh import Pace, Refresh
 
 
 def pace_after(*busy, pushed_down=False, **keys):

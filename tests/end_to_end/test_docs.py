@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from regression_exporter.config import Config, Model, load_config
-from regression_exporter.outputs.prometheus.manual import manual
+from regression_exporter.outputs.prometheus.catalogue import manual
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -12,8 +12,8 @@ from past.tables import COLUMNS, HOUR, START, config_of, orders, period, replaye
 from regression_exporter import evaluate, to_prometheus
 from regression_exporter.config import load_config
 from regression_exporter.outputs.alerts import ALERTS
-from regression_exporter.outputs.report.status_page import render_status
-from regression_exporter.pace import refresh_once
+from regression_exporter.outputs.report.pages import render_status
+from regression_exporter.refresh import refresh_once
 from report.orders import text_of
 from support.command import Metrics, cli, once
 

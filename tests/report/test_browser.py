@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from regression_exporter.api import evaluate
-from regression_exporter.outputs.report.sections import TITLES
+from regression_exporter.outputs.report.pages import TITLES
 from report.orders import KEYS, against_reference, orders, sections_of
 
 SCATTER = "[data-chart=scatter]"

@@ -8,7 +8,7 @@ from pytest import approx
 
 from regression_exporter.api import evaluate
 from regression_exporter.outputs.report.charts import chart_data
-from regression_exporter.outputs.report.sections import TITLES
+from regression_exporter.outputs.report.pages import TITLES
 from report.orders import KEYS, orders
 
 

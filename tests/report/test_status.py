@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from regression_exporter.config import Model, validate
-from regression_exporter.outputs.report.status_page import render_status
+from regression_exporter.outputs.report.pages import render_status
 from regression_exporter.outputs.status import Attempt, ModelStatus
 from report.orders import against_reference, orders, text_of
 

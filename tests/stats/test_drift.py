@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
 from regression_exporter import EvaluationError
-from regression_exporter.stats.drift import distances
+from regression_exporter.stats.drift import scores
 from stats.frames import drift, measure
 
 N = None
@@ -39,10 +39,8 @@ def large_samples(draw):
 def test_fast_distances_equal_scipys(a, b):
     a, b = np.sort(a), np.sort(b)
     with np.errstate(all="ignore"):
-        assert distances.ks_statistic(a, b) == approx(
-            stats.ks_2samp(a, b, method="asymp").statistic, abs=1e-12
-        )
-    assert distances.wasserstein(a, b) == approx(stats.wasserstein_distance(a, b), rel=1e-9, abs=1e-9)
+        assert scores.ks_statistic(a, b) == approx(stats.ks_2samp(a, b, method="asymp").statistic, abs=1e-12)
+    assert scores.wasserstein(a, b) == approx(stats.wasserstein_distance(a, b), rel=1e-9, abs=1e-9)
 
 
 @given(st.lists(st.sampled_from("abcde"), min_size=1), st.lists(st.sampled_from("cdefg"), min_size=1))

@@ -10,8 +10,7 @@ from grafana_foundation_sdk.builders import dashboard
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from grafana_foundation_sdk.models import dashboard as models
 
-from ..links import PanelLink, Uid, Variable
-from ..options import Options
+from ..links import Options, PanelLink, Uid, Variable
 from ..panels.base import DATASOURCE, Panel
 from ..queries.variables import CHOICES
 

@@ -1,8 +1,7 @@
 """Feature drift and data quality."""
 
 from .. import links
-from ..links import Uid, Variable
-from ..options import Options
+from ..links import Options, Uid, Variable
 from ..panels import Axis, Column, bars, lines, notices, table
 from ..panels.base import NEEDS_REFERENCE, NEEDS_RESULT, RATIO
 from ..queries import drift, plots

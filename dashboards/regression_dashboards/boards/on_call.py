@@ -1,8 +1,7 @@
 """Every model at a glance."""
 
 from .. import links
-from ..links import Uid
-from ..options import Options
+from ..links import Options, Uid
 from ..panels import Column, alert_list, lines, style, table
 from ..panels.base import NEEDS_REFERENCE, RATIO
 from ..queries import status

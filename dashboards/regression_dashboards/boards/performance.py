@@ -1,13 +1,12 @@
 """The regression performance report, over time."""
 
 from .. import links
-from ..links import Uid, Variable
-from ..options import Options
+from ..links import Options, Uid, Variable
 from ..panels import lines, notices, stat, style, timeline
 from ..panels.base import NEEDS_RESULT, RATIO
 from ..queries import plots, quality
 from ..queries.promql import both
-from . import error_bias, error_shape, insights
+from . import errors, insights
 from .board import SELECTION, Board, Layout, Line, linked
 
 _BANDS = (
@@ -101,8 +100,7 @@ def _layout(options: Options) -> Layout:
         *_headline(),
         *insights.causes(),
         *_in_time(),
-        *error_shape.layout(),
-        *error_bias.layout(),
+        *errors.layout(),
         *insights.outlook(),
     ]
 

@@ -1,8 +1,7 @@
 """Segments, and versions beside each other."""
 
 from .. import links
-from ..links import Uid, Variable
-from ..options import Options
+from ..links import Options, Uid, Variable
 from ..panels import Axis, Column, bars, lines, notices, style, table
 from ..panels.base import NEEDS_RESULT, NUMBER, RATIO
 from ..queries import segments

@@ -1,8 +1,7 @@
 """The target drift report, for the target, the prediction or both."""
 
 from .. import links
-from ..links import Uid, Variable
-from ..options import Options
+from ..links import Options, Uid, Variable
 from ..panels import Axis, bars, curves, lines, notices
 from ..panels.base import NEEDS_LABELS, NUMBER, Panel
 from ..queries import drift, plots

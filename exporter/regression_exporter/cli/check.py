@@ -29,7 +29,7 @@ def command(
     from ..advice.check import advise
     from ..outputs import digest, terminal
     from ..outputs.status import ModelStatus
-    from ..pace import refresh_once
+    from ..refresh import refresh_once
     from ..stats.findings import WORST_FIRST
 
     # The advice says whatever a warning would, and more.

@@ -53,7 +53,7 @@ def command(
         handle_early_signals()
         configure_logs(log_level, log_format)
     from ..demo.database import PostgresDemo, SqliteDemo
-    from ..demo.story import make_directory, story, write_config
+    from ..demo.simulation import make_directory, story, write_config
 
     orders = PostgresDemo(database) if database else SqliteDemo(directory / "demo.db")
     if not (feed_only and database):

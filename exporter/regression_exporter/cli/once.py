@@ -15,7 +15,7 @@ def command(config_file: ConfigFile, at: At = None) -> None:
     from ..config import load_config
     from ..outputs.prometheus.health import PROCESS, Process
     from ..outputs.prometheus.series import collect, merged, render, status_series
-    from ..pace import refresh_once
+    from ..refresh import refresh_once
 
     parts = [collect(PROCESS, Process(version("regression-exporter"), True, time.time()))]
     failed = False

@@ -47,8 +47,7 @@ def command(
     from ..files import replacing
     from ..monitor import Monitor, RowBudget
     from ..outputs.profile import render_json
-    from ..outputs.report.html import render_html
-    from ..outputs.report.sections import named_sections
+    from ..outputs.report.pages import named_sections, render_html
     from ..outputs.view import Selection, parse_segment, view_of
 
     config = chosen_config(config_file, model)

@@ -54,8 +54,8 @@ def command(
 ) -> None:
     """Refresh the models on a schedule, and serve /metrics and the reports. SIGHUP reloads the config."""
     handle_early_signals()
+    from ..daemon.exporter import Shard
     from ..daemon.process import Options, run
-    from ..daemon.shard import Shard
 
     configure_logs(log_level, log_format)
     hosts = allowed_hosts or ()

@@ -3,6 +3,6 @@ import json
 
 def command() -> None:
     """Print the config's JSON Schema, for editors."""
-    from ..config.json_schema import json_schema
+    from ..config.load import json_schema
 
     print(json.dumps(json_schema(), indent=2))

@@ -1,20 +1,39 @@
-"""The models of a config, kept fresh and published."""
+"""The models of a config that are this replica's, kept fresh and published."""
 
 import logging
+import re
 from dataclasses import replace
+from hashlib import sha256
 from importlib.metadata import version
+from typing import NamedTuple, Self
 
 from ..config import Config
+from ..errors import ConfigError
 from ..monitor import Monitor, RowBudget
 from ..outputs.prometheus.health import PROCESS, Process
 from ..outputs.prometheus.series import collect
 from ..outputs.status import ModelStatus
-from .clock import Clock
 from .job import Job
 from .metrics_page import Block, MetricsPage
-from .publication import Publication
+from .publication import Clock, Publication
 from .scheduler import Scheduler
-from .shard import Shard
+
+
+class Shard(NamedTuple):
+    number: int = 0
+    of: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+        if match is None or int(match[1]) >= int(match[2]):
+            raise ConfigError(f"--shard {text} is not I/N with I from 0 to N-1; two shards are 0/2 and 1/2")
+        return cls(int(match[1]), int(match[2]))
+
+    def holds(self, model_name: str) -> bool:
+        """Depends on the name alone, so that replicas agree while a new config rolls out."""
+        return int.from_bytes(sha256(model_name.encode()).digest()[:8]) % self.of == self.number
+
 
 READY_WITHIN = 60.0  # one hanging database must not keep the other models out of service
 STOP_SECONDS = 2.0

@@ -6,8 +6,7 @@ import threading
 from collections.abc import Iterable
 
 from ..monitor import Monitor
-from ..pace import Pace
-from ..refresh import Refresh, failure, refresh
+from ..refresh import Pace, Refresh, failure, refresh
 from .publication import Publication
 
 log = logging.getLogger(__name__)

@@ -13,9 +13,8 @@ from typing import NoReturn
 
 from ..config import load_config
 from ..errors import ExporterError
-from .clock import Clock
-from .exporter import STOP_SECONDS, Exporter
-from .shard import Shard
+from .exporter import STOP_SECONDS, Exporter, Shard
+from .publication import Clock
 from .web.access import Logins
 from .web.handlers import Site
 from .web.reports import Reports

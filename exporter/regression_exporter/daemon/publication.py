@@ -1,14 +1,27 @@
-"""What is served of one model. Each edition is built whole, then swapped in."""
+"""What is served of one model, and until when. Each edition is built whole, then swapped in."""
 
+import time
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from ..cached import cached
 from ..config import Model
 from ..outputs.prometheus.series import TOMBSTONE_SECONDS, Tombstones, status_series
 from ..outputs.status import ModelStatus
 from ..refresh import Refresh
-from .clock import Clock
 from .metrics_page import Block
+
+
+class Clock:
+    """The daemon's sense of time, which tests replace."""
+
+    def now(self) -> datetime:
+        """The wall clock, which may be set back."""
+        return datetime.now(UTC)
+
+    def steady(self) -> float:
+        """Seconds that only go forward, but that stop while a machine sleeps."""
+        return time.monotonic()
 
 
 @dataclass(frozen=True)

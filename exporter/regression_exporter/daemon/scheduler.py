@@ -11,7 +11,7 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from .. import pace
+from ..refresh import USUAL_INTERVAL
 from .job import Job
 
 log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ class Scheduler:
             delay = job.refresh(other.pace.load for other in neighbours if other is not job)
         except Exception:
             log.exception("could not publish a refresh", extra={"model": job.model.name})
-            delay = pace.USUAL_INTERVAL
+            delay = USUAL_INTERVAL
         with self._lock:
             del self._timers[job]
             if self.jobs.get(job.model.name) is job:

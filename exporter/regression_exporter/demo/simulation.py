@@ -1,9 +1,10 @@
-"""Orders of a food delivery service and two models' predictions, as a function of time alone."""
+"""The demo's story: a food delivery service's orders and two models, as a function of time alone."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from json import dumps
+from pathlib import Path
 from string import Template
 
 import numpy as np
@@ -11,6 +12,8 @@ import pandas as pd
 
 from ..data.periods import Period
 from ..data.rows import Floats
+from ..errors import ConfigError
+from ..files import replacing
 
 TABLE = "orders"
 LABELS = ("delivery_minutes", "prep_minutes", "delivered_at")
@@ -118,3 +121,41 @@ def _demand(hour: Floats) -> Floats:
     """Relative to the night: a peak at lunch and a higher one at dinner."""
     peaks: Floats = 2 * np.exp(-(((hour - 12) / 2) ** 2)) + 2.6 * np.exp(-(((hour - 19) / 2.5) ** 2))
     return 1 + peaks
+
+
+_OURS = (
+    "# `regression-exporter demo` rewrites this file when it starts. Remove this line to keep your edits.\n"
+)
+
+
+def make_directory(directory: Path) -> None:
+    try:
+        directory.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ConfigError(f"cannot make {directory}: {error.strerror}; choose another --directory") from None
+
+
+def write_config(path: Path, simulation: Simulation, database: str) -> None:
+    if not path.is_file() or path.read_bytes().startswith(_OURS.encode()):
+        with replacing(path) as file:
+            file.write(_OURS + simulation.config(database))
+
+
+def story(simulation: Simulation, config_file: Path, url: str) -> str:
+    drifted, degraded = _when(simulation.drift_start), _when(simulation.degradation_start)
+    return f"""
+A food delivery service predicts when each order arrives (delivery_eta) and is cooked (prep_time).
+  {drifted}  it widened its area: {DRIFTING_FEATURE} drifted, and the model coped.
+  {degraded}  road works began in {DEGRADED_CITY}: its ETAs have been too low since.
+prep_time is healthy. New orders and labels keep arriving.
+
+  Status    {url}/
+  Report    {url}/report?model=delivery_eta
+  Metrics   {url}/metrics
+  Config    {config_file}
+
+Press Ctrl+C to stop."""
+
+
+def _when(instant: datetime) -> str:
+    return f"{instant:%a %d %b %H:%M} UTC"

@@ -1,4 +1,4 @@
-"""The samples of a backfill."""
+"""The samples of a backfill, and their OpenMetrics text for promtool."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""The rows that all of a process's models may keep in memory together."""
+"""The rows that stay in memory, so that a refresh reads only what changed, and the budget for them."""
 
 import math
 from threading import Lock

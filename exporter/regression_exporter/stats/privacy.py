@@ -8,9 +8,8 @@ from ..data.sums import Counts, Errors
 from ..moments import NAN, Moments
 from .drift.evidence import Evidence
 from .drift.verdicts import ColumnDrift
-from .quality.bias import Bias
 from .quality.forecasts import IntervalQuality, QuantileQuality, Skill
-from .quality.measuring import Normality
+from .quality.measuring import Bias, Normality
 from .quality.segments import Segment
 from .quality.verdicts import Judgement
 from .results import Cause, Challenge, Estimate, WindowResult

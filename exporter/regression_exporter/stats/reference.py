@@ -13,8 +13,7 @@ from ..data.arrays import defined, quantiles
 from ..data.dataset import Dataset, WindowRows
 from ..data.rows import Floats
 from ..moments import NAN
-from . import alignment
-from .dependence import dependence_factor, run_length
+from .dependence import dependence_factor, gains, run_length, span_of
 from .drift.columns import NumberColumn, column_of
 from .drift.evidence import ReferenceColumn
 from .parallel import each
@@ -67,7 +66,7 @@ class PreparedReference:
         return self.tau(window_rows, _term, term)
 
     def alignment_gain(self, window: Dataset) -> float:
-        if (span := alignment.span_of(window)) is None:
+        if (span := span_of(window)) is None:
             return 1.0
         length, phase = span
         return float(self.remember(_gains, length)[phase])
@@ -98,4 +97,4 @@ def _term(reference: PreparedReference, name: str) -> Floats:
 
 
 def _gains(reference: PreparedReference, length: int) -> Floats:
-    return alignment.gains(reference.data.fresh.rows, length)
+    return gains(reference.data.fresh.rows, length)

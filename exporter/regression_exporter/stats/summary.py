@@ -8,7 +8,7 @@ import numpy as np
 
 from ..config import Settings
 from ..data.dataset import WindowRows
-from ..data.rows import MISSING, Rows
+from ..data.rows import MISSING
 from ..data.sums import Counts, Errors, SegmentTable
 from ..measures import MEASURES
 from ..moments import NAN, ratio
@@ -16,9 +16,8 @@ from . import user_functions
 from .correlation import Correlator
 from .parallel import each, started
 from .quality import forecasts, measuring
-from .quality.bias import Bias, categorical_bias, numeric_bias
 from .quality.forecasts import IntervalQuality, QuantileQuality, Skill
-from .quality.measuring import Normality
+from .quality.measuring import Bias, Normality, categorical_bias, numeric_bias
 from .quality.scored import Group, Scored
 
 Dependence = Callable[[str, int], float]
@@ -89,9 +88,7 @@ def summarize(
         groups=groups,
         bias=bias,
         correlations={role: correlations(role) for role in correlators},
-        missing_ratios={
-            name: _missing_ratio(data.rows_for(name, settings), name, settings) for name in settings.roles
-        },
+        missing_ratios=each(lambda name: _missing_ratio(data, name, settings), settings.roles, size),
         skill=forecasts.skill(scored, settings, reference_median),
         interval=forecasts.interval_quality(data.quality.rows, settings),
         quantiles=forecasts.quantile_quality(data.quality.rows, settings),
@@ -112,7 +109,7 @@ def _bias(name: str, scored: Scored, settings: Settings) -> Bias:
     return numeric_bias(scored.rows.numbers[name], scored, settings)
 
 
-def _missing_ratio(rows: Rows, name: str, settings: Settings) -> float:
-    categorical = name in settings.features.categorical
+def _missing_ratio(data: WindowRows, name: str, settings: Settings) -> float:
+    rows, categorical = data.rows_for(name, settings), name in settings.features.categorical
     valid = rows.categories[name].codes != MISSING if categorical else np.isfinite(rows.numbers[name])
     return ratio(len(rows) - int(np.count_nonzero(valid)), len(rows))

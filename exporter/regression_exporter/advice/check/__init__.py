@@ -7,14 +7,14 @@ from ...outputs.prometheus.series import status_series
 from ...outputs.status import ModelStatus
 from ...source.databases import Database
 from ...source.relation import ModelRelation
-from . import columns, cost, labels, reference, times
+from . import columns, cost, reference, times
 from .context import Context
 
 _RULES = (
     times.rows_in_the_future,
     times.rows_in_the_past,
     times.few_rows,
-    labels.late_or_missing,
+    times.late_or_missing,
     reference.too_small,
     reference.overlapping,
     reference.moving_without_limit,

@@ -1,4 +1,4 @@
-"""What a sample shows of each column, and of each key of a JSON column."""
+"""What a sample shows of each column and of each key of a JSON column: numbers, times or names."""
 
 import json
 import re

@@ -1,5 +1,6 @@
-"""One bounded look at a table, and all that follows from it."""
+"""One bounded look at a table, and what follows from it: roles, features, windows and a reference."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -15,14 +16,59 @@ from ...source.databases import Snapshot
 from ...source.relation import ModelRelation
 from ...source.table import Table
 from .. import sampling
-from ..arrivals import Arrivals, arrivals_from, arrivals_of
-from ..maturity import Maturity, maturity_of, rows_by_age
+from ..arrivals import DAY, HOUR, Arrivals, Maturity, arrivals_from, arrivals_of, maturity_of, rows_by_age
 from ..sampling import LABEL, SMALL_TABLE
 from .address import model_name, source_of
 from .columns import Column, columns_of
 from .features import Features, sort_features
-from .periods import ENOUGH_ROWS, propose_windows, reference_periods
 from .roles import Choices, find_id, find_roles, find_version, unique_share
+
+ENOUGH_ROWS = 100  # well over `min_rows`, so that a quiet day still gets a verdict
+REFERENCE_WINDOWS = 14
+_SHORT = (HOUR, 6 * HOUR)
+_LONG = tuple(days * DAY for days in (1, 7, 14, 30, 90, 365))
+_USUAL_REFERENCE = 28 * DAY
+_STARTS = 16
+
+
+def propose_windows(arrivals: Arrivals, usable_share: float) -> list[timedelta]:
+    """The last is for alerts: a day at least, so that the daily rhythm is no drift."""
+
+    def rows(length: timedelta) -> float:
+        return arrivals.rows_in(length) * usable_share
+
+    if cadence := arrivals.cadence:
+        return [min(math.ceil(ENOUGH_ROWS / rows(cadence)) * cadence, max(cadence, _LONG[-1]))]
+    long = [length for length in _LONG if rows(length) >= ENOUGH_ROWS and length > arrivals.longest_pause]
+    short = [length for length in _SHORT if rows(length) >= ENOUGH_ROWS and length > arrivals.longest_pause]
+    return short[:1] + (long[:1] or [_LONG[-1]])
+
+
+def propose_expected_gap(arrivals: Arrivals) -> timedelta:
+    """Alerts fire after twice this. A stream's longest pause so far sets it, with an hour at least."""
+    if arrivals.cadence and arrivals.longest_pause < 1.5 * arrivals.cadence:
+        return arrivals.cadence
+    unit = DAY if arrivals.longest_pause > DAY else HOUR
+    return max(math.ceil(arrivals.longest_pause / unit), 1) * unit
+
+
+def reference_periods(arrivals: Arrivals, window: timedelta, before: datetime, model: Model) -> list[Period]:
+    """Whole days that end by `before`, earliest first. Empty if the rows do not fill even one window."""
+    length = REFERENCE_WINDOWS * window
+    if arrivals.rows_in(_USUAL_REFERENCE) <= model.max_rows:
+        length = max(length, _USUAL_REFERENCE)
+    length, end = math.ceil(length / DAY) * DAY, _midnight(before)
+    if end - arrivals.oldest < window:
+        return []
+    latest = max(end - length, arrivals.oldest)
+    # Each halves the way to the latest, so that a stray row from 1970 is soon left behind.
+    starts = [_midnight(latest - (latest - arrivals.oldest) / 2**step) for step in range(_STARTS)]
+    return [Period(start, min(start + length, end)) for start in dict.fromkeys(starts)]
+
+
+def _midnight(instant: datetime) -> datetime:
+    return instant.replace(hour=0, minute=0, second=0, microsecond=0)
+
 
 _FIRST_ROWS, _GLANCED_ROWS = 1_000, 10_000
 _SURELY_REPEATED = 0.4  # a label and its correction make each row of the sample two

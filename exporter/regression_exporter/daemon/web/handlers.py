@@ -13,12 +13,11 @@ from tornado.web import Application, RequestHandler
 
 from ...errors import ConfigError, ExporterError
 from ...outputs.prometheus.series import CONTENT_TYPE
-from ...outputs.report.status_page import render_status
+from ...outputs.report.pages import render_status
 from ...outputs.report.templating import content_security_policy
 from ..exporter import Exporter
-from .access import Logins, refuse_embedding, refuse_foreign_host
+from .access import Logins, Refusal, WorkQueue, refuse_embedding, refuse_foreign_host
 from .reports import WAITING_REPORTS, Question, Reports
-from .work_queue import Refusal, WorkQueue
 
 SEND_SECONDS = 120
 _TEXT, _HTML, _JSON = "text/plain; charset=utf-8", "text/html; charset=utf-8", "application/json"

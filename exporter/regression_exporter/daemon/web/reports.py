@@ -11,18 +11,18 @@ from typing import Self
 
 from cachetools import LRUCache
 
-from ... import pace
 from ...config import Model
 from ...config.times import parse_instant
 from ...errors import ConfigError
 from ...monitor import Monitor
 from ...outputs.profile import render_json
-from ...outputs.report.html import render_html
+from ...outputs.report.pages import render_html
 from ...outputs.view import Selection, parse_segment, view_of
+from ...refresh import DATABASE_SHARE, USUAL_INTERVAL
 from ...stats.evaluation import Evaluation
 from ...words import suggestion
 from ..exporter import Exporter
-from .work_queue import Refusal, WorkQueue, too_busy
+from .access import Refusal, WorkQueue, too_busy
 
 WAITING_REPORTS = 8
 KEPT_REPORTS = 8
@@ -100,7 +100,7 @@ class Reports:
         return await self._answer(self._past, question, edition, lambda: self._evaluate(model, at))
 
     def cancel(self) -> None:
-        self._paid_until = self._clock.steady() + pace.USUAL_INTERVAL
+        self._paid_until = self._clock.steady() + USUAL_INTERVAL
         if monitor := self._monitor:
             monitor.cancel()
 
@@ -140,8 +140,8 @@ class Reports:
                 return self._monitor.evaluate(at)
         finally:
             self._monitor = None
-            saved_since = max(self._paid_until, started - BURST_SECONDS / pace.DATABASE_SHARE)
-            self._paid_until = saved_since + (self._clock.steady() - started) / pace.DATABASE_SHARE
+            saved_since = max(self._paid_until, started - BURST_SECONDS / DATABASE_SHARE)
+            self._paid_until = saved_since + (self._clock.steady() - started) / DATABASE_SHARE
 
     def _render(self, question: Question, evaluation: Evaluation) -> bytes:
         selection = Selection(question.window, question.version, question.segment)

@@ -1,4 +1,4 @@
-"""Every metric. The exposition, the metrics page of the docs and the dashboards all read this."""
+"""Every metric. The exposition and the dashboards read this, and running it prints the metrics page."""
 
 from typing import Any
 
@@ -7,10 +7,9 @@ from .drift import DRIFT
 from .findings import FINDINGS, STATE
 from .health import DATA_AGE, HEALTH, PROCESS, SETTINGS, VALID_UNTIL
 from .insights import INSIGHTS
-from .metric import Metric
+from .metric import PREFIX, WINDOW_LABELS, Metric
 from .plots import PLOTS
-from .quality import GROUPS_AND_BIAS, QUALITY, ROWS, VERDICTS
-from .segments import SEGMENTS
+from .quality import GROUPS_AND_BIAS, QUALITY, ROWS, SEGMENTS, VERDICTS
 
 _RESULT_SECTIONS = {
     "Rows": ROWS,
@@ -30,3 +29,50 @@ SECTIONS: dict[str, list[Metric[Any]]] = {
     "The exporter": PROCESS,
 }
 CATALOGUE = {metric.name: metric for section in SECTIONS.values() for metric in section}
+
+
+_INTRODUCTION = """\
+# Metrics
+
+This page is generated: `python -m regression_exporter.outputs.prometheus.catalogue > docs/metrics.md`.
+
+- Every name starts with `regression_`. All are gauges, except the counters that end in `_total`.
+- Results carry the labels `model`, `model_version` (`default` if there is none) and `window`. The metrics
+  under "Findings" and "Each model" carry `model` alone. The tables list the further labels.
+- A metric marked **R** also exists for the reference, as `regression_reference_<name>`.
+- Shares are ratios, not percent. `column` is the name in the config, and `column_role` is `target`,
+  `prediction` or `feature`.
+- An undefined or expired value is NaN. One NaN turns `avg()` into NaN, so filter first: `avg(regression_mae
+  >= 0)`. Write verdicts as `== 1`, because `!= 0` matches NaN.
+- A series that does not apply is absent: no errors without labels, and no drift without a reference.
+- Prometheus gets aggregates. A plotted point is the mean of at least `min_cell_rows` rows, and a category
+  or segment with fewer rows is not named. NULL is `(missing)`, the empty string `(empty)`, and the rest
+  `(other)`; a value that is spelt like one of these gets a leading backslash. A value over 200 characters
+  is cut and ends in a checksum.
+- Aggregates are not anonymous: the error of a window or segment with one scored row is that row's.
+- One version with 20 features, two windows and no segments has under 10,000 series, or under 1,500 with
+  `detail: summary`.
+
+[Statistics](statistics.md) defines the numbers, and [Operations](operations.md) says when they expire.
+"""
+
+
+def manual() -> str:
+    lines = [_INTRODUCTION]
+    for title, metrics in SECTIONS.items():
+        lines += [f"## {title}", "", "| Name | R | Labels | Meaning |", "|---|---|---|---|"]
+        for metric in metrics:
+            name = metric.name.removeprefix(PREFIX)
+            if name.startswith("reference_"):
+                continue
+            implied = WINDOW_LABELS if metric.labels[:3] == WINDOW_LABELS else ("model",)
+            labels = ", ".join(f"`{label}`" for label in metric.labels if label not in implied)
+            twin = "R" if f"{PREFIX}reference_{name}" in CATALOGUE else ""
+            meaning = metric.help.replace("|", "\\|")
+            lines.append(f"| `{name}` | {twin} | {labels} | {meaning} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(manual(), end="")

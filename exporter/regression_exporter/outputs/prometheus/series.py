@@ -1,4 +1,4 @@
-"""The catalogue applied: values by metric and labels."""
+"""The catalogue applied: the series of an evaluation or a status, their text, and their tombstones."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -97,7 +97,7 @@ TOMBSTONE_SECONDS = 300
 
 
 class Tombstones:
-    """Follows one model's series from one evaluation to the next."""
+    """Keeps a series whose subject is gone as NaN for a while, or `last_over_time` would revive it."""
 
     def __init__(self) -> None:
         self._alive: Series = {}

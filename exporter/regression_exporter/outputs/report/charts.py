@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...moments import NAN
-from ...stats.plots.binned import variation
-from ...stats.plots.bins import Bins, CategoryBins
+from ...stats.plots.bins import Bins, CategoryBins, variation
 from ...stats.plots.lines import is_timed, scored_timelines, time_axis, timeline
 from ...stats.plots.plotted_rows import BinnedFeature, PlottedRows, column_bins, error_bins
 from ...stats.plots.points import column_points, scored_points, worst_points

@@ -1,5 +1,58 @@
-"""For more rows than may be loaded: the database computes exact sums, and sends a sample of bounded size."""
+"""For more rows than may be loaded: three scans give a census, exact sums, and a bounded sample."""
 
-from .datasets import InDatabase
+from ...data.convert import no_rows
+from ...data.dataset import Dataset, check_version_count
+from ...data.periods import Period
+from ..relation import ModelRelation
+from .census import Stratum, take_census
+from .population import Population
+from .sample import draw_samples
+from .totals import add_up
 
-__all__ = ["InDatabase"]
+
+class InDatabase:
+    def __init__(self, relation: ModelRelation) -> None:
+        self.rows_scanned = 0
+        """Each pass over a row counts."""
+        self._relation = relation
+        self._censuses: dict[Period | None, dict[str, Stratum]] = {}
+
+    def by_version(self, period: Period, prediction: str | None = None) -> dict[str, Dataset]:
+        versions = self._census(period)
+        check_version_count(len(versions), self._relation.model)
+        population = Population(self._relation, period, list(versions.values()), prediction)
+        return dict(zip(versions, self._datasets(population), strict=True)) if versions else {}
+
+    def whole(self, period: Period | None, version: str | None = None) -> Dataset:
+        chosen = [stratum for name, stratum in self._census(period).items() if version in (None, name)]
+        if not chosen:
+            return Dataset(no_rows(self._relation.model), period)
+        return self._datasets(Population(self._relation, period, [Stratum.of_all(chosen)]))[0]
+
+    def _census(self, period: Period | None) -> dict[str, Stratum]:
+        if period not in self._censuses:
+            self._censuses[period] = take_census(self._relation, period)
+            self.rows_scanned += _size(self._censuses[period])
+        return self._censuses[period]
+
+    def _datasets(self, population: Population) -> list[Dataset]:
+        sums = add_up(population)
+        samples = draw_samples(population, sums)
+        self.rows_scanned += population.scans * _size(self._census(population.period))
+        return [
+            Dataset(
+                rows,
+                population.period,
+                totals.counts.duplicate,
+                totals,
+                worst,
+                len(rows) / totals.counts.rows,
+            )
+            if len(rows) < totals.counts.rows
+            else Dataset(rows, population.period, totals.counts.duplicate)
+            for (totals, _), (rows, worst) in zip(sums, samples, strict=True)
+        ]
+
+
+def _size(census: dict[str, Stratum]) -> int:
+    return sum(stratum.rows for stratum in census.values())

@@ -8,8 +8,7 @@ import numpy as np
 from scipy.special import chdtrc, kolmogorov, rel_entr
 
 from ...moments import NAN
-from ..alignment import aligned
-from ..dependence import rounded, run_length, run_sums
+from ..dependence import aligned, rounded, run_length, run_sums
 from .columns import Column, Contingency
 from .scores import Pair, expected_counts, jensen_shannon
 

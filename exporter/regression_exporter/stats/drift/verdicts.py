@@ -1,4 +1,4 @@
-"""Each column's drift: the plain verdict of its test, and the stricter one that alerts use."""
+"""Each column's drift: the plain verdict of its test, a stricter one, and jumps in odd values."""
 
 import math
 from collections.abc import Callable

@@ -10,8 +10,7 @@ from ...data.arrays import spread_sample
 from ...data.rows import Floats, Integers
 from ...moments import NAN
 from ..quality.scored import Scored
-from .binned import Binned, Summand
-from .bins import CategoryBins
+from .bins import Binned, CategoryBins, Summand
 from .resolution import Resolution
 
 

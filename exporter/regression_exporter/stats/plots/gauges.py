@@ -12,8 +12,7 @@ from ...data.rows import Floats
 from ...moments import NAN, Moments
 from ..quality.scored import Group, Scored
 from ..reference import PreparedReference
-from .binned import Band, shares_of
-from .bins import Bins, CategoryBins, NumberBins
+from .bins import Band, Bins, CategoryBins, NumberBins, shares_of
 from .cells import Scatter
 from .plotted_rows import QQ, BinnedFeature, PlottedRows, column_bins, error_bins
 from .resolution import Resolution

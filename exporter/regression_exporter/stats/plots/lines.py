@@ -11,7 +11,7 @@ from ...data.rows import Floats, Integers, Rows, Selection
 from ..quality.measuring import normal_order_medians
 from ..quality.scored import Scored
 from ..results import WindowResult
-from .binned import Binned, Summand
+from .bins import Binned, Summand
 from .plotted_rows import PlottedRows
 
 _UNPOOLED_ROWS, _ROWS_PER_POINT = 400, 30

@@ -15,8 +15,7 @@ from ...data.dataset import WindowRows
 from ...data.rows import Floats, Integers, Rows, Selection
 from ...moments import NAN, Moments
 from ..quality.scored import GROUPS, Group, Scored, column_or_null
-from .binned import Band, Binned, Summand, shares_of
-from .bins import Bins, CategoryBins, NumberBins
+from .bins import Band, Binned, Bins, CategoryBins, NumberBins, Summand, shares_of
 from .cells import Cells
 from .resolution import Resolution
 

@@ -1,15 +1,17 @@
-"""How wrong the predictions are: counts, sums, groups and the shape of the errors."""
+"""How wrong the predictions are: counts, sums, the errors' shape, and what sets each group apart."""
 
 import math
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
 from ...config import Settings
-from ...data.arrays import defined, dot, where
+from ...data.arrays import defined, dot, finite, where
 from ...data.dataset import Dataset
-from ...data.rows import Floats, Integers
+from ...data.levels import OTHER, label, nameable
+from ...data.rows import Categories, Floats, Integers
 from ...data.sums import Counts, Errors, SegmentTable, Totals
 from ...measures import SEGMENT_TERMS, TERMS
 from ...moments import NAN, Moments, ratio
@@ -33,18 +35,21 @@ class _TermSums(NamedTuple):
 
 def add_up(dataset: Dataset, scored: Scored, settings: Settings) -> tuple[Totals, dict[Group, Errors]]:
     """The totals, and the errors of each group, which are left out below `min_rows`."""
-    members = {group: np.flatnonzero(scored.groups[group]) for group in GROUPS}
+    members = {group: np.flatnonzero(mask) for group, mask in scored.groups.items()}
     columns = {name: dataset.rows.categories[name] for name in settings.segments}
     slots = {name: np.add(column.codes, 1, dtype=np.intp) for name, column in columns.items()}
+    scored_slots = {name: own[scored.selection] for name, own in slots.items()}
     sizes = {name: len(column.levels) + 2 for name, column in columns.items()}
 
     def of_term(term: str) -> _TermSums:
         values = scored.term(term)
+        known, of = defined(values), Moments.of if TERMS[term].spread else Moments.mean_of
+        without_gaps = defined if len(known) < len(values) else np.asarray
         return _TermSums(
-            Moments.of(defined(values)),
-            {group: Moments.of(defined(values[rows])) for group, rows in members.items()},
+            of(known),
+            {group: of(without_gaps(values[rows])) for group, rows in members.items()},
             {
-                name: _sums_by_slot(values, slots[name][scored.selection], sizes[name])
+                name: _sums_by_slot(values, scored_slots[name], sizes[name])
                 for name in columns
                 if term in SEGMENT_TERMS
             },
@@ -120,3 +125,34 @@ def normality(scored: Scored, min_rows: int) -> Normality:
     return Normality(
         together / scale, mean, min(ratio(together, math.sqrt(scale * dot(centred, centred))), 1)
     )
+
+
+@dataclass(frozen=True)
+class Bias:
+    range: float = NAN
+    """Numeric: the gap between the tails' means as a share of the range. Categorical: 1 if modes differ."""
+    means: dict[Group, float] = field(default_factory=dict)
+    modes: dict[Group, str] = field(default_factory=dict)
+
+
+def numeric_bias(values: Floats, scored: Scored, settings: Settings) -> Bias:
+    groups = {group: finite(values[members]) for group, members in scored.members.items()}
+    if sum(map(len, groups.values())) < settings.min_rows:
+        return Bias(means=dict.fromkeys(GROUPS, NAN))
+    fewest = min(2, settings.min_cell_rows)  # the mean of one row would publish that row
+    means = {group: float(part.mean()) if len(part) >= fewest else NAN for group, part in groups.items()}
+    parts = [part for part in groups.values() if len(part)]
+    extent = float(max(part.max() for part in parts) - min(part.min() for part in parts))
+    gap = abs(means["over"] - means["under"])
+    return Bias(gap / extent if extent else gap * 0, means)
+
+
+def categorical_bias(values: Categories, scored: Scored, settings: Settings) -> Bias:
+    counts = {group: values.take(members).counts() for group, members in scored.members.items()}
+    overall = np.sum(list(counts.values()), axis=0)
+    if overall.sum() < settings.min_rows:
+        return Bias()
+    codes = {group: int(count.argmax()) for group, count in counts.items() if count.any()}
+    named = nameable(overall, settings.min_cell_rows)
+    modes = {group: label(values.levels[code]) if named[code] else OTHER for group, code in codes.items()}
+    return Bias(float(len(set(codes.values())) > 1) if len(codes) == len(GROUPS) else NAN, modes=modes)

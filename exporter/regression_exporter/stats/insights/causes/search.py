@@ -1,4 +1,4 @@
-"""The search for the one slice that stands out most."""
+"""The search for the one slice that stands out most, and by more than chance."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

@@ -1,15 +1,80 @@
-"""The performance dashboard's error groups, and what sets their rows apart."""
+"""The performance dashboard's errors: their shape, their groups, and what sets those apart."""
+
+from collections.abc import Callable
+from typing import Any
 
 from regression_exporter.stats.quality.scored import GROUPS
 
 from ..links import Variable
-from ..panels import Axis, Column, bars, scatter, style, table
+from ..panels import Axis, Column, bars, heatmap, scatter, style, table
 from ..panels.base import NEEDS_BOTH, NEEDS_LABELS, NUMBER, RATIO, Panel
 from ..queries import plots, quality
-from ..queries.promql import SIDES
+from ..queries.promql import SIDES, Fields
 from .board import Layout, Line
-from .error_shape import predicted_vs_actual
 from .shared import BINS, FEATURE, category_codes, side_by_side
+
+
+def predicted_vs_actual(
+    title: str, description: str, cells: Callable[[str], Fields], **look: Any
+) -> list[Panel]:
+    return side_by_side(
+        lambda side, prefix: scatter(
+            f"{title}: {side}",
+            f"{description} A point is the mean of neighbouring rows, and the points cover the cloud "
+            "evenly, so they show its shape and not its density.",
+            cells(prefix),
+            Axis("actual", "actual"),
+            Axis("predicted", "predicted"),
+            side=side,
+            **look,
+        )
+    )
+
+
+def _shape() -> Layout:
+    plain = predicted_vs_actual(
+        "Predicted vs actual", "Above the dashed line, the model overestimates.", plots.cells
+    )
+    by_error = predicted_vs_actual(
+        "Coloured and sized by error",
+        "Purple is underestimated and orange overestimated: light from half an MAE, dark from two. Size is "
+        "the absolute error.",
+        plots.cells_by_error,
+        colour=("error in MAEs", style.SIGNED_ERROR),
+        size="absolute error",
+    )
+    histogram = bars(
+        "Error distribution",
+        f"The share of rows by prediction minus actual. {BINS}",
+        plots.error_histogram(),
+        Axis(plots.BIN_NAME, "error"),
+    )
+    bands = heatmap(
+        "Error distribution in time",
+        "Rows widen on a 1-2-5 scale, so an unbiased model shows two mirrored stripes. Bias makes one of "
+        "them stronger, and growing errors move them apart.",
+        plots.error_bands(),
+        legend="{{range}}",
+    )
+    qq = side_by_side(
+        lambda side, prefix: scatter(
+            f"Q-Q plot: {side}",
+            "Normal errors lie on the dashed line. Ends that bend away from it are heavy tails.",
+            plots.qq(prefix),
+            Axis("normal score", "normal score"),
+            Axis("error", "error"),
+            side=side,
+        )
+    )
+    return [
+        "Predicted vs actual",
+        Line(10, plain),
+        Line(10, by_error),
+        "Error distribution",
+        Line(10, [histogram, bands]),
+        Line(9, qq),
+    ]
+
 
 _X, _Y = (f"${{{name}}}" for name in (Variable.X_FEATURE, Variable.Y_FEATURE))
 
@@ -106,4 +171,4 @@ def _bias() -> Layout:
 
 
 def layout() -> Layout:
-    return [*_groups(), *_bias()]
+    return [*_shape(), *_groups(), *_bias()]
