@@ -1,6 +1,7 @@
 """Numbers, times and names as a reader expects to see them."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
@@ -93,6 +94,12 @@ def suggestion(word: str, choices: list[str]) -> str:
     if close := get_close_matches(word.lower(), by_lower, n=1):
         return f"did you mean {by_lower[close[0]]!r}?"
     return f"choose from {', '.join(choices[:40])}{', ...' if len(choices) > 40 else ''}"
+
+
+def shape(cell: object) -> str:
+    """A value's form without the value, such as '99/99/9999' or 'Aaa 99', so that an error can show it."""
+    text = re.sub(r"\d", "9", str(cell)[:40])
+    return repr(re.sub(r"[^\W\d_]", lambda letter: "A" if letter[0].isupper() else "a", text))
 
 
 def printable(text: str) -> str:

@@ -32,6 +32,8 @@ class Dataset:
 
     sampled_ratio: float = 1.0
     """The share of the period's rows that `rows` holds."""
+    unreadable_times: int = 0
+    """Rows that may belong to the period, but whose time cannot be read."""
 
     @property
     def size(self) -> int:
