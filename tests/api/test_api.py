@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regression_exporter import ConfigError, EvaluationError, evaluate, to_prometheus
+from regression_exporter import ConfigError, evaluate, to_prometheus
 from support.command import Metrics
 from support.prometheus import promtool
 
@@ -38,9 +38,9 @@ def test_versions_are_evaluated_apart_against_one_reference():
     assert evaluation.result().version == "a"
 
 
-def test_too_many_versions_are_refused():
-    with pytest.raises(EvaluationError, match="holds 31 versions"):
-        evaluate(pd.DataFrame({"p": 1, "v": range(31)}), prediction="p", version="v")
+def test_versions_past_the_limit_are_pooled():
+    evaluation = evaluate(pd.DataFrame({"p": 1, "v": range(35)}), prediction="p", version="v")
+    assert (len(evaluation.results), evaluation.result(version="(other)").current.rows) == (31, 5)
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,8 @@ import pytest
 
 from pushdown.comparison import deliveries, pushed_down
 from regression_exporter import limits
-from regression_exporter.errors import EvaluationError
 from source.databases import only
-from source.models import COLUMNS, NOW, RECENT, ago, evaluate
+from source.models import COLUMNS, RECENT, ago
 
 
 def test_ordinary_rows_with_gaps_and_zeros(database):
@@ -143,11 +142,11 @@ def test_levels_past_the_limit_are_pooled(database, monkeypatch):
         "t", deliveries(2000).assign(shop=[f"s{n % 300 if n % 2 else n % 80}" for n in range(2000)])
     )
     result = pushed_down(database, segments=["shop"]).result()
-    assert len(result.current.segment_tables["shop"].levels) <= 56
+    assert len(result.current.totals.segments["shop"].levels) <= 56
     assert result.segments["shop"]["(other)"].current.rows > 500
 
 
-def test_too_many_versions_are_refused(database):
+def test_versions_past_the_limit_are_pooled_as_in_memory(database):
     database.load("t", deliveries())
-    with pytest.raises(EvaluationError, match="holds 600 versions in one window"):
-        evaluate(database, NOW, version="id", max_rows=10)
+    evaluation = pushed_down(database, version="id")
+    assert (len(evaluation.results), evaluation.result().version) == (31, "(other)")

@@ -102,7 +102,8 @@ def test_a_reference_file_and_an_absent_version(database, tmp_path):
 
 
 @only("sqlite")
-def test_a_large_fixed_reference_is_summed_once_and_leaves_the_pace_alone(database):
+def test_a_large_fixed_reference_is_summed_once_and_leaves_the_pace_alone(database, monkeypatch):
+    monkeypatch.setattr("regression_exporter.source.references._ALWAYS_CHECKED", 800)
     database.load("t", deliveries(900, hours=30))
     keys = {"reference": {"start": ago(hours=30), "end": ago(hours=2)}, "max_rows": MAX_ROWS}
     with Monitor(model(database, **keys)) as monitor:

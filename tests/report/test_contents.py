@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from regression_exporter.api import evaluate
 from regression_exporter.data.dataset import Dataset, WindowRows
-from regression_exporter.data.sums import Totals
 from regression_exporter.errors import ConfigError
 from regression_exporter.stats.evaluate import evaluate_window
 from regression_exporter.stats.plots.lines import line
@@ -100,7 +99,7 @@ def test_a_million_rows_are_thinned_to_under_10_mb_with_the_extremes_kept():
 def test_a_database_sample_is_named_and_the_worst_rows_are_the_database_s():
     evaluation = evaluate(orders(1_000), **KEYS)
     whole = evaluation.result().current
-    rows, totals = whole.data.fresh.rows, Totals(whole.counts, whole.errors, whole.segment_tables)
+    rows, totals = whole.data.fresh.rows, whole.totals
     sample = Dataset(
         rows.take(slice(100)), totals=totals, worst=rows.take(slice(900, 903)), sampled_ratio=0.1
     )

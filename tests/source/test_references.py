@@ -80,7 +80,8 @@ def test_a_held_out_table_needs_the_monitored_columns(filled):
 
 
 @only("sqlite")
-def test_a_fixed_reference_is_prepared_once_and_rechecked_hourly(filled, caplog):
+def test_a_large_fixed_reference_is_prepared_once_and_rechecked_hourly(filled, caplog, monkeypatch):
+    monkeypatch.setattr("regression_exporter.source.references._ALWAYS_CHECKED", 1)
     with Monitor(model(filled, reference=PAST)) as monitor:
 
         def reference(minutes):

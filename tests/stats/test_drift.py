@@ -279,3 +279,48 @@ def test_a_long_tail_of_rare_levels_and_late_labels_are_no_jump():
     metrics = measure({**now, "y": N}, before, actual="y", features={"categorical": "x"})
     assert metrics("unseen_ratio", column="x") > 0.08
     assert metrics.by("values_jumped", "column", share="unseen") == {"x": 0}
+
+
+RATES = np.random.default_rng(0).choice([0.1, 0.2, 0.3, 0.7], 3000)
+MOSTLY_ONE_RATE = np.where(np.arange(3000) % 3, 0.1, np.random.default_rng(0).random(3000))
+
+
+@pytest.mark.parametrize("test", ["auto", "ks", "chisquare", "psi"])
+@pytest.mark.parametrize("values", [RATES, MOSTLY_ONE_RATE, np.full(3000, 0.1)], ids=["few", "many", "one"])
+@pytest.mark.parametrize(
+    "noisy", [lambda x: x.astype("f4"), lambda x: x * 3 / 3 + 1 - 1], ids=["float32", "sums"]
+)
+def test_rounding_noise_on_either_side_is_no_drift(values, noisy, test):
+    for sides in ((values, noisy(values)), (noisy(values), values)):
+        found = drift(*sides, drift={"test": test})
+        assert (found("drift_crossed"), found("drift_detected")) == (0, 0)
+        assert found("unseen_ratio") < 0.001
+
+
+@pytest.mark.parametrize("step", [1, 0.01])
+def test_small_steps_near_a_billion_are_no_rounding_noise(step):
+    levels = 1e9 + step * (np.arange(3000) % 4)
+    assert drift(levels, levels + step)("drift_detected") == 1
+    assert drift(np.full(100, 1e9), np.full(100, 1e9 + step))("drift_detected") == 1
+
+
+@pytest.mark.parametrize("test", ["psi", "jensenshannon", "kl_div", "chisquare"])
+@pytest.mark.parametrize("common", [0.0, 50.0, 100.0])
+def test_binned_tests_see_a_change_beside_a_value_that_most_rows_hold(test, common):
+    def side(seed, low, high):
+        random = np.random.default_rng(seed)
+        return np.where(random.random(5000) < 0.91, common, random.uniform(low, high, 5000))
+
+    reference = side(0, 0, 100)
+    assert drift(reference, side(1, 0, 100), drift={"test": test})("drift_crossed") == 0
+    assert drift(reference, side(1, 1, 9), drift={"test": test})("drift_crossed") == 1
+
+
+@pytest.mark.parametrize("keys", [{}, {"test": "wasserstein"}, {"test": "wasserstein", "significance": None}])
+def test_a_wild_value_in_the_reference_hides_neither_a_shift_nor_a_sentinel(keys):
+    random = np.random.default_rng(0)
+    reference, window = np.append(random.normal(size=5000), 1e6), random.normal(size=2000)
+    assert drift(reference, window, drift=keys)("drift_detected") == 0
+    assert drift(reference, window + 0.5, drift=keys)("drift_detected") == 1
+    sentinel = drift(reference, np.where(np.arange(2000) < 100, 999, window))
+    assert sentinel.metrics("values_jumped", column="x", share="unseen") == 1

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from regression_exporter import evaluate
 from stats.frames import measure
 
 N = None
@@ -73,12 +74,17 @@ def test_errors_match_a_group_by_and_effects_add_up_to_the_change(now, before, m
     city = now.city.astype(object).fillna("(missing)")
     city = city.where(city.map(city.value_counts()) >= min_cell_rows, "(other)")
     for name, group in now.assign(e=now.p - now.y).groupby(city):
+        if len(group) < min_cell_rows:  # the rest, pooled
+            assert isnan(metrics("segment_mean_error", segment=name))
+            continue
         assert metrics("segment_mean_error", segment=name) == approx(group.e.mean())
         assert metrics("segment_rmse", segment=name) == approx((group.e**2).mean() ** 0.5)
         assert metrics("segment_mape_ratio", segment=name) == approx(
             (group.e.abs() / group.y)[group.y != 0].mean(), nan_ok=True
         )
-    effects = [sample.value for sample in metrics.matching("segment_mae_contribution")]
+    keys = {"prediction": "p", "actual": "y", "segments": ["city"], "min_cell_rows": min_cell_rows}
+    segments = evaluate(now, before, **keys).result().segments["city"].values()
+    effects = [segment.mix_effect + segment.rate_effect for segment in segments]
     assert sum(effects) == approx(metrics("mae") - metrics("reference_mae"), abs=1e-9)
 
 
@@ -107,3 +113,37 @@ def test_a_segment_whose_labels_lag_gets_no_clean_verdict():
     verdicts = segmented(now, cities(2, **scales)).by("segment_quality_degraded", "segment")
     assert isnan(verdicts["a"])
     assert verdicts["b"] == 0
+
+
+def test_every_segment_is_judged_and_the_ten_worst_take_names_from_the_smallest():
+    def side(seed, broken):
+        sizes = np.arange(200, 80, -1)
+        city = np.repeat(np.arange(120), sizes)
+        scale = np.where(broken & (city >= 105), city / 10, 1)
+        return {"city": city, "p": 0.0, "y": scale * np.random.default_rng(seed).normal(size=len(city))}
+
+    metrics = segmented(side(1, True), side(2, False))
+    verdicts = metrics.by("segment_quality_degraded", "segment")
+    named = [int(name) for name in verdicts if name != "(other)"]
+    assert metrics("degraded_segments", segment_column="city") == 15
+    assert (len(named), named[:40]) == (50, list(range(40)))
+    assert [verdicts[str(city)] for city in named[40:]] == [1] * 10
+
+
+def test_a_new_segment_is_judged_against_the_whole_reference():
+    verdicts = segmented(cities(1, a=1, fine=1, bad=3), cities(2, a=1)).by(
+        "segment_quality_degraded", "segment"
+    )
+    assert verdicts == {"a": 0, "fine": 0, "bad": 1}
+
+
+def test_a_segment_of_few_scored_rows_publishes_its_counts_and_no_measure():
+    rows = cities(1, a=1, b=1)
+    rows.loc[401:, "y"] = np.nan
+    metrics = segmented(rows, rows)
+    shown = {
+        name for name in metrics.samples for s in metrics.matching(name, segment="b") if not isnan(s.value)
+    }
+    assert shown == {
+        f"{side}segment_{count}" for side in ("", "reference_") for count in ("rows", "scored_rows")
+    }

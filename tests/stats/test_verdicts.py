@@ -61,7 +61,7 @@ def test_a_relative_rise_must_exceed_chance_by_the_references_spread():
     assert needed * 0.99 > 1.25 * absolute.mean()
     for factor, degraded in ((0.99, 0), (1.01, 1)):
         # All the error is in one row: the window's own spread would call this chance.
-        window = {"y": [100 + 30 * needed * factor] + [100] * 29, "p": [100] * 30}
+        window = {"y": [100 + 30 * needed * factor] + [100 + 1e-9] * 29, "p": [100] * 30}
         assert judge(window, reference)("quality_degraded") == degraded
 
 

@@ -141,12 +141,9 @@ class Model(_Defaults, Relation, Settings):
     def reference_prediction(self) -> str | None:
         return self.reference.prediction if self.reference else None
 
-    def is_own_reference(self, version: str) -> bool:
-        # Against its own past, a version is judged like any other.
-        return self.reference is not None and (self.reference.kind, self.reference.version) == (
-            "version",
-            version,
-        )
+    @property
+    def reference_is_simultaneous(self) -> bool:
+        return self.reference is not None and self.reference.kind in ("version", "prediction")
 
     @property
     def window_lengths(self) -> dict[str, timedelta]:

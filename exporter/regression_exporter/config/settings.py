@@ -108,8 +108,9 @@ class Settings(Section):
         """The column of another model's predictions that is the reference."""
         return None
 
-    def is_own_reference(self, version: str) -> bool:
-        """Whether that version's rows in the window are themselves the reference."""
+    @property
+    def reference_is_simultaneous(self) -> bool:
+        """Whether the reference is of the window itself: another version's rows, or other predictions."""
         return False
 
     @property

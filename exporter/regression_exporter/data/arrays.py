@@ -1,9 +1,13 @@
 """Small array helpers that several statistics share."""
 
+import math
+
 import numpy as np
 
 from ..moments import NAN
 from .rows import Floats, Integers, Mask, Selection
+
+_FEW_ROWS, _WILD = 5, 10
 
 
 def dot(a: Floats, b: Floats | Mask) -> float:
@@ -35,6 +39,13 @@ def quantiles(ordered: Floats, probabilities: Floats | tuple[float, ...]) -> Flo
     low, high, part = ordered[below], ordered[np.minimum(below + 1, len(ordered) - 1)], position - below
     values: Floats = np.where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - part))
     return values
+
+
+def wild_beyond(sizes: Floats) -> float:
+    """The size past which a value is wild: ten times what all but the few largest stay within."""
+    sizes = sizes[sizes > 0]
+    few = max(_FEW_ROWS, len(sizes) // 100)
+    return _WILD * float(np.partition(sizes, -few - 1)[-few - 1]) if len(sizes) > 2 * few else math.inf
 
 
 def spread_sample(size: int, most: int) -> Selection:

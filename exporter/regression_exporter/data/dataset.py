@@ -1,5 +1,7 @@
 """The input of an evaluation: each version's rows in each window, and those of its reference."""
 
+from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Self
@@ -9,9 +11,9 @@ import pyarrow as pa
 
 from .. import limits
 from ..config import Settings
-from ..errors import EvaluationError
 from .arrays import where
 from .arrow import to_numpy
+from .levels import OTHER
 from .periods import Period
 from .rows import DEFAULT_VERSION, MISSING, Categories, Integers, Rows
 from .sums import Totals
@@ -34,6 +36,8 @@ class Dataset:
     """The share of the period's rows that `rows` holds."""
     unreadable_times: int = 0
     """Rows that may belong to the period, but whose time cannot be read."""
+    repeats_of_one_id: int = 0
+    """The duplicates of the commonest id. Many of them mean that it is a placeholder."""
 
     @property
     def size(self) -> int:
@@ -109,31 +113,40 @@ def whole(rows: Rows, settings: Settings, period: Period | None = None) -> Datas
     return _without_repeats(rows, settings, period, column and _versions(column))
 
 
-def by_version(rows: Rows, settings: Settings, period: Period | None = None) -> dict[str, Dataset]:
-    """Each version that has rows. The rows must be in order."""
+def version_sizes(rows: Rows, settings: Settings) -> Counter[str]:
+    if settings.version is None:
+        return +Counter({DEFAULT_VERSION: len(rows)})
+    named = _versions(rows.categories[settings.version])
+    return +Counter(dict(zip(named.levels, named.counts().tolist(), strict=True)))
+
+
+def named_versions(sizes: Counter[str], settings: Settings) -> set[str]:
+    """The versions that are evaluated apart: the largest, and any that the config names."""
+    chosen = (settings.champion, settings.reference_version)
+    ranked = sorted(sizes.keys() - {OTHER}, key=lambda name: (name not in chosen, -sizes[name], name))
+    return set(ranked[: limits.VERSIONS])
+
+
+def by_version(
+    rows: Rows, settings: Settings, period: Period | None = None, named: Container[str] | None = None
+) -> dict[str, Dataset]:
+    """Each version that has rows, with all but the `named` ones pooled. The rows must be in order."""
     if settings.version is None:
         return {DEFAULT_VERSION: _without_repeats(rows, settings, period)} if len(rows) else {}
-    named = _versions(rows.categories[settings.version])
-    present = np.flatnonzero(named.counts())
-    check_version_count(len(present), settings)
-    return {
-        named.levels[code]: _without_repeats(rows.take(where(named.codes == code)), settings, period)
-        for code in present
-    }
+    named = named_versions(version_sizes(rows, settings), settings) if named is None else named
+    versions = _versions(rows.categories[settings.version])
+    versions = Categories.of(versions.codes, [name if name in named else OTHER for name in versions.levels])
+    datasets = {}
+    for code in np.flatnonzero(versions.counts()):
+        name, own = versions.levels[code], rows.take(where(versions.codes == code))
+        datasets[name] = (whole if name == OTHER else _without_repeats)(own, settings, period)
+    return datasets
 
 
 def _versions(column: Categories) -> Categories:
     """NULL and empty become the default: Prometheus drops an empty label."""
     levels = [level or DEFAULT_VERSION for level in ("", *column.levels)]
     return Categories.of(np.add(column.codes, 1, dtype=np.intp), levels)
-
-
-def check_version_count(count: int, settings: Settings) -> None:
-    if count > limits.VERSIONS:
-        raise EvaluationError(
-            f"column {settings.version!r} holds {count:,} versions in one window, over the limit of "
-            f"{limits.VERSIONS}; name a coarser column as `version`, or list this one under `segments`"
-        )
 
 
 def _without_repeats(
@@ -146,7 +159,8 @@ def _without_repeats(
     keys[anonymous] = keys.max() + 1 + np.arange(len(anonymous))
     if versions is not None:
         keys = np.unique(keys * len(versions.levels) + versions.codes, return_inverse=True)[1]
-    repeated = np.flatnonzero(np.bincount(keys)[keys] > 1)
+    copies = np.bincount(keys)
+    repeated = np.flatnonzero(copies[keys] > 1)
     # The latest wins. A tie goes to the greatest actual, then prediction: a rule that SQL can follow too.
     values = [rows.numbers[name][repeated] for name in (settings.prediction, settings.target) if name]
     ties = [np.where(np.isfinite(column), column, -np.inf) for column in values]
@@ -155,7 +169,7 @@ def _without_repeats(
     beaten = ranked[:-1][np.diff(keys[ranked]) == 0]
     kept = np.ones(len(rows), bool)
     kept[beaten] = False
-    return Dataset(rows.take(where(kept)), period, duplicates=len(beaten))
+    return Dataset(rows.take(where(kept)), period, len(beaten), repeats_of_one_id=int(copies.max()) - 1)
 
 
 def _surely_distinct(ids: pa.Array) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..cached import cached
 from ..measures import MEASURES, SEGMENT_TERMS
 from ..moments import Moments, ratio
 from .rows import Floats
@@ -68,6 +69,17 @@ class SegmentTable:
     rows: Floats
     sums: Floats
     """By level, then by each of SEGMENT_TERMS: its count, its sum and its sum of squares."""
+
+    @cached
+    def positions(self) -> dict[str | None, int]:
+        return {level: position for position, level in enumerate(self.levels)}
+
+    @property
+    def scored_rows(self) -> Floats:
+        return self.sums[:, SEGMENT_TERMS.index("error"), 0]
+
+    def term(self, position: int, name: str) -> Moments:
+        return Moments.from_sums(*self.sums[position, SEGMENT_TERMS.index(name)].tolist())
 
     def pooled(self, positions: Sequence[int]) -> tuple[int, Errors]:
         """The rows and the errors of the levels at these positions together."""

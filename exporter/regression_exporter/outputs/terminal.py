@@ -9,19 +9,10 @@ from rich.text import Text
 
 from .. import words
 from ..config import Model
-from ..stats.quality.verdicts import Reason
 from ..stats.results import WindowResult
 from .prometheus.series import status_series
 from .status import ModelStatus
 
-_REASONS: dict[Reason, str] = {
-    "too_few_rows": "few rows",
-    "labels_immature": "few labels",
-    "empty_reference": "no reference",
-    "small_reference": "small reference",
-    "predictions_missing": "no predictions",
-    "undefined_metric": "undefined",
-}
 _NUMBERS = ("Rows", "Labelled", "MAE", "Ref. MAE")
 _COLOURS = {"bad": "red", "warning": "yellow", "unknown": "yellow", "good": "green"}
 
@@ -87,17 +78,21 @@ def _quality(result: WindowResult) -> Text:
     if any(verdict.degraded for verdict in result.quality.values()):
         return Text("degraded", "red")
     if reason := result.unavailable.get("quality"):
-        return Text(_REASONS[reason], "yellow")
+        return Text(_short(reason), "yellow")
     return Text("ok", "green") if result.quality else Text("no limit")
 
 
 def _drift(result: WindowResult) -> Text:
     if reason := result.unavailable.get("drift"):
-        return Text(_REASONS[reason], "yellow")
+        return Text(_short(reason), "yellow")
     verdicts = [column.detected for column in result.drift.values() if column.detected is not None]
     if not verdicts:
         return Text(words.UNDEFINED)
     return Text(f"{sum(verdicts)} of {len(verdicts)}", "red" if any(verdicts) else "green")
+
+
+def _short(reason: str) -> str:
+    return {"too_few_rows": "few rows", "labels_immature": "few labels"}.get(reason, reason.replace("_", " "))
 
 
 def _hanging(console: Console, lead: Text, text: str) -> None:

@@ -1,5 +1,7 @@
 """Getting one evaluation's rows out of the database, in one snapshot, reading as little as possible."""
 
+from collections import Counter
+from collections.abc import Container
 from dataclasses import replace
 from datetime import datetime
 from typing import Literal
@@ -7,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from ..config import Model
-from ..data.dataset import Dataset, by_version, whole
+from ..data.dataset import Dataset, by_version, version_sizes, whole
 from ..data.periods import Period, union
 from ..data.rows import DEFAULT_VERSION, Rows
 from .cache import RowCache, RowCaches
@@ -87,8 +89,13 @@ class InMemory:
         rows = self._rows.between(period) if period else self._rows
         return as_known(rows, self._model.target, self._known_at) if self._known_at else rows
 
-    def by_version(self, period: Period, prediction: str | None = None) -> dict[str, Dataset]:
-        datasets = by_version(self.rows(period), self._model, period)
+    def version_sizes(self, period: Period) -> Counter[str]:
+        return version_sizes(self._rows.between(period), self._model)
+
+    def by_version(
+        self, period: Period, named: Container[str], prediction: str | None = None
+    ) -> dict[str, Dataset]:
+        datasets = by_version(self.rows(period), self._model, period, named)
         if prediction is None or (own := self._model.prediction) is None:
             return datasets
         return {

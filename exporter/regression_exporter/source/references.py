@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from ..config import Model, Reference
-from ..data.convert import to_rows
+from ..data.convert import no_rows, to_rows
 from ..data.dataset import Dataset, WindowRows
-from ..data.periods import Period
+from ..data.periods import Period, union, without
 from ..data.rows import Rows
 from ..data.spelling import spelt_like
 from .cache import RowBudget, RowCaches
@@ -21,6 +23,7 @@ from .windows import Datasets, Loaded, Window
 _ByVersion = dict[str, dict[str, WindowRows]]
 """By window, then by version."""
 _RECHECK_AFTER = timedelta(hours=1)
+_ALWAYS_CHECKED = 50_000  # rows; a smaller fixed reference is cheap to check at every refresh
 _log = logging.getLogger(__name__)
 
 
@@ -32,6 +35,7 @@ class References:
         self._checked: datetime | None = None
         self._in_memory: Rows | None = None
         self._size: int | None = None
+        self._file_stamp: object = None
         self._last: list[WindowRows] = []
 
     def recheck(self) -> None:
@@ -50,7 +54,7 @@ class References:
             new: next((old for old in self._last if all(map(Dataset.equals, old, new))), new)
             for new in {data for versions in gathered.values() for data in versions.values()}
         }
-        self._last, self._fixed = list(kept.values()), self._fixed and kept[self._fixed]
+        self._last, self._fixed = list(kept.values()), self._fixed and kept.get(self._fixed, self._fixed)
         return {name: {v: kept[data] for v, data in versions.items()} for name, versions in gathered.items()}
 
     def _gather(
@@ -79,12 +83,15 @@ class References:
                 dataset = replace(shared.fresh, rows=respelt)
                 shared = self._fixed = WindowRows(dataset, dataset)
         self._report(shared.fresh.size, fixed=not reference.length)
-        return {name: dict.fromkeys(versions, shared) for name, versions in rows.items()}
+        return {
+            name: dict.fromkeys(rows[name], _apart(shared, window, loader))
+            for name, window in windows.items()
+        }
 
     def _fixed_rows(self, loader: Loader, reference: Reference) -> WindowRows:
         period = Period(reference.start, reference.end) if reference.start and reference.end else None
         due = self._checked is None or (
-            loader.mode != "past" and (not self._size or abs(loader.at - self._checked) >= _RECHECK_AFTER)
+            loader.mode != "past" and self._may_have_changed(reference, abs(loader.at - self._checked))
         )
         if self._fixed is not None and not due and not loader.known_at:
             return self._fixed
@@ -97,23 +104,31 @@ class References:
         self._fixed, self._checked = WindowRows(dataset, dataset), loader.at
         return self._fixed
 
+    def _may_have_changed(self, reference: Reference, since_checked: timedelta) -> bool:
+        if reference.file:
+            return _stamp(reference.file) != self._file_stamp or since_checked >= _RECHECK_AFTER
+        return (self._size or 0) < _ALWAYS_CHECKED or since_checked >= _RECHECK_AFTER
+
     def _read_fixed(self, loader: Loader, reference: Reference, period: Period | None) -> Datasets:
         model, periods = self._model, period and [period]
         self._in_memory = None
         if reference.file:
+            stamp = _stamp(reference.file)
             table = read_reference_file(reference.file, model)
             if model.timestamp in table.column_names and table[model.timestamp].null_count:
                 table = table.drop_columns(model.timestamp)  # as for a table
-            rows = to_rows(table, model).in_order()
+            rows, self._file_stamp = to_rows(table, model).in_order(), stamp
         else:
             relation = (
                 loader.relation()
                 if period
                 else ModelRelation(loader.snapshot, model, reference, loader.known_at)
             )
-            if not self._caches[model.timestamp].make_room(relation, periods):
+            if not (cache := self._caches[model.timestamp]).make_room(relation, periods):
                 return InDatabase(relation)
-            rows = relation.read(periods)
+            if periods and loader.mode == "refresh":
+                cache.refresh(relation, periods)
+            rows = relation.read(periods) if cache.rows is None else cache.rows
         if loader.known_at:  # its labels change from one instant to the next
             self._in_memory = rows
         return InMemory(rows, model, loader.known_at)
@@ -130,3 +145,31 @@ class References:
                 before,
                 size,
             )
+
+
+def _stamp(path: Path) -> object:
+    with suppress(OSError):  # reading it will say what is wrong
+        found = path.stat()
+        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return None
+
+
+def _apart(reference: WindowRows, window: Window, loader: Loader) -> WindowRows:
+    """A reference period without its overlap with the window, so that no row is compared with itself."""
+
+    def cut(dataset: Dataset, taken: list[Period]) -> Dataset:
+        if dataset.period is None or (pieces := without([dataset.period], taken)) == [dataset.period]:
+            return dataset
+        if not pieces:
+            return Dataset(no_rows(loader.model), dataset.period)
+        if dataset.totals:  # the database sums one period at a time
+            longest = max(pieces, key=lambda piece: piece.end - piece.start)
+            return InDatabase(loader.relation()).whole(longest, loader.model.reference_version)
+        rows = Rows.concat([dataset.rows.between(piece) for piece in pieces])
+        duplicates = round(dataset.duplicates * len(rows) / max(dataset.size, 1))
+        return Dataset(rows, Period(pieces[0].start, pieces[-1].end), duplicates)
+
+    fresh = cut(reference.fresh, [window.fresh.period])
+    if reference.quality is reference.fresh and window.quality == window.fresh:
+        return WindowRows(fresh, fresh)
+    return WindowRows(fresh, cut(reference.quality, union(span.period for span in window)))

@@ -1,12 +1,13 @@
 """A window's two periods: the fresh one, and the quality one, whose labels have had time to arrive."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Container, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol, Self
 
 from ..config import Model
 from ..data.convert import no_rows
-from ..data.dataset import Dataset, WindowRows, check_version_count
+from ..data.dataset import Dataset, WindowRows, named_versions
 from ..data.periods import Period
 from ..data.rows import DEFAULT_VERSION
 
@@ -21,8 +22,12 @@ class Span(NamedTuple):
 class Datasets(Protocol):
     """Cuts rows by one time column. A period of None is all the rows of a held-out reference."""
 
-    def by_version(self, period: Period, prediction: str | None = None) -> dict[str, Dataset]:
-        """Each version that has rows. `prediction` names a column to score in place of the model's own."""
+    def version_sizes(self, period: Period) -> Counter[str]: ...
+
+    def by_version(
+        self, period: Period, named: Container[str], prediction: str | None = None
+    ) -> dict[str, Dataset]:
+        """Each version that has rows, or their pool. `prediction` is scored in place of the model's own."""
 
     def whole(self, period: Period | None, version: str | None = None) -> Dataset:
         """All versions together, or just one."""
@@ -53,9 +58,10 @@ class Window(NamedTuple):
         self, loaded: Loaded, model: Model, prediction: str | None = None
     ) -> dict[str, WindowRows]:
         """Every version that has rows in either span, or else the default one."""
-        found = {span: loaded[span.column].by_version(span.period, prediction) for span in self.spans}
+        sizes = (loaded[span.column].version_sizes(span.period) for span in self.spans)
+        named = named_versions(sum(sizes, Counter()), model)
+        found = {span: loaded[span.column].by_version(span.period, named, prediction) for span in self.spans}
         versions = sorted(set().union(*found.values())) or [DEFAULT_VERSION]
-        check_version_count(len(versions), model)
         for span, datasets in found.items():
             datasets |= {name: Dataset(no_rows(model), span.period) for name in set(versions) - set(datasets)}
         return {name: WindowRows(found[self.fresh][name], found[self.quality][name]) for name in versions}

@@ -1,7 +1,6 @@
 """The one evaluation: the rows of each window and of its reference in, results out."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,10 +12,11 @@ from ..data.rows import MISSING, Rows
 from ..errors import ConfigError
 from ..moments import NAN
 from ..words import suggestion
+from .comparison import Comparison, Reason
 from .drift.verdicts import measure_drift
 from .evaluation import Evaluation
 from .insights.causes import find_causes
-from .insights.challenge import Contender, challenges
+from .insights.challenge import challenges
 from .insights.error_model import ErrorModel
 from .insights.estimator import Background, Estimator
 from .parallel import started
@@ -24,9 +24,8 @@ from .plots import draw_for_gauges
 from .quality import verdicts
 from .quality.scored import Scored
 from .quality.segments import measure_segments
-from .quality.verdicts import Reason
 from .reference import PreparedReference
-from .results import Check, Estimate, WindowResult
+from .results import Challenge, Check, Estimate, WindowResult
 from .summary import summarize
 
 
@@ -68,69 +67,64 @@ def evaluate_window(
 
     `estimator` keeps its fits from one call to the next. Without one, they are made anew and waited for.
     """
-    results, contenders = [], {}
     with np.errstate(all="ignore"):  # an overflow gives an undefined value, which says as much
         models = (estimator or Estimator(settings)).models(window, references)
-        for version, data in sorted(versions.items()):
-            reference = references.get(version)
-            own = contenders[version] = _measure(settings, data, reference)
-            results.append(_evaluate(settings, window, version, own, reference, models.get(version)))
-        outcomes = challenges(settings, contenders)
-    return [replace(result, challenge=outcomes.get(result.version)) for result in results]
+        compared = {
+            name: _compare(settings, name, versions[name], references.get(name)) for name in sorted(versions)
+        }
+        outcomes = challenges(settings, compared)
+        return [
+            _evaluate(window, sides, models.get(name), outcomes.get(name)) for name, sides in compared.items()
+        ]
 
 
-def _measure(settings: Settings, data: WindowRows, reference: PreparedReference | None) -> Contender:
+def _compare(
+    settings: Settings, version: str, data: WindowRows, reference: PreparedReference | None
+) -> Comparison:
     scored = Scored(data.quality.rows, settings)
     tau = reference.term_tau if reference else lambda term, rows: 1.0
     current = summarize(settings, data, scored, tau, reference.median if reference else NAN)
-    return Contender(scored, current, verdicts.labels_mature(settings, current, reference))
+    return Comparison(settings, version, scored, current, reference)
 
 
 def _evaluate(
-    settings: Settings,
-    window: str,
-    version: str,
-    own: Contender,
-    reference: PreparedReference | None,
-    model: ErrorModel | None,
+    window: str, sides: Comparison, model: ErrorModel | None, challenge: Challenge | None
 ) -> WindowResult:
-    scored, current, mature = own
-    data = current.data
-    judged = not settings.is_own_reference(version)
-    yardstick = reference if judged else None
+    settings, scored, data, reference = sides.settings, sides.scored, sides.current.data, sides.reference
     # Both look at a sample, and hold the GIL for much of their time: one thread suits them.
     from_samples = started(
         lambda: (
             draw_for_gauges(settings, data, scored, reference) if settings.detail == "full" else None,
-            find_causes(settings, current, scored, yardstick) if yardstick else (),
+            find_causes(sides),
         ),
         len(data.fresh.rows),
     )
-    quality = verdicts.quality_verdicts(settings, current, yardstick, mature=mature)
-    drift = measure_drift(settings, data, yardstick, labels_mature=mature) if yardstick else {}
-    unavailable: dict[Check, Reason | None] = {}
-    if quality:
-        unavailable["quality"] = verdicts.quality_unavailable(
-            settings, quality, current, yardstick, mature=mature
-        )
-    if yardstick and any(column.test for column in drift.values()):
-        unavailable["drift"] = verdicts.drift_unavailable(settings, drift, yardstick)
-    drawing, causes = from_samples()
-
+    doubt = verdicts.doubt_of(sides)
+    quality, no_quality = verdicts.quality_verdicts(sides, doubt)
+    drift, no_drift = measure_drift(sides, target_explained=bool(quality and (doubt or no_quality)))
+    # What withholds the model's verdict withholds those on its parts. Being the reference does not.
+    doubt = doubt or (None if no_quality == "own_reference" else no_quality)
+    interval, no_interval = verdicts.interval_verdict(sides, doubt)
+    unavailable: dict[Check, Reason | None] = {"quality": no_quality} if quality else {}
+    unavailable |= {"drift": no_drift} if no_drift or any(column.test for column in drift.values()) else {}
+    unavailable |= {"interval": no_interval} if interval else {}
+    segments, (drawing, causes) = measure_segments(sides, doubt), from_samples()
     return WindowResult(
         settings=settings,
-        version=version,
+        version=sides.version,
         window=window,
-        current=current,
+        current=sides.current,
         reference=reference.summary if reference else None,
         drift=drift,
         quality=quality,
-        interval=verdicts.interval_verdict(settings, current, reference, mature=mature),
+        interval=interval,
         unavailable=unavailable,
-        segments=measure_segments(settings, current, reference, judged=judged, mature=mature),
+        segments=segments.named,
+        degraded_segments=segments.degraded,
         drawing=drawing,
         causes=causes,
         estimate=model.estimate(data.fresh, scored) if model else Estimate() if settings.estimate else None,
+        challenge=challenge,
     )
 
 

@@ -143,8 +143,7 @@ def _headline(results: Sequence[WindowResult], findings: list[Finding], remarks:
         why = f"Quality is not measured, because the config names no {missing}."
         if lead := worst or next(iter(remarks), None):
             return Remark(lead.state, lead.title, f"{lead.detail.removesuffix('.')}. {why}")
-        why += " Nor is drift, which needs a reference other than this version."
-        return Remark("unknown", "No verdict", why)
+        return Remark("unknown", "No verdict", f"{why} Nor is drift, which needs a reference.")
     sound = next((result for result in results if result.quality and not result.unavailable["quality"]), None)
     if sound is None or (worst and worst.kind in (QUALITY_DEGRADED, PREDICTIONS_STOPPED, LABELS_STOPPED)):
         return worst or Remark("unknown", "No verdict on quality", _why_no_limit(results[0]))
@@ -158,8 +157,6 @@ def _headline(results: Sequence[WindowResult], findings: list[Finding], remarks:
 def _why_no_limit(result: WindowResult) -> str:
     if not result.settings.thresholds.limits():
         return "The config sets no limit."
-    if result.reference:
-        return "This version is the reference, so it is not judged against itself."
     return "There is nothing to judge it by: add a reference, or set a limit under thresholds."
 
 
@@ -226,14 +223,15 @@ def _segments(result: WindowResult) -> Remark | None:
     }
     if not (names := sorted(degraded, key=lambda name: -degraded[name].current.mae)):
         return None
-    said = f"{_have(len(names), 'segment')} degraded", words.listed(names, 2), "segments"
+    count = sum(filter(None, result.degraded_segments.values()))
+    said = f"{_have(count, 'segment')} degraded", words.listed(names, 2), "segments"
     if any(judgement.degraded for judgement in result.quality.values()):
         return Remark("warning", *said)  # part of the finding on the whole
     worst = degraded[names[0]]
     return replace(
         _finding(SEGMENT_DEGRADED, *said),
         subject=names[0],
-        subjects=len(names),
+        subjects=count,
         value=worst.current.mae,
         usual=worst.reference.mae if worst.reference else NAN,
     )
@@ -299,7 +297,9 @@ def _drift(results: Sequence[WindowResult]) -> Iterator[Remark]:
     if features:
         yield drifted(FEATURE_DRIFT, f"{_have(len(features), 'feature')} drifted", features, "feature-drift")
     if not distances and any(result.unavailable.get("drift", "") is None for result in results):
-        tested = words.counted(len({name for name, column in columns if column.test}), "column")
+        tested = words.counted(
+            len({name for name, column in columns if column.detected is not None}), "column"
+        )
         yield Remark("good", "No drift detected", f"{tested} compared with the reference", "feature-drift")
 
 
@@ -344,8 +344,11 @@ def _why_not(result: WindowResult, check: Check) -> str:
         if check == "drift"
         else words.counted(current.errors.rows, "row") + " with a prediction and a label"
     )
-    coverage = current.counts.label_coverage
-    return {
+    coverage, lead = current.counts.label_coverage, ""
+    unjudged = [name for name, column in result.drift.items() if column.test and column.detected is None]
+    if check == "drift" and 0 < len(unjudged) < len(result.drift):
+        lead = f"It is missing for {words.listed(unjudged)}. "
+    why = {
         "too_few_rows": f"The window has {have}; a verdict needs {needed} valid values.",
         "labels_immature": f"Only {words.percent(coverage, 0)} of the rows have a label so far. Early "
         "labels are a biased sample: they can show a fault, but not its absence."
@@ -356,7 +359,15 @@ def _why_not(result: WindowResult, check: Check) -> str:
         "small_reference": f"The reference has fewer than the {needed} usable rows that a verdict needs.",
         "undefined_metric": "A measure that has a limit is undefined for these rows, such as R² when all "
         "labels are equal.",
-    }[result.unavailable[check] or "too_few_rows"]
+        "reference_overlaps": "The reference's timestamps reach into the window, so a fault would be "
+        "compared with itself. Leave the recent rows out of it.",
+        "own_reference": "This version is the reference, so it is not judged against itself. Add a fixed "
+        "limit, or a period to the reference.",
+        "rows_dropped": "Many rows were left out, because their id repeats or their time cannot be read.",
+        "errors_too_small": "The errors are implausibly small. Check that the labels are not copied from the "
+        "predictions.",
+    }
+    return lead + why[result.unavailable[check] or "too_few_rows"]
 
 
 def _have(amount: int, noun: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from ..config import Settings
-from ..data.sums import Counts, Errors
+from ..data.sums import Counts, Errors, Totals
 from ..moments import NAN, Moments
 from .drift.evidence import Evidence
 from .drift.verdicts import ColumnDrift
@@ -41,11 +41,12 @@ class _Allowed(NamedTuple):
 
 _ALLOWED: dict[type, _Allowed] = {
     WindowResult: _Allowed(
-        "version window current reference drift quality interval unavailable segments estimate challenge",
+        "version window current reference drift quality interval unavailable segments degraded_segments "
+        "estimate challenge",
         "causes",
     ),
     Summary: _Allowed(
-        "rows counts missing_ratios errors groups bias interval",
+        "rows missing_ratios groups bias interval",
         "median_absolute_error standard_errors normality correlations skill quantiles custom",
     ),
     Counts: _Allowed("rows labelled duplicate unlabelled missing_prediction invalid"),
@@ -74,7 +75,7 @@ def fewest_rows(settings: Settings, audience: Audience | None) -> int:
 
 def shown(result: WindowResult, audience: Audience) -> WindowResult:
     cell = result.settings.min_cell_rows
-    fewest = 1 if audience.whole_model else cell
+    fewest = 1 if audience.whole_model and not result.settings.version else cell
     current, challenge = result.current, result.challenge
     enough, limits = current.errors.rows >= fewest, result.settings.thresholds.limits()
     small_reference = result.reference and result.reference.errors.rows < fewest
@@ -94,15 +95,22 @@ def shown(result: WindowResult, audience: Audience) -> WindowResult:
         estimate=_only_allowed(result.estimate, current.rows >= fewest),
         challenge=challenge and _only_allowed(challenge, enough and challenge.rows >= fewest),
         segments={
-            column: {name: _segment(one, audience, fewest) for name, one in segments.items()}
+            column: {name: _segment(one, audience, cell) for name, one in segments.items()}
             for column, segments in result.segments.items()
         },
     )
 
 
 def _summary(summary: Summary, audience: Audience, fewest: int, cell: int) -> Summary:
-    enough, in_group = summary.errors.rows >= fewest, 1 if audience.whole_model else cell
+    enough, in_group = (
+        summary.errors.rows >= fewest,
+        fewest if summary.errors.rows < cell or not audience.whole_model else 1,
+    )
     small = {group for group, errors in summary.groups.items() if errors.rows < in_group}
+
+    errors = _errors(summary.errors, audience, fewest)
+    if errors.rows < min(2, cell):  # the mean of one row is that row
+        errors = Errors({**errors.terms, "actual": Moments(errors.rows), "prediction": Moments(errors.rows)})
 
     def large(by_group: dict[Any, Any]) -> dict[Any, Any]:
         return {group: value for group, value in by_group.items() if group not in small}
@@ -111,7 +119,7 @@ def _summary(summary: Summary, audience: Audience, fewest: int, cell: int) -> Su
         summary,
         enough,
         data=summary.data.without_rows(),
-        errors=_errors(summary.errors, audience, fewest),
+        totals=Totals(_only_allowed(summary.counts, enough), errors, {}),
         groups={name: _errors(errors, audience, in_group) for name, errors in summary.groups.items()},
         correlations=summary.correlations if summary.rows >= fewest else _blank(summary.correlations),
         bias={

@@ -9,14 +9,17 @@ import numpy as np
 
 from ..cached import cached
 from ..config import Settings
-from ..data.arrays import defined, quantiles
+from ..data.arrays import defined, quantiles, wild_beyond
 from ..data.dataset import Dataset, WindowRows
 from ..data.rows import Floats
+from ..data.sums import Totals
+from ..measures import MEASURES
 from ..moments import NAN
 from .dependence import dependence_factor, gains, run_length, span_of
 from .drift.columns import NumberColumn, column_of
 from .drift.evidence import ReferenceColumn
 from .parallel import each
+from .quality.measuring import tamed_totals
 from .quality.scored import Scored
 from .summary import summarize
 
@@ -38,6 +41,8 @@ class PreparedReference:
         with np.errstate(all="ignore"):
             self.scored = Scored(data.quality.rows, settings)
             self.columns = each(self._column, settings.roles, len(data.fresh.rows))
+            self.caps = self._caps()
+            """For each term that wild rows would sway, the most that a row counts for in a verdict."""
             self.summary = summarize(settings, data, self.scored, self.term_tau, self.median)
 
     def remember(
@@ -77,6 +82,22 @@ class PreparedReference:
         target = self.columns[self.settings.target].column if self.settings.target else None
         return float(quantiles(target.ordered, (0.5,))[0]) if isinstance(target, NumberColumn) else NAN
 
+    @cached
+    def tamed(self) -> Totals:
+        """The totals that verdicts compare with, which no few rows can blow up."""
+        return tamed_totals(self.data.quality, self.scored, self.settings, self.caps) or self.summary.totals
+
+    def _caps(self) -> dict[str, float]:
+        relative = [key for key, limit in self.settings.thresholds.limits().items() if limit.relative]
+        exact, caps = self.data.quality.totals, {}
+        for term in {"absolute", *(term for key in relative for term in MEASURES[key].terms)}:
+            sizes = np.abs(defined(self.scored.term(term)))
+            # A sample may have missed the wild rows that the database's sums hold.
+            largest = np.fmax(sizes.max(initial=0), exact.errors.term(term).largest if exact else 0)
+            if largest > (cap := wild_beyond(sizes)):
+                caps[term] = cap
+        return caps | ({"error": caps["absolute"]} if "absolute" in caps else {})
+
     def _column(self, name: str) -> ReferenceColumn:
         rows = self.data.rows_for(name, self.settings)
         return ReferenceColumn(column_of(rows, name, self.settings), in_time_order=rows.time is not None)
@@ -93,7 +114,7 @@ def _dependence(
 
 
 def _term(reference: PreparedReference, name: str) -> Floats:
-    return defined(reference.scored.term(name))
+    return defined(reference.scored.term(name, reference.caps))
 
 
 def _gains(reference: PreparedReference, length: int) -> Floats:

@@ -5,13 +5,14 @@ from typing import Literal, NamedTuple
 
 from ..config import Settings
 from ..moments import NAN, ratio
+from .comparison import Reason
 from .drift.verdicts import ColumnDrift
 from .plots import Drawing
 from .quality.segments import Segment
-from .quality.verdicts import Judgement, Reason
+from .quality.verdicts import Judgement
 from .summary import Summary
 
-Check = Literal["quality", "drift"]
+Check = Literal["quality", "drift", "interval"]
 
 
 class Cause(NamedTuple):
@@ -61,6 +62,8 @@ class WindowResult:
     unavailable: dict[Check, Reason | None]
     """For each verdict that is due: why it cannot be given, or None when it was."""
     segments: dict[str, dict[str, Segment]]
+    degraded_segments: dict[str, int | None]
+    """By column, named or not. None where there is no verdict."""
     drawing: Drawing | None
     """None with `detail: summary`."""
     causes: tuple[Cause, ...] = ()

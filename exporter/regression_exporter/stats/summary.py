@@ -9,7 +9,7 @@ import numpy as np
 from ..config import Settings
 from ..data.dataset import WindowRows
 from ..data.rows import MISSING
-from ..data.sums import Counts, Errors, SegmentTable
+from ..data.sums import Counts, Errors, Totals
 from ..measures import MEASURES
 from ..moments import NAN, ratio
 from . import user_functions
@@ -29,9 +29,7 @@ class Summary:
     data: WindowRows
     rows: int
     """In the fresh window. `counts` and all that needs labels are of the quality one."""
-    counts: Counts
-    errors: Errors
-    segment_tables: dict[str, SegmentTable]
+    totals: Totals
     median_absolute_error: float
     standard_errors: dict[str, float]
     normality: Normality
@@ -45,6 +43,14 @@ class Summary:
     interval: IntervalQuality | None
     quantiles: dict[float, QuantileQuality]
     custom: dict[str, float]
+
+    @property
+    def counts(self) -> Counts:
+        return self.totals.counts
+
+    @property
+    def errors(self) -> Errors:
+        return self.totals.errors
 
     def group_rows(self, group: Group) -> int:
         """Of all the scored rows, also where the groups were found in a sample."""
@@ -77,9 +83,7 @@ def summarize(
     return Summary(
         data=data,
         rows=data.fresh.size,
-        counts=totals.counts,
-        errors=totals.errors,
-        segment_tables=totals.segments,
+        totals=totals,
         median_absolute_error=median(),
         standard_errors={
             key: standard_error(measure.terms[0]) for key, measure in MEASURES.items() if measure.is_mean

@@ -6,11 +6,11 @@ from typing import Any, get_args
 
 from ...data.sums import Errors
 from ...measures import MEASURES, SEGMENT_MEASURES, Measure
+from ...stats.comparison import Reason
 from ...stats.quality.scored import GROUPS
 from ...stats.quality.segments import Segment
-from ...stats.quality.verdicts import Reason
 from ...stats.results import WindowResult
-from .metric import Metric, Value, always, of_summary, of_window, scores, side, twinned
+from .metric import Metric, always, of_summary, of_window, scores, twinned
 
 _EXCLUSIONS = ("duplicate", "unlabelled", "missing_prediction", "invalid")
 _REASONS = ", ".join(get_args(Reason))
@@ -35,16 +35,6 @@ def _of_groups(name: str, help: str, value: Callable[[Errors], float]) -> list[M
         lambda s: ((g, value(s.groups[g]) if s.groups else None) for g in GROUPS),
         "group",
     )
-
-
-def _unless_one_row(value: Callable[[Errors], float]) -> Callable[[WindowResult, bool], Value]:
-    """The mean of one row is that row, and Prometheus gets none."""
-
-    def samples(result: WindowResult, twin: bool) -> Value:
-        errors = side(result, twin).errors
-        return value(errors) if errors.rows >= min(2, result.settings.min_cell_rows) else None
-
-    return samples
 
 
 ROWS = [
@@ -82,18 +72,10 @@ ROWS = [
 QUALITY = [
     *(metric for measure in MEASURES.values() for metric in _of_measure(measure)),
     *of_summary("median_absolute_error", "Median of |error|.", lambda s: s.median_absolute_error),
-    *twinned(
-        "mean_prediction",
-        "Mean prediction of the scored rows.",
-        _unless_one_row(lambda e: e.term("prediction").mean),
-        when=scores,
+    *of_summary(
+        "mean_prediction", "Mean prediction of the scored rows.", lambda s: s.errors.term("prediction").mean
     ),
-    *twinned(
-        "mean_actual",
-        "Mean actual of the scored rows.",
-        _unless_one_row(lambda e: e.term("actual").mean),
-        when=scores,
-    ),
+    *of_summary("mean_actual", "Mean actual of the scored rows.", lambda s: s.errors.term("actual").mean),
     *of_summary("error_stddev", "Standard deviation of the error.", lambda s: s.errors.term("error").stddev),
     *of_summary(
         "absolute_error_stddev", "Standard deviation of |error|.", lambda s: s.errors.term("absolute").stddev
@@ -177,7 +159,7 @@ VERDICTS = [
     ),
     *of_window(
         "verdict_unavailable",
-        f"Is 1 where a quality or drift verdict is due but cannot be given. Reasons: {_REASONS}.",
+        f"Is 1 where a quality, drift or interval verdict is due but cannot be given. Reasons: {_REASONS}.",
         lambda r: (
             (check, reason, reason == cause)
             for check, cause in r.unavailable.items()
@@ -209,7 +191,8 @@ def _of_errors(name: str, help: str, value: Callable[[Errors], float]) -> list[M
 SEGMENTS = [
     *twinned(
         "segment_rows",
-        "Rows of the segment in the quality window. The 50 largest are named; the rest are (other).",
+        "Rows of the segment in the quality window. 50 are named: up to 10 of the worst degraded ones, and "
+        "the largest. The rest are (other).",
         lambda r, twin: (
             (column, name, s.reference_rows if twin else s.rows) for column, name, s in _each(r)
         ),
@@ -227,6 +210,13 @@ SEGMENTS = [
         "segments.",
         lambda r: ((column, name, segment.degraded) for column, name, segment in _each(r)),
         *_LABELS,
+        when=lambda r: "mae" in r.quality,
+    ),
+    *of_window(
+        "degraded_segments",
+        "How many segments of the column have degraded, named or not.",
+        lambda r: r.degraded_segments.items(),
+        "segment_column",
         when=lambda r: "mae" in r.quality,
     ),
     *of_window(

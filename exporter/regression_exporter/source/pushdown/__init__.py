@@ -1,7 +1,12 @@
 """For more rows than may be loaded: three scans give a census, exact sums, and a bounded sample."""
 
+from collections import Counter
+from collections.abc import Container
+from dataclasses import replace
+
 from ...data.convert import no_rows
-from ...data.dataset import Dataset, check_version_count
+from ...data.dataset import Dataset
+from ...data.levels import OTHER
 from ...data.periods import Period
 from ..relation import ModelRelation
 from .census import Stratum, take_census
@@ -17,9 +22,16 @@ class InDatabase:
         self._relation = relation
         self._censuses: dict[Period | None, dict[str, Stratum]] = {}
 
-    def by_version(self, period: Period, prediction: str | None = None) -> dict[str, Dataset]:
-        versions = self._census(period)
-        check_version_count(len(versions), self._relation.model)
+    def version_sizes(self, period: Period) -> Counter[str]:
+        return Counter({name: stratum.rows for name, stratum in self._census(period).items()})
+
+    def by_version(
+        self, period: Period, named: Container[str], prediction: str | None = None
+    ) -> dict[str, Dataset]:
+        census = self._census(period)
+        versions = {name: stratum for name, stratum in census.items() if name in named}
+        if rest := [stratum for name, stratum in census.items() if name not in named]:
+            versions[OTHER] = Stratum.of_all(rest)._replace(versions=())
         population = Population(self._relation, period, list(versions.values()), prediction)
         return dict(zip(versions, self._datasets(population), strict=True)) if versions else {}
 
@@ -27,7 +39,9 @@ class InDatabase:
         chosen = [stratum for name, stratum in self._census(period).items() if version in (None, name)]
         if not chosen:
             return Dataset(no_rows(self._relation.model), period)
-        return self._datasets(Population(self._relation, period, [Stratum.of_all(chosen)]))[0]
+        stratum = Stratum.of_all(chosen)
+        stratum = stratum._replace(versions=()) if version is None else stratum
+        return self._datasets(Population(self._relation, period, [stratum]))[0]
 
     def _census(self, period: Period | None) -> dict[str, Stratum]:
         if period not in self._censuses:
@@ -39,19 +53,17 @@ class InDatabase:
         sums = add_up(population)
         samples = draw_samples(population, sums)
         self.rows_scanned += population.scans * _size(self._census(population.period))
-        return [
-            Dataset(
-                rows,
-                population.period,
-                totals.counts.duplicate,
-                totals,
-                worst,
-                len(rows) / totals.counts.rows,
+        datasets = []
+        for stratum, (totals, _), (rows, worst) in zip(population.strata, sums, samples, strict=True):
+            whole = Dataset(
+                rows, population.period, totals.counts.duplicate, repeats_of_one_id=stratum.repeats
             )
-            if len(rows) < totals.counts.rows
-            else Dataset(rows, population.period, totals.counts.duplicate)
-            for (totals, _), (rows, worst) in zip(sums, samples, strict=True)
-        ]
+            share = len(rows) / max(totals.counts.rows, 1)
+            sampled = len(rows) < totals.counts.rows
+            datasets.append(
+                replace(whole, totals=totals, worst=worst, sampled_ratio=share) if sampled else whole
+            )
+        return datasets
 
 
 def _size(census: dict[str, Stratum]) -> int:

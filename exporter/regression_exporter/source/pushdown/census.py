@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from ... import limits
 from ...data.arrow import plain
 from ...data.convert import to_categories, to_numbers
+from ...data.levels import OTHER
 from ...data.periods import Period
 from ...data.rows import DEFAULT_VERSION, Floats
-from ...errors import EvaluationError
 from ..databases import Expression
 from ..databases.driver import Select
 from ..relation import Joined, ModelRelation
@@ -22,17 +22,18 @@ class Stratum(NamedTuple):
     """Rows that are summed and sampled together."""
 
     versions: tuple[str, ...]
-    """As `version_key` spells them."""
+    """As `version_key` spells them. None of them stands for all that no earlier stratum holds."""
     rows: int
     """With the repeats."""
-    repeats: bool
+    repeats: int
+    """Those of the commonest id."""
 
     @classmethod
     def of_all(cls, parts: Sequence[Self]) -> Self:
         return cls(
             tuple(key for part in parts for key in part.versions),
             sum(part.rows for part in parts),
-            any(part.repeats for part in parts),
+            max(part.repeats for part in parts),
         )
 
 
@@ -48,11 +49,6 @@ def take_census(relation: ModelRelation, period: Period | None) -> dict[str, Str
     """By the version's name, in order."""
     version = relation.model.version or ""
     found = relation.snapshot.fetch(_query(relation, period))
-    if found.num_rows > limits.REFERENCE_VERSIONS:
-        raise EvaluationError(
-            f"column {version!r} holds over {limits.REFERENCE_VERSIONS:,} versions; "
-            "name a coarser column as `version`"
-        )
     names: list[str | None] = [None] * found.num_rows
     keys = names
     if "spelling" in found.column_names:
@@ -60,11 +56,15 @@ def take_census(relation: ModelRelation, period: Period | None) -> dict[str, Str
     parts = defaultdict(list)
     for key, name, rows, most in zip(keys, names, numbers(found["n"]), numbers(found["most"]), strict=True):
         if rows > 0:
-            parts[name or DEFAULT_VERSION].append(Stratum((key or DEFAULT_VERSION,), int(rows), most > 1))
+            pooled = key is None and "spelling" in found.column_names
+            stratum = Stratum((key or DEFAULT_VERSION,), int(rows), max(int(most) - 1, 0))
+            parts[OTHER if pooled else name or DEFAULT_VERSION].append(stratum)
     census = {name: Stratum.of_all(parts[name]) for name in sorted(parts)}
     # An id may occur once with a NULL version and once with an empty one, which is the same version.
     return {
-        name: stratum._replace(repeats=True) if relation.ids and len(parts[name]) > 1 else stratum
+        name: stratum._replace(repeats=stratum.repeats or 1)
+        if relation.ids and len(parts[name]) > 1
+        else stratum
         for name, stratum in census.items()
     }
 
@@ -86,7 +86,21 @@ def _query(relation: ModelRelation, period: Period | None) -> Select:
     each = counted.select_from(rows).group_by(*groups).cte()
     groups = [each.c[column.name] for column in versions]
     query = sa.select(*groups, sa.func.sum(each.c.n).label("n"), sa.func.max(each.c.copies).label("most"))
-    return query.group_by(*groups).limit(limits.REFERENCE_VERSIONS + 1)
+    if not groups:
+        return query
+    # The smallest of very many versions come as one row with no name.
+    sized = query.group_by(*groups).cte()
+    ranked = sa.select(
+        sized, sa.func.row_number().over(order_by=[sized.c.n.desc(), sized.c.spelling]).label("place")
+    ).cte()
+    shown = [
+        sa.case((ranked.c.place <= limits.CENSUS_VERSIONS, ranked.c[one.name])).label(one.name)
+        for one in versions
+    ]
+    named_rows = sa.select(*shown, ranked.c.n, ranked.c.most).cte()
+    groups = [named_rows.c[column.name] for column in versions]
+    totals = sa.func.sum(named_rows.c.n).label("n"), sa.func.max(named_rows.c.most).label("most")
+    return sa.select(*groups, *totals).group_by(*groups)
 
 
 def numbers(column: pa.ChunkedArray) -> Floats:

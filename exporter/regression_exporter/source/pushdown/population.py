@@ -86,7 +86,7 @@ class Population:
         }
         wanted: Expression = sa.true()
         if (key := version_key(relation, joined)) is not None:
-            matches = [key.in_(stratum.versions) for stratum in self.strata]
+            matches = [key.in_(one.versions) if one.versions else key.is_not(None) for one in self.strata]
             columns |= {"stratum": sa.case(*zip(matches, range(len(matches)), strict=True)), "version": key}
             wanted = sa.or_(*matches)
         if repeats:

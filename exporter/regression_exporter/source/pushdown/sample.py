@@ -91,6 +91,7 @@ def _draw(population: Population, measured: Measured) -> Expression:
     by_content = uniform_hash(content[:_MOST_HASHED_COLUMNS] or list(columns.values()))
     if not (ids := [columns[name] for name in relation.ids]):
         return by_content
-    mixed = any(len(set(stratum.versions)) > 1 for stratum in population.strata)
+    mixed = any(len(set(stratum.versions)) != 1 for stratum in population.strata)
+    mixed = mixed and relation.model.version in columns
     by_id = uniform_hash([*ids, measured.source.c.version] if mixed else ids)
     return sa.case((sa.or_(*(id.is_(None) for id in ids)), by_content), else_=by_id)

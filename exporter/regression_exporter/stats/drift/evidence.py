@@ -2,14 +2,14 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, kolmogorov, rel_entr
 
 from ...moments import NAN
 from ..dependence import aligned, rounded, run_length, run_sums
-from .columns import Column, Contingency
+from .columns import Column, Contingency, NumberColumn
 from .scores import Pair, expected_counts, jensen_shannon
 
 _LARGE = 0.1
@@ -31,19 +31,26 @@ class ReferenceColumn:
 
     def __init__(self, column: Column, *, in_time_order: bool) -> None:
         self.column = column
+        # No few wild values may set the scale that a change is measured on.
+        tamed: Any = column
+        if isinstance(column, NumberColumn) and column.oddities:
+            tamed = column.within(*column.tame[[0, -1]])
+        self._tamed = tamed
         self._in_time_order = in_time_order
         self._tau = lru_cache(maxsize=64)(column.tau)
-        self._wander = lru_cache(maxsize=64)(lambda length: _wander(column, length))
+        self._wander = lru_cache(maxsize=64)(lambda length: _wander(tamed, length))
 
     def weigh(self, pair: Pair, unseen_ratio: float, gain: float) -> Evidence:
         """`gain` is that of the window's alignment with the reference's days."""
         m, n = self.column.size, pair.window.size
         tau = aligned(self._tau(run_length(n, m)), gain) if self._in_time_order else 1.0
-        mostly_new = unseen_ratio > (1 + self.column.singletons / m) / 2
+        mostly_new = unseen_ratio > (1 + self.column.oddities / m) / 2
         if not self.column.continuous:
             distance = jensen_shannon(pair)
             return Evidence(distance, _g_test(pair.table / tau), n / tau, distance >= _LARGE, mostly_new)
-        gap = pair.ks_statistic
+        gap, tamed = pair.ks_statistic, self._tamed
+        if tamed is not pair.reference:
+            pair = Pair(tamed, pair.window.within(*tamed.ordered[[0, -1]]))
         return Evidence(
             distance=pair.wasserstein,
             p_value=float(kolmogorov(gap * math.sqrt(m * n / ((m + n) * tau)))),

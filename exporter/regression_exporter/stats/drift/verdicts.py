@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ...config import Settings
 from ...config.criteria import DriftTest
 from ...config.settings import Role
 from ...data.arrays import holm
-from ...data.dataset import WindowRows
 from ...moments import NAN, ratio
 from .. import user_functions
+from ..comparison import Comparison, Reason
 from ..parallel import each
-from ..reference import PreparedReference
+from ..quality.verdicts import labels_mature, rows_dropped, unless_doubted
 from .columns import Column, column_of
 from .evidence import Evidence, ReferenceColumn
 from .scores import TESTS, Pair, automatic_test
@@ -47,9 +46,15 @@ class ColumnDrift:
 
 
 def measure_drift(
-    settings: Settings, window: WindowRows, reference: PreparedReference, *, labels_mature: bool
-) -> dict[str, ColumnDrift]:
-    """Early labels are a biased sample, so the target gets no verdict until they are mature."""
+    sides: Comparison, *, target_explained: bool
+) -> tuple[dict[str, ColumnDrift], Reason | None]:
+    """Each column's drift, and why any verdict that is due is missing.
+
+    `target_explained` says that the verdict on quality already tells what the labels lack.
+    """
+    settings, reference, window = sides.settings, sides.reference, sides.current.data
+    if reference is None or sides.obstacle == "own_reference":
+        return {}, None if settings.scores else sides.obstacle
     roles, gain = settings.roles, reference.alignment_gain(window.fresh)
     choices = {
         name: settings.drift.for_column(name, numeric=name not in settings.features.categorical)
@@ -57,28 +62,51 @@ def measure_drift(
     }
 
     def measure(name: str) -> ColumnDrift:
-        column = column_of(window.rows_for(name, settings), name, settings)
-        drift = _compare(reference.columns[name], column, roles[name], choices[name], settings.min_rows, gain)
+        then = reference.columns[name]
+        column = column_of(window.rows_for(name, settings), name, settings, then.column)
+        drift = _compare(then, column, roles[name], choices[name], settings.min_rows, gain)
         if drift.role == "target":
             return drift
-        return replace(
-            drift, jumped=jumps(reference.columns[name].column, column, drift.unseen_ratio, settings.min_rows)
-        )
+        return replace(drift, jumped=_jumps(then.column, column, drift.unseen_ratio, settings.min_rows))
 
     built_in = each(
         measure, [name for name in roles if not callable(choices[name].test)], len(window.fresh.rows)
     )
     columns = {name: built_in.get(name) or measure(name) for name in roles}
+    # Early labels are a biased sample, so the target gets no verdict until they are mature.
+    mature = labels_mature(sides)
     judged = [
-        name
-        for name, column in columns.items()
-        if column.crossed is not None and (labels_mature or column.role != "target")
+        name for name, one in columns.items() if one.crossed is not None and (mature or one.role != "target")
     ]
     adjusted = holm(np.array([columns[name].evidence.p_value for name in judged]))
     for name, p_value in zip(judged, adjusted.tolist(), strict=True):
         detected = _detected(columns[name], choices[name], p_value, settings.drift.significance)
         columns[name] = replace(columns[name], p_value=p_value, detected=detected)
-    return columns
+
+    doubt: Reason | None = "rows_dropped" if rows_dropped(sides) else None
+    reasons = []
+    for name, column in columns.items():
+        # A reference of the same time has the same broken inputs, so it cannot vouch for them.
+        due = column.role == "prediction" or not settings.reference_is_simultaneous
+        column = columns[name] = _withheld(column, sides.obstacle, doubt if due else "reference_overlaps")
+        explained = column.jumped.get("missing") or (column.role == "target" and target_explained)
+        if due and column.test and column.detected is None and not explained:
+            short = sides.short_reference(reference.columns[name].column.size)
+            immature = (
+                column.role == "target" and not mature and sides.current.counts.rows >= settings.min_rows
+            )
+            reasons.append(
+                sides.obstacle or short or doubt or ("labels_immature" if immature else "too_few_rows")
+            )
+    return columns, reasons[0] if reasons else None
+
+
+def _withheld(column: ColumnDrift, obstacle: Reason | None, doubt: Reason | None) -> ColumnDrift:
+    def verdict(found: bool | None) -> bool | None:
+        return None if obstacle else unless_doubted(found, doubt)
+
+    jumped = {share: verdict(found) for share, found in column.jumped.items()}
+    return replace(column, detected=verdict(column.detected), jumped=jumped) if obstacle or doubt else column
 
 
 def _compare(
@@ -130,14 +158,17 @@ def _score_and_verdict(returned: Any) -> tuple[float, bool]:
 
 
 def _detected(column: ColumnDrift, choice: DriftTest, p_value: float, significance: float | None) -> bool:
+    crossed = bool(column.crossed)
+    if choice.test == "wasserstein" and column.continuous:  # on a scale that no wild value has set
+        crossed = column.evidence.distance >= column.threshold
     if significance is None:
-        return bool(column.crossed)
+        return crossed
     if choice.test == "auto":
         large = column.evidence.large
     elif callable(choice.test) or TESTS[choice.test].is_distance:
-        large = bool(column.crossed)
+        large = crossed
     else:
-        large = bool(column.crossed) and column.evidence.large
+        large = crossed and column.evidence.large
     return large and (p_value <= significance or column.evidence.gross)
 
 
@@ -146,8 +177,9 @@ _JUMP, _STANDARD_ERRORS = 0.02, 4
 _UNSEEN_BY_CHANCE = 10
 
 
-def jumps(reference: Column, window: Column, unseen_ratio: float, min_rows: int) -> dict[str, bool | None]:
-    expected = ratio(_UNSEEN_BY_CHANCE + reference.singletons, reference.size)
+def _jumps(reference: Column, window: Column, unseen_ratio: float, min_rows: int) -> dict[str, bool | None]:
+    """Drift tests see only valid values, and miss a few wild ones. These verdicts cover both."""
+    expected = ratio(_UNSEEN_BY_CHANCE + reference.oddities, reference.size)
     return {
         "missing": _jumped(
             window.missing_ratio, window.rows, reference.missing_ratio, reference.rows, min_rows

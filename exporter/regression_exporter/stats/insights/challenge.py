@@ -12,17 +12,12 @@ from ...config import Settings
 from ...data.arrays import dot, where
 from ...data.rows import MISSING, Floats, Integers, Selection
 from ...moments import Moments
+from ..comparison import Comparison
 from ..quality.scored import Scored
+from ..quality.verdicts import labels_mature
 from ..results import Challenge
-from ..summary import Summary
 
 _BATCHES, _FEWEST_BATCHES = 10, 3
-
-
-class Contender(NamedTuple):
-    scored: Scored
-    summary: Summary
-    mature: bool
 
 
 class _Series(NamedTuple):
@@ -35,12 +30,12 @@ class _Series(NamedTuple):
         return cls(values, None if time is None else time[scored.selection][kept])
 
 
-def challenges(settings: Settings, contenders: Mapping[str, Contender]) -> dict[str, Challenge]:
+def challenges(settings: Settings, contenders: Mapping[str, Comparison]) -> dict[str, Challenge]:
     """By version. The champion has none, unless the reference is another column of predictions."""
     if not (settings.scores and contenders):
         return {}
     column, named = settings.reference_prediction, settings.reference_version
-    busiest = max(contenders, key=lambda version: contenders[version].summary.errors.rows)
+    busiest = max(contenders, key=lambda version: contenders[version].current.errors.rows)
     champion = settings.champion or (None if column else named if named in contenders else busiest)
 
     results = {}
@@ -54,23 +49,23 @@ def challenges(settings: Settings, contenders: Mapping[str, Contender]) -> dict[
     return results
 
 
-def _against_column(own: Contender, column: str, min_rows: int) -> Challenge:
+def _against_column(own: Comparison, column: str, min_rows: int) -> Challenge:
     scored = own.scored
     differences = scored.absolute_error - np.abs(
         scored.rows.numbers[column][scored.selection] - scored.actual
     )
     kept = where(np.isfinite(differences))
-    return _paired(column, _Series.of(differences[kept], scored, kept), min_rows, mature=own.mature)
+    return _paired(column, _Series.of(differences[kept], scored, kept), min_rows, mature=labels_mature(own))
 
 
-def _against_version(own: Contender, name: str, champion: Contender, min_rows: int) -> Challenge:
-    mature = own.mature and champion.mature
+def _against_version(own: Comparison, name: str, champion: Comparison, min_rows: int) -> Challenge:
+    mature = labels_mature(own) and labels_mature(champion)
     ours, theirs = own.scored, champion.scored
     if shared := _shared_rows(ours, theirs):
         differences = ours.absolute_error[shared[0]] - theirs.absolute_error[shared[1]]
         return _paired(name, _Series.of(differences, ours, shared[0]), min_rows, mature=mature)
-    errors = own.summary.errors
-    challenge = Challenge(name, False, errors.rows, errors.mae - champion.summary.errors.mae)
+    errors = own.current.errors
+    challenge = Challenge(name, False, errors.rows, errors.mae - champion.current.errors.mae)
     sides = [_Series.of(ours.absolute_error, ours), _Series.of(-theirs.absolute_error, theirs)]
     return _judged(challenge, sides, min_rows, mature=mature)
 

@@ -1,7 +1,8 @@
 """How wrong the predictions are: counts, sums, the errors' shape, and what sets each group apart."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,9 @@ class _TermSums(NamedTuple):
     segments: dict[str, Floats]
 
 
-def add_up(dataset: Dataset, scored: Scored, settings: Settings) -> tuple[Totals, dict[Group, Errors]]:
+def add_up(
+    dataset: Dataset, scored: Scored, settings: Settings, caps: Mapping[str, float] | None = None
+) -> tuple[Totals, dict[Group, Errors]]:
     """The totals, and the errors of each group, which are left out below `min_rows`."""
     members = {group: np.flatnonzero(mask) for group, mask in scored.groups.items()}
     columns = {name: dataset.rows.categories[name] for name in settings.segments}
@@ -42,7 +45,7 @@ def add_up(dataset: Dataset, scored: Scored, settings: Settings) -> tuple[Totals
     sizes = {name: len(column.levels) + 2 for name, column in columns.items()}
 
     def of_term(term: str) -> _TermSums:
-        values = scored.term(term)
+        values = scored.term(term, caps)
         known, of = defined(values), Moments.of if TERMS[term].spread else Moments.mean_of
         without_gaps = defined if len(known) < len(values) else np.asarray
         return _TermSums(
@@ -70,6 +73,13 @@ def add_up(dataset: Dataset, scored: Scored, settings: Settings) -> tuple[Totals
     )
     groups = {group: Errors({term: sums.groups[group] for term, sums in terms.items()}) for group in GROUPS}
     return totals, groups if len(scored) >= settings.min_rows else {}
+
+
+def tamed_totals(
+    dataset: Dataset, scored: Scored, settings: Settings, caps: Mapping[str, float]
+) -> Totals | None:
+    """The totals of the rows at hand with each term capped, if there are caps."""
+    return add_up(replace(dataset, totals=None), scored, settings, caps)[0] if caps else None
 
 
 def _sums_by_slot(values: Floats, slots: Integers, size: int) -> Floats:

@@ -1,5 +1,6 @@
 """The rows that have both a prediction and a label, and their three error groups."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
@@ -54,10 +55,10 @@ class Scored:
     def absolute_error(self) -> Floats:
         return np.abs(self.error)
 
-    def term(self, name: str) -> Floats:
-        """A term of the measures for each row, NaN where it is undefined."""
+    def term(self, name: str, caps: Mapping[str, float] | None = None) -> Floats:
+        """A term of the measures for each row, NaN where it is undefined, and no larger than its cap."""
         values: Floats = TERMS[name].per_row(self)
-        return values
+        return values.clip(-caps[name], caps[name]) if caps and name in caps else values
 
     # The rest makes this the `Columns` that terms are written for.
 

@@ -1,25 +1,26 @@
 """Errors per segment, beside the reference's, with a verdict and each one's part in the change of MAE."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc, ndtr
 
 from ... import limits
-from ...config import Settings
 from ...data.arrays import holm
 from ...data.levels import OTHER, label
-from ...data.rows import MISSING, Floats
+from ...data.rows import Floats
 from ...data.sums import Errors, SegmentTable
-from ...moments import NAN, ratio
+from ...moments import NAN, Moments, ratio
+from ..comparison import Comparison, Reason
 from ..reference import PreparedReference
-from ..summary import Summary
-from .verdicts import never_falsely_green
+from .verdicts import unless_doubted
 
 _USUAL_RISE = 1.25
 # Stricter than for the whole: with many segments, one of them will have a dependence that the reference hid.
 _SIGNIFICANCE = 0.001
+_Level = str | None
 
 
 @dataclass(frozen=True)
@@ -36,114 +37,151 @@ class Segment:
     """The change in overall MAE that comes from this segment's own errors."""
 
 
-def measure_segments(
-    settings: Settings, current: Summary, reference: PreparedReference | None, *, judged: bool, mature: bool
-) -> dict[str, dict[str, Segment]]:
-    """By column, then by label, largest first. `judged` says whether the reference may give verdicts."""
-    segments: dict[str, dict[str, Segment]] = {}
-    p_values: dict[tuple[str, str], float] = {}
-    for column, table in current.segment_tables.items():
-        levels = _largest(table, settings.min_cell_rows)
-        now = _pooled(table, levels)
-        before = _pooled(reference.summary.segment_tables[column], levels) if reference else {}
-        segments[column] = {
-            name: _with_effects(Segment(*sums, *before.get(name, (0, None))), current, reference)
-            for name, sums in now.items()
-            if sums[0] or (name in before and before[name][0])
-        }
-        for level in levels:
-            segment = segments[column][label(level)]
-            p_values[column, label(level)] = _p_value(
-                settings, segment, column, level, reference if judged else None
-            )
+class Segments(NamedTuple):
+    named: dict[str, dict[str, Segment]]
+    """By column, then by label, largest first."""
+    degraded: dict[str, int | None]
+    """By column, how many have degraded, named or not. None where there is no verdict."""
 
+
+def measure_segments(sides: Comparison, doubt: Reason | None) -> Segments:
+    """Every segment is judged. The worst degraded ones and the largest are named, and the rest pooled."""
+    p_values = {
+        (column, level): p
+        for column in sides.settings.segments
+        for level, p in _p_values(sides, column).items()
+    }
     adjusted = holm(np.array(list(p_values.values())))
-    for (column, name), p_value in zip(p_values, adjusted.tolist(), strict=True):
-        if not math.isnan(p_value):
-            segment = segments[column][name]
-            ripe = mature and _labels_keep_up(segment, current)
-            segments[column][name] = replace(
-                segment, degraded=never_falsely_green(p_value <= _SIGNIFICANCE, mature=ripe)
+    verdicts: dict[str, dict[_Level, bool]] = {column: {} for column in sides.settings.segments}
+    for (column, level), p_value in zip(p_values, adjusted.tolist(), strict=True):
+        verdicts[column][level] = p_value <= _SIGNIFICANCE
+    counts = {column: sum(judged.values()) for column, judged in verdicts.items()}
+    return Segments(
+        {column: _named(sides, column, judged, doubt) for column, judged in verdicts.items()},
+        {column: n if n or (verdicts[column] and not doubt) else None for column, n in counts.items()},
+    )
+
+
+def _named(
+    sides: Comparison, column: str, verdicts: dict[_Level, bool], doubt: Reason | None
+) -> dict[str, Segment]:
+    table = sides.current.totals.segments[column]
+    levels = _worth_naming(table, verdicts, sides.settings.min_cell_rows)
+    now = _pooled(table, levels)
+    then = _pooled(sides.reference.summary.totals.segments[column], levels) if sides.reference else {}
+    by_label = {label(level): verdicts.get(level) for level in levels}
+    segments = {}
+    for name, (rows, errors) in now.items():
+        reference_rows, reference = then.get(name, (0, None))
+        if rows or reference_rows:
+            lagging = _labels_lag(
+                sides, ratio(errors.rows, rows), ratio(reference.rows, reference_rows) if reference else NAN
             )
+            degraded = unless_doubted(by_label.get(name), "labels_immature" if lagging else doubt)
+            effects = _effects(sides, errors, reference)
+            segments[name] = Segment(rows, errors, reference_rows, reference, degraded, *effects)
     return segments
 
 
-def _labels_keep_up(segment: Segment, current: Summary) -> bool:
+def _labels_lag(sides: Comparison, scored_share: float, in_reference: float) -> bool:
     """One segment's labels can stop while the whole looks covered."""
-    scored, rows = (
-        (segment.reference.rows, segment.reference_rows)
-        if segment.reference
-        else (current.errors.rows, current.counts.rows)
-    )
-    return not segment.current.rows / segment.rows < 0.5 * ratio(scored, rows)
+    expected = ratio(sides.current.errors.rows, sides.current.counts.rows)
+    if sides.other_time and in_reference > 0:
+        expected = in_reference
+    return scored_share < 0.5 * expected
 
 
-def _largest(table: SegmentTable, min_cell_rows: int) -> list[str | None]:
-    rows = table.rows[:-1]
-    order = np.argsort(-rows, kind="stable")[: limits.SEGMENTS]
-    return [table.levels[index] for index in order if rows[index] >= min_cell_rows]
+def _worth_naming(table: SegmentTable, verdicts: dict[_Level, bool], min_cell_rows: int) -> list[_Level]:
+    by_size = np.argsort(-table.rows[:-1], kind="stable")
+    by_size = by_size[table.rows[by_size] >= min_cell_rows].tolist()
+    degraded = [at for at in by_size if verdicts.get(table.levels[at])] if any(verdicts.values()) else []
+    worst = sorted(degraded, key=lambda at: -table.term(at, "absolute").mean)[: limits.DEGRADED_SEGMENTS]
+    named = list(dict.fromkeys([*worst, *by_size[: limits.SEGMENTS]]))[: limits.SEGMENTS]
+    return [table.levels[at] for at in sorted(named, key=lambda at: (-table.rows[at], at))]
 
 
-def _pooled(table: SegmentTable, levels: list[str | None]) -> dict[str, tuple[int, Errors]]:
+def _pooled(table: SegmentTable, levels: list[_Level]) -> dict[str, tuple[int, Errors]]:
     """The rows and errors of the given levels, and of all the rest as one."""
-    wanted = set(levels)
-    positions = {level: [index] for index, level in enumerate(table.levels) if level in wanted}
+    positions = {level: [table.positions[level]] for level in levels if level in table.positions}
     rest = np.delete(np.arange(len(table.rows)), [index for [index] in positions.values()])
     pooled = {label(level): table.pooled(positions.get(level, [])) for level in levels}
     return pooled | {OTHER: table.pooled(rest.tolist())}
 
 
-def _with_effects(segment: Segment, current: Summary, reference: PreparedReference | None) -> Segment:
-    """Over a column's segments, the two effects add up to the change in MAE."""
-    if not (reference and segment.reference and current.errors.rows and reference.summary.errors.rows):
-        return segment
-    now, before, overall = segment.current, segment.reference, reference.summary.errors
-    share = now.rows / current.errors.rows
+def _effects(sides: Comparison, now: Errors, then: Errors | None) -> tuple[float, float]:
+    """The mix and the rate effect. Over a column's segments, they add up to the change in MAE."""
+    if not (sides.reference and then and sides.current.errors.rows and sides.reference.summary.errors.rows):
+        return NAN, NAN
+    overall, share = sides.reference.summary.errors, now.rows / sides.current.errors.rows
     # A segment that the reference lacks has no rate to have changed: all of it is mix.
-    usual = before.mae if before.rows else now.mae
-    if math.isnan(usual):
-        return replace(segment, mix_effect=0.0, rate_effect=0.0)
-    return replace(
-        segment,
-        mix_effect=(share - before.rows / overall.rows) * (usual - overall.mae),
-        rate_effect=share * (now.mae - usual) if now.rows else 0.0,
-    )
+    rate = then.mae if then.rows else now.mae
+    if math.isnan(rate):
+        return 0.0, 0.0
+    mix = (share - then.rows / overall.rows) * (rate - overall.mae)
+    return mix, share * (now.mae - rate) if now.rows else 0.0
 
 
-def _p_value(
-    settings: Settings, segment: Segment, column: str, level: str | None, reference: PreparedReference | None
-) -> float:
-    """Of so high an MAE by chance; 1 within the limit, and NaN where no verdict can be given."""
-    limit, now, before = settings.thresholds.limits().get("mae"), segment.current, segment.reference
-    if limit is None or (n := now.rows) < settings.min_rows:
-        return NAN
-    if not (reference and before and before.rows >= settings.min_rows):
-        return NAN if limit.value is None else _p_value_over(limit.value, now)
+def _p_values(sides: Comparison, column: str) -> dict[_Level, float]:
+    """For each segment that can be judged, the chance of so high an MAE; 1 within the limit."""
+    limit, min_rows = sides.settings.thresholds.limits().get("mae"), sides.settings.min_rows
+    if limit is None:
+        return {}
+    reference, fixed, rise = sides.yardstick, limit.value, limit.relative or _USUAL_RISE
+    table, raw = sides.tamed.segments[column], sides.current.totals.segments[column]
+    known = reference.tamed.segments[column] if reference else None
+    whole = reference.tamed.errors.term("absolute") if reference else Moments()
+    p_values = {}
+    for at in np.flatnonzero(table.scored_rows[:-1] >= min_rows).tolist():
+        level, now = table.levels[at], table.term(at, "absolute")
+        then = (
+            known.term(known.positions[level], "absolute")
+            if known and level in known.positions
+            else Moments()
+        )
+        if reference and then.size >= min_rows:
+            # A segment that was always above a fixed limit has not degraded until it rises further.
+            threshold = fixed if fixed is not None and then.mean <= fixed else then.mean * rise
+            p_values[level] = (
+                1.0
+                if now.mean <= threshold
+                else _p_value(now, then, reference.tau(now.size, _of_level, column, level))
+            )
+        elif fixed is not None:
+            p_values[level] = _p_value_over(fixed, raw.term(raw.positions[level], "absolute"))
+        elif reference and whole.size >= min_rows:
+            # A new segment is judged against the whole, unless its few earlier rows were as hard.
+            within = now.mean <= rise * max(
+                whole.mean, then.mean if then.size >= sides.settings.min_cell_rows else 0
+            )
+            p_values[level] = (
+                1.0 if within else _p_value(now, whole, reference.term_tau("absolute", now.size))
+            )
+    return p_values
 
-    # A segment that was always above a fixed limit has not degraded until it rises further.
-    threshold = before.mae * (limit.relative or _USUAL_RISE)
-    if limit.value is not None and before.mae <= limit.value:
-        threshold = limit.value
-    if now.mae <= threshold:
-        return 1.0
-    if not (variance := before.term("absolute").stddev ** 2) > 0:
+
+def _p_value(now: Moments, then: Moments, tau: float) -> float:
+    """A mean of few absolute errors is skewed. Taken as gamma, the ratio of two such means follows F."""
+    if not (variance := then.stddev * then.stddev) > 0:
         return 0.0
-    tau = reference.tau(n, _absolute_errors, column, level)
-    # A mean of few absolute errors is skewed. Taken as gamma, the ratio of two such means follows F.
-    freedom = 2 * before.mae * before.mae / variance / tau
-    return float(fdtrc(freedom * n, freedom * before.rows, now.mae / before.mae))
+    freedom = 2 * then.mean * then.mean / variance / tau
+    return float(np.nan_to_num(fdtrc(freedom * now.size, freedom * then.size, now.mean / then.mean)))
 
 
-def _p_value_over(limit: float, now: Errors) -> float:
-    if now.mae <= limit:
+def _p_value_over(limit: float, now: Moments) -> float:
+    if now.mean <= limit:
         return 1.0
-    error = now.term("absolute").stddev / math.sqrt(now.rows)
-    return float(ndtr((limit - now.mae) / error)) if error > 0 else 0.0
+    error = now.stddev / math.sqrt(now.size)
+    return float(ndtr((limit - now.mean) / error)) if 0 < error < math.inf else 0.0
 
 
-def _absolute_errors(reference: PreparedReference, column: str, level: str | None) -> Floats:
+def _of_level(reference: PreparedReference, column: str, level: _Level) -> Floats:
+    return reference.remember(_by_level, column).get(level, np.empty(0))
+
+
+def _by_level(reference: PreparedReference, column: str) -> dict[_Level, Floats]:
+    """The reference's absolute errors, each level's in their order in time."""
     scored = reference.scored
-    values = scored.rows.categories[column]
-    code = MISSING if level is None else values.levels.index(level) if level in values.levels else MISSING - 1
-    errors: Floats = scored.absolute_error[values.codes[scored.selection] == code]
-    return errors
+    values = scored.rows.categories[column].take(scored.selection)
+    errors = scored.term("absolute", reference.caps)[np.argsort(values.codes, kind="stable")]
+    ends = np.cumsum(np.bincount(np.add(values.codes, 1, dtype=np.intp)))
+    return dict(zip((None, *values.levels), np.split(errors, ends[:-1]), strict=False))

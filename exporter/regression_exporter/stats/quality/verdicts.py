@@ -1,33 +1,29 @@
-"""Whether quality has degraded, and why a verdict that is due cannot be given."""
+"""Whether quality has degraded, and the doubts that keep a verdict from being clean."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 from scipy.special import betainc
 
-from ...config import Settings
 from ...config.criteria import Limit
+from ...data.dataset import Dataset
 from ...data.rows import Floats
 from ...measures import MEASURES, Measure
 from ...moments import NAN, ratio
+from ..comparison import Comparison, Reason
 from ..dependence import dependence_factor
-from ..drift.verdicts import ColumnDrift
 from ..reference import PreparedReference
-from ..summary import Summary
 from .forecasts import interval_hits
+from .scored import Scored
 
-Reason = Literal[
-    "too_few_rows",
-    "labels_immature",
-    "predictions_missing",
-    "empty_reference",
-    "small_reference",
-    "undefined_metric",
-]
 SIGNIFICANCE = 0.01
 _MARGIN = 2.33  # standard errors, for 1% by chance
 _MARGIN_IF_DEPENDENT = 3.2  # the part of the variance that tau adds is estimated from few days, and is skewed
 _COVERAGE_SHARE, _PREDICTED_SHARE = 0.8, 0.5
+_DROPPED_SHARE, _MOST_REPEATS = 0.2, 2 / 3
+_TOO_SMALL, _MORE_EXACT = 0.1, 0.25  # of the reference's error; more of the rows than in the reference
+_ROUNDING = 1e-5  # of the actuals' spread: an error this small is a copy's, stored in another type
 _MISS_FACTOR = 1.5  # an interval may miss this many times as often as it promises
 
 
@@ -39,54 +35,118 @@ class Judgement(NamedTuple):
     """None where there is no verdict."""
 
 
-def labels_mature(settings: Settings, current: Summary, reference: PreparedReference | None) -> bool:
-    needed = settings.min_label_coverage
+def unless_doubted(degraded: bool | None, doubt: Reason | None) -> bool | None:
+    """Rows that are in doubt can show a fault, but not its absence."""
+    return None if doubt and not degraded else degraded
+
+
+def doubt_of(sides: Comparison) -> Reason | None:
+    """Why the window's errors may flatter the model."""
+    if rows_dropped(sides):
+        return "rows_dropped"
+    if not labels_mature(sides):
+        return "labels_immature"
+    if _predictions_missing(sides):
+        return "predictions_missing"
+    return "errors_too_small" if _errors_too_small(sides) else None
+
+
+def labels_mature(sides: Comparison) -> bool:
+    """Whether enough labels are in. Early ones are a biased sample."""
+    needed, coverage = sides.settings.min_label_coverage, sides.current.counts.label_coverage
     if needed is None:
-        usual = reference.summary.counts.label_coverage if reference else NAN
-        needed = _COVERAGE_SHARE * (usual if usual > 0 else 1)
-    return current.counts.label_coverage >= needed or math.isclose(current.counts.label_coverage, needed)
+        then = sides.other_time.summary.counts.label_coverage if sides.other_time else NAN
+        needed = _COVERAGE_SHARE * (then if then > 0 else 1)
+    return coverage >= needed or math.isclose(coverage, needed)
 
 
-def _predictions_missing(current: Summary, reference: PreparedReference | None) -> bool:
+def rows_dropped(sides: Comparison) -> bool:
+    """Whether many rows were left out for their time or their id. Rows that are logged twice are no loss."""
+    then = _repeated_share(sides.other_time.data.quality) if sides.other_time else NAN
+
+    def dropped(dataset: Dataset) -> bool:
+        repeated, rows = _repeated_share(dataset), dataset.size + dataset.duplicates
+        lost = max(dataset.repeats_of_one_id, (repeated - then) * rows) + dataset.unreadable_times
+        return repeated > _MOST_REPEATS or ratio(lost, rows + dataset.unreadable_times) >= _DROPPED_SHARE
+
+    return any(map(dropped, sides.current.data))
+
+
+def _repeated_share(dataset: Dataset) -> float:
+    return ratio(dataset.duplicates, dataset.size + dataset.duplicates)
+
+
+def _predictions_missing(sides: Comparison) -> bool:
     """A model that has stopped answering for most rows is not well, however good the rest are."""
-    usual = ratio(reference.summary.errors.rows, reference.summary.counts.labelled) if reference else NAN
-    return ratio(current.errors.rows, current.counts.labelled) < _PREDICTED_SHARE * (
-        usual if usual > 0 else 1
-    )
+    current, reference = sides.current, sides.other_time and sides.other_time.summary
+    then = ratio(reference.errors.rows, reference.counts.labelled) if reference else NAN
+    return ratio(current.errors.rows, current.counts.labelled) < _PREDICTED_SHARE * (then if then > 0 else 1)
 
 
-def never_falsely_green(degraded: bool, *, mature: bool) -> bool | None:
-    """Early labels are a biased sample: they can show a fault, but not its absence."""
-    return True if degraded else (False if mature else None)
+def _errors_too_small(sides: Comparison) -> bool:
+    """Whether the labels look like copies of the predictions."""
+    errors, reference = sides.current.errors, sides.other_time
+    if errors.mae < _ROUNDING * errors.term("actual").stddev:
+        return True
+    if reference is None or len(reference.scored) < sides.settings.min_rows:
+        return False
+    # Against the actuals' size too, since a quiet season shrinks every error.
+    then = reference.tamed.errors
+    shrunk = errors.mae < _TOO_SMALL * then.mae and errors.wape < _TOO_SMALL * then.wape
+    return shrunk or _exact_share(sides.scored) > reference.remember(_exact_then) + _MORE_EXACT
 
 
-def quality_verdicts(
-    settings: Settings, current: Summary, reference: PreparedReference | None, *, mature: bool
-) -> dict[str, Judgement]:
-    """`reference` is None where there is none to judge by."""
-    if not settings.scores:
-        return {}
-    verdicts, complete = {}, mature and not _predictions_missing(current, reference)
-    for key, limit in settings.thresholds.limits(with_reference=reference is not None).items():
-        threshold, degraded = _judge(MEASURES[key], limit, current, reference, settings.min_rows)
-        verdicts[key] = Judgement(
-            threshold, None if degraded is None else never_falsely_green(degraded, mature=complete)
-        )
-    return verdicts
+def _exact_share(scored: Scored) -> float:
+    """The share of rows with no error at all. Predicting a zero is no feat, so those do not count."""
+    first, last = (scored.ordered_error.searchsorted(0, side) for side in ("left", "right"))
+    if first == last:
+        return 0.0
+    return int(np.count_nonzero((scored.error == 0) & (scored.actual != 0))) / len(scored)
 
 
-def _judge(
-    measure: Measure, limit: Limit, current: Summary, reference: PreparedReference | None, min_rows: int
-) -> Judgement:
-    value, n = current.errors[measure.key], current.errors.rows_behind(measure.key)
+def _exact_then(reference: PreparedReference) -> float:
+    return _exact_share(reference.scored)
+
+
+def quality_verdicts(sides: Comparison, doubt: Reason | None) -> tuple[dict[str, Judgement], Reason | None]:
+    """A verdict for each limit that applies, and why any of them cannot be given."""
+    settings = sides.settings
+    limits = settings.thresholds.limits(with_reference=sides.reference is not None) if settings.scores else {}
+    if sides.obstacle == "own_reference":
+        limits = settings.thresholds.limits(with_reference=False) or limits
+    verdicts = {}
+    for key, limit in limits.items():
+        threshold, degraded = _judge(MEASURES[key], limit, sides)
+        verdicts[key] = Judgement(threshold, unless_doubted(degraded, doubt))
+    if not (missing := [key for key, verdict in verdicts.items() if verdict.degraded is None]):
+        return verdicts, None
+    if sides.reference and any(limits[key].relative for key in missing):
+        reason = sides.obstacle or sides.short_reference(sides.reference.summary.errors.rows)
+        if reason:
+            return verdicts, reason
+    return verdicts, _why_not(sides, doubt, sides.current.errors.rows) or "undefined_metric"
+
+
+def _why_not(sides: Comparison, doubt: Reason | None, valid_rows: int) -> Reason | None:
+    min_rows = sides.settings.min_rows
+    if doubt and (doubt == "rows_dropped" or sides.current.counts.rows >= min_rows):
+        return doubt
+    return "too_few_rows" if valid_rows < min_rows else None
+
+
+def _judge(measure: Measure, limit: Limit, sides: Comparison) -> Judgement:
+    key, min_rows, reference = measure.key, sides.settings.min_rows, sides.yardstick
+    errors = sides.tamed.errors if limit.relative else sides.current.errors
+    value, n = errors[key], errors.rows_behind(key)
     known = n >= min_rows and not math.isnan(value)
     if limit.value is not None:
         return Judgement(
             limit.value, measure.badness(value) > measure.badness(limit.value) if known else None
         )
-    assert reference and limit.relative
-    errors = reference.summary.errors
-    base, m = errors[measure.key], errors.rows_behind(measure.key)
+    if reference is None or limit.relative is None:
+        return Judgement()
+    then = reference.tamed.errors
+    base, m = then[key], then.rows_behind(key)
     threshold = base * limit.relative
     if not known or m < min_rows or math.isnan(base):
         return Judgement(threshold)
@@ -95,21 +155,20 @@ def _judge(
         # The reference's spread: the window's own grows with the fault, and would hide it.
         tau = reference.term_tau(measure.terms[0], n)
         margin = _MARGIN_IF_DEPENDENT - (_MARGIN_IF_DEPENDENT - _MARGIN) / tau
-        chance = margin * errors.term(measure.terms[0]).stddev * math.sqrt(tau * (1 / n + 1 / m))
+        chance = margin * then.term(measure.terms[0]).stddev * math.sqrt(tau * (1 / n + 1 / m))
     return Judgement(threshold, value > threshold and not value - base <= chance)
 
 
-def interval_verdict(
-    settings: Settings, current: Summary, reference: PreparedReference | None, *, mature: bool
-) -> Judgement | None:
-    """Whether the predicted interval holds clearly fewer actuals than it promises."""
+def interval_verdict(sides: Comparison, doubt: Reason | None) -> tuple[Judgement | None, Reason | None]:
+    """Whether the predicted interval holds clearly fewer actuals than it promises, or why that is unknown."""
+    settings, current, reference = sides.settings, sides.current, sides.reference
     if settings.prediction_interval is None or current.interval is None:
-        return None
+        return None, None
     promised, (n, coverage, _) = settings.prediction_interval.coverage, current.interval
     threshold = max(1 - _MISS_FACTOR * (1 - promised), promised / _MISS_FACTOR)
     if n < settings.min_rows:
-        return Judgement(threshold)
-    if reference and reference.summary.interval and reference.data.quality.rows.time is not None:
+        return Judgement(threshold), _why_not(sides, doubt, n)
+    if reference and reference.data.quality.rows.time is not None:
         tau = reference.tau(n, _interval_hits)
     elif current.data.quality.rows.time is not None:
         # Intervals need no reference. The window's own order costs power only for a fault that began in it.
@@ -118,49 +177,9 @@ def interval_verdict(
         tau = 1.0
     # The binomial tail, on the effective number of rows.
     hits, misses = coverage * n / tau, (1 - coverage) * n / tau
-    degraded = coverage < threshold and betainc(misses, hits + 1, 1 - promised) <= SIGNIFICANCE
-    return Judgement(threshold, never_falsely_green(bool(degraded), mature=mature))
+    degraded = bool(coverage < threshold and betainc(misses, hits + 1, 1 - promised) <= SIGNIFICANCE)
+    return Judgement(threshold, unless_doubted(degraded, doubt)), None if degraded else doubt
 
 
 def _interval_hits(reference: PreparedReference) -> Floats:
     return interval_hits(reference.data.quality.rows, reference.settings)[0]
-
-
-def quality_unavailable(
-    settings: Settings,
-    verdicts: dict[str, Judgement],
-    current: Summary,
-    reference: PreparedReference | None,
-    *,
-    mature: bool,
-) -> Reason | None:
-    missing = [key for key, verdict in verdicts.items() if verdict.degraded is None]
-    if not missing:
-        return None
-    relative = any(getattr(settings.thresholds, key).relative for key in missing)
-    if reference and relative and (reason := _short_reference(reference.summary.errors.rows, settings)):
-        return reason
-    if current.counts.rows >= settings.min_rows and not mature:
-        return "labels_immature"
-    if current.counts.labelled >= settings.min_rows and _predictions_missing(current, reference):
-        return "predictions_missing"
-    return "too_few_rows" if current.errors.rows < settings.min_rows else "undefined_metric"
-
-
-def drift_unavailable(
-    settings: Settings, drift: dict[str, ColumnDrift], reference: PreparedReference
-) -> Reason | None:
-    tested = {name: column for name, column in drift.items() if column.test}
-    if any(column.detected is not None for column in tested.values()):
-        return None
-    if reason := _short_reference(max(reference.columns[name].column.size for name in tested), settings):
-        return reason
-    return (
-        "labels_immature" if any(column.crossed is not None for column in tested.values()) else "too_few_rows"
-    )
-
-
-def _short_reference(rows: int, settings: Settings) -> Reason | None:
-    if rows >= settings.min_rows:
-        return None
-    return "small_reference" if rows else "empty_reference"

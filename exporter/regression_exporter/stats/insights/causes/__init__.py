@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from ....config import Settings
 from ....data.arrays import dot
 from ....data.rows import Mask
 from ....moments import NAN, Moments, ratio
+from ...comparison import Comparison
 from ...quality.scored import Scored
 from ...reference import PreparedReference
 from ...results import Cause
@@ -26,13 +26,11 @@ _LEAST_SHARE = 0.1
 _SAME_ROWS = 0.75  # a slice that holds more of an earlier cause is that cause in wider words
 
 
-def find_causes(
-    settings: Settings, current: Summary, scored: Scored, reference: PreparedReference
-) -> tuple[Cause, ...]:
-    enough = min(len(scored), len(reference.scored)) >= settings.min_rows
-    if not (
-        enough and _has_risen(current.errors.term("absolute"), reference.summary.errors.term("absolute"))
-    ):
+def find_causes(sides: Comparison) -> tuple[Cause, ...]:
+    settings, current, scored, reference = sides.settings, sides.current, sides.scored, sides.yardstick
+    if reference is None or min(len(scored), len(reference.scored)) < settings.min_rows:
+        return ()
+    if not _has_risen(current.errors.term("absolute"), reference.summary.errors.term("absolute")):
         return ()
     now, before = samples(scored, current.errors.rows, reference)
     causes: list[Cause] = []
