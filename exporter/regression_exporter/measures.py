@@ -150,7 +150,7 @@ _TABLE = (
     ),
     Measure(
         "mean_error_ratio",
-        "Bias",
+        "Mean error ratio",
         "Total signed error over total actuals",
         "Sum of errors over sum of |actual|; positive means overestimation.",
         ("error", "absolute_actual"),

@@ -312,7 +312,7 @@ def test_binned_tests_see_a_change_beside_a_value_that_most_rows_hold(test, comm
         return np.where(random.random(5000) < 0.91, common, random.uniform(low, high, 5000))
 
     reference = side(0, 0, 100)
-    assert drift(reference, side(1, 0, 100), drift={"test": test})("drift_crossed") == 0
+    assert drift(reference, side(1, 0, 100), drift={"test": test})("drift_detected") == 0
     assert drift(reference, side(1, 1, 9), drift={"test": test})("drift_crossed") == 1
 
 

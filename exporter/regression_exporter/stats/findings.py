@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from .. import words
 from ..config import Model
-from ..config.times import format_duration
 from ..data.dataset import Freshness
 from ..measures import MEASURES
 from ..moments import NAN
@@ -165,7 +164,7 @@ def _stopped(result: WindowResult, freshness: Freshness) -> tuple[list[Finding],
     model, (at, row, labelled) = result.settings, freshness
     if not isinstance(model, Model) or row is None:
         return [], None
-    found, expected, every = [], model.expected_gap, format_duration(model.expected_gap)
+    found, expected, every = [], model.expected_gap, words.duration(model.expected_gap)
     if (age := at - row) > 2 * expected:
         detail = f"The newest row is {words.duration(age)} old, and rows are expected every {every}"
         finding = _finding(PREDICTIONS_STOPPED, "Predictions have stopped", detail)
