@@ -4,7 +4,7 @@ import html
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import pandas as pd
 import pyarrow as pa
@@ -12,7 +12,9 @@ import pyarrow as pa
 from .config import Settings, validate
 from .data.convert import to_rows
 from .data.dataset import Freshness, Reading, WindowRows, by_version, whole
+from .data.frames import Columns, arrow_columns, pandas_columns
 from .data.rows import DEFAULT_VERSION, Rows
+from .data.spelling import spelt_like
 from .errors import ConfigError
 from .files import replacing
 from .outputs.prometheus.findings import STATE
@@ -23,6 +25,12 @@ from .stats.evaluation import Evaluation as PlainEvaluation
 from .words import suggestion
 
 __all__ = ["Evaluation", "evaluate", "to_prometheus"]
+
+
+class ArrowFrame(Protocol):
+    """A frame that Arrow can read, such as one of Polars, PyArrow or DuckDB."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
 class Evaluation(PlainEvaluation):
@@ -74,8 +82,8 @@ class Evaluation(PlainEvaluation):
 
 
 def evaluate(
-    current: pd.DataFrame,
-    reference: pd.DataFrame | None = None,
+    current: pd.DataFrame | ArrowFrame,
+    reference: pd.DataFrame | ArrowFrame | None = None,
     *,
     prediction: str | None = None,
     actual: str | None = None,
@@ -100,6 +108,7 @@ def evaluate(
     references = {}
     if reference is not None:
         held_out = whole(_rows(reference, "reference", settings, settings.optional_in_reference), settings)
+        held_out = spelt_like(held_out, list(datasets.values()))
         references = dict.fromkeys(datasets, WindowRows(held_out, held_out))
     versions = {version: WindowRows(dataset, dataset) for version, dataset in datasets.items()}
     window = settings.alerting_window
@@ -121,27 +130,32 @@ def _delivered(text: str, path: str | Path | None) -> str | None:
     return None
 
 
-def _rows(frame: pd.DataFrame, which: str, settings: Settings, optional: tuple[str, ...]) -> Rows:
-    if not isinstance(frame, pd.DataFrame):
-        raise ConfigError(f"`{which}` is a {type(frame).__name__}; pass a pandas DataFrame")
-    frame = frame.rename(columns=str)
-    if settings.timestamp in frame.index.names and settings.timestamp not in frame.columns:
-        frame = frame.reset_index(settings.timestamp)
-    present = list(frame.columns)
+def _rows(frame: object, which: str, settings: Settings, optional: tuple[str, ...]) -> Rows:
+    columns = _columns(frame, which, settings)
+    present = [name for name, _ in columns]
     for name in settings.columns:
         if present.count(name) > 1:
             raise ConfigError(f"`{which}` has two columns named {name!r}; drop or rename one")
         if name not in present and name not in optional:
             raise ConfigError(f"`{which}` has no column {name!r}; {suggestion(name, present)}")
-    rows = to_rows(
-        pa.table({name: _array(frame[name]) for name in settings.columns if name in present}), settings
-    )
+    wanted = set(settings.columns)
+    rows = to_rows(pa.table({name: convert() for name, convert in columns if name in wanted}), settings)
     # Without a timestamp, the frame's own order is the one that the report draws.
     return rows if rows.time is None else rows.in_order()
 
 
-def _array(column: "pd.Series[Any]") -> pa.Array:
+def _columns(frame: object, which: str, settings: Settings) -> Columns:
+    if isinstance(frame, pd.DataFrame):
+        return pandas_columns(frame, settings)
+    kind = f"{type(frame).__module__.partition('.')[0]}.{type(frame).__name__}"
+    if not (hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "__arrow_c_array__")):
+        raise ConfigError(
+            f"`{which}` is a {kind}; pass a pandas DataFrame, or a Polars, PyArrow or other Arrow frame"
+        )
     try:
-        return pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # mixed types, such as numbers and "n/a"
-        return pa.array(column.astype("string"))
+        return arrow_columns(pa.table(frame), settings)
+    except pa.ArrowException as error:  # its text may quote a value
+        raise ConfigError(
+            f"`{which}` is a {kind} that Arrow cannot read as a table ({type(error).__name__}); "
+            "pass a frame with only the columns that are needed"
+        ) from None

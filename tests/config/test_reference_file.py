@@ -6,6 +6,7 @@ import pytest
 from regression_exporter import EvaluationError
 from regression_exporter.config import Settings
 from regression_exporter.data.convert import to_rows
+from regression_exporter.data.dataset import Dataset
 from regression_exporter.data.spelling import spelt_like
 from regression_exporter.source.reference_file import read_reference_file
 
@@ -24,7 +25,7 @@ def read(tmp_path, content, name="reference.csv", zones=("3", "São Paulo")):
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     rows = to_rows(read_reference_file(path, SETTINGS), SETTINGS)
     window = pa.table({"eta": [1, 1], "took": [1, 1], "zone_code": zones, "rush": [True, False]})
-    rows = spelt_like(rows, [to_rows(window, SETTINGS)])
+    rows = spelt_like(Dataset(rows), [Dataset(to_rows(window, SETTINGS))]).rows
     categories = {
         name: [c.levels[code] if code >= 0 else None for code in c.codes]
         for name, c in rows.categories.items()

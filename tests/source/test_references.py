@@ -7,7 +7,7 @@ import pytest
 from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
 from source.databases import only
-from source.models import COLUMNS, NOW, RECENT, ago, evaluate, model
+from source.models import COLUMNS, NOW, RECENT, ago, evaluate, levels, model
 
 VERSIONED = COLUMNS | {"v": "text", "other": "double"}
 PAST = {"start": ago(days=9), "end": ago(days=6)}
@@ -126,3 +126,20 @@ def test_a_files_categories_match_the_databases_however_they_are_spelt(
         database, features={"categorical": ["c"]}, reference={"file": tmp_path / "held.csv"}
     )
     assert evaluation.result().drift["c"].unseen_ratio == 0
+
+
+@pytest.mark.parametrize("max_rows", [1000, 10], ids=["in memory", "pushed down"])
+@pytest.mark.parametrize("reference", [{"table": "held"}, {"query": "SELECT * FROM held"}], ids=str)
+def test_a_held_out_tables_categories_and_sums_take_the_windows_spelling(database, reference, max_rows):
+    now = [(RECENT, row, 0, row > 0) for row in range(40)]  # a sample will seldom hold the first
+    database.create("t", COLUMNS | {"c": "boolean"}, now)
+    held = [(1, 0, "0.0"), *[(2, 0, "1.0"), (4, 0, "TRUE")] * 20]
+    database.create("held", {"p": "double", "y": "double", "c": "text"}, held)
+    keys = {"features": {"categorical": "c"}, "segments": "c", "reference": reference, "max_rows": max_rows}
+    with Monitor(model(database, **keys)) as monitor:
+        result = monitor.evaluate(NOW).result()
+        found = {name: (one.reference_rows, one.reference.mae) for name, one in result.segments["c"].items()}
+        assert found == {"false": (1, 1), "true": (40, 3)}
+        data = result.reference.data.fresh
+        assert {*levels(data.rows, "c"), *levels(data.worst or data.rows, "c")} == {"false", "true"}
+        assert monitor.evaluate(NOW).result().reference is result.reference

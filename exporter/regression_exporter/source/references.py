@@ -77,10 +77,9 @@ class References:
             shared = moving.whole(loader.load(self._caches, moving.spans), reference.version)
         else:
             shared = self._fixed_rows(loader, reference)
-        if reference.file:
-            seen = [data.fresh.rows for versions in rows.values() for data in versions.values()]
-            if (respelt := spelt_like(shared.fresh.rows, seen)) is not shared.fresh.rows:
-                dataset = replace(shared.fresh, rows=respelt)
+        if reference.kind == "held_out":
+            seen = [view for versions in rows.values() for data in versions.values() for view in set(data)]
+            if (dataset := spelt_like(shared.fresh, seen)) is not shared.fresh:
                 shared = self._fixed = WindowRows(dataset, dataset)
         self._report(shared.fresh.size, fixed=not reference.length)
         return {

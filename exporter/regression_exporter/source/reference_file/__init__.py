@@ -36,8 +36,19 @@ def read_reference_file(path: Path, settings: Settings) -> pa.Table:
 def _parquet(path: Path, settings: Settings) -> pa.Table:
     import pyarrow.parquet
 
-    file = pyarrow.parquet.ParquetFile(path)
-    names = file.schema_arrow.names
-    positions = find_columns(names, settings)
-    table = file.read([names[position] for position in positions.values()])
-    return pa.table({name: table[names[position]] for name, position in positions.items()})
+    schema = pyarrow.parquet.read_schema(path)
+    positions = find_columns(schema.names, settings)
+    if special := any(_is_extension(schema.field(position)) for position in positions.values()):
+        from ...data import frames  # pandas is slow to import
+
+        frames.register_pandas_types()
+    stored = {name: schema.names[position] for name, position in positions.items()}
+    table = pyarrow.parquet.ParquetFile(path).read(list(stored.values()))
+    table = pa.table({name: table[column] for name, column in stored.items()})
+    if special:
+        return pa.table({name: convert() for name, convert in frames.arrow_columns(table, settings)})
+    return table
+
+
+def _is_extension(field: pa.Field) -> bool:
+    return isinstance(field.type, pa.BaseExtensionType) or b"ARROW:extension:name" in (field.metadata or {})
