@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Self
 
 from .config import Model
+from .errors import EvaluationError
 from .source.cache import RowBudget
 from .source.loader import Mode
 from .source.reader import Reader
@@ -40,14 +41,25 @@ class Monitor:
 
     def evaluate(self, at: datetime) -> Evaluation:
         mode, self._mode = self._mode, "refresh"
-        return self._evaluator.evaluate(self._reader.read(at, mode))
+        return self._evaluated(at, mode)
 
     def evaluate_each(self, instants: Sequence[datetime], *, as_known: bool = False) -> Iterator[Evaluation]:
         """Ascending instants, reading each row about once. `as_known` hides labels recorded after each."""
         self.close()
         with closing(self):
             for at in instants:
-                yield self._evaluator.evaluate(self._reader.read(at, "past", instants[-1], as_known))
+                yield self._evaluated(at, "past", instants[-1], as_known)
+
+    def _evaluated(
+        self, at: datetime, mode: Mode, until: datetime | None = None, as_known: bool = False
+    ) -> Evaluation:
+        try:
+            return self._evaluator.evaluate(self._reader.read(at, mode, until, as_known))
+        except MemoryError:
+            raise EvaluationError(
+                "there is too little memory for the rows; lower `max_rows` or `max_total_rows`, "
+                "so that the database does the aggregating"
+            ) from None
 
     def recheck_reference(self) -> None:
         """Have the next evaluation read a fixed reference again."""

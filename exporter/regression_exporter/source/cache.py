@@ -3,25 +3,32 @@
 import math
 from threading import Lock
 
+from .. import limits
 from ..data.convert import concat_rows, without_unused_levels
 from ..data.periods import Period, union, without
 from ..data.rows import Rows
+from .memory import most_rows, row_bytes
 from .relation import Fingerprints, ModelRelation
 
 
 class RowBudget:
+    """The rows, and their bytes, that all models together may keep."""
+
     def __init__(self, rows: int) -> None:
         self.rows = rows
-        self._held: dict[object, int] = {}
+        self._bytes = max(limits.TOTAL_BYTES, rows * limits.ROW_BYTES)
+        self._held: dict[object, tuple[int, int]] = {}
         self._lock = Lock()
 
-    def hold(self, holder: object, rows: int) -> bool:
+    def hold(self, holder: object, rows: int, bytes_each: int = 0) -> bool:
         """In place of what the holder had. If they do not fit, it is left with none."""
         with self._lock:
             self._held.pop(holder, None)
-            fits = sum(self._held.values()) + rows <= self.rows
+            wanted = rows, rows * bytes_each
+            all_rows, all_bytes = map(sum, zip(wanted, *self._held.values(), strict=True))
+            fits = all_rows <= self.rows and all_bytes <= self._bytes
             if fits and rows:
-                self._held[holder] = rows
+                self._held[holder] = wanted
             return fits
 
 
@@ -45,9 +52,10 @@ class RowCache:
 
     def make_room(self, relation: ModelRelation, periods: list[Period] | None) -> bool:
         """Whether the periods' rows may be loaded."""
-        count = relation.count(periods, min(relation.model.max_rows, self._budget.rows) + 1)
+        most = most_rows(relation.model)
+        count = relation.count(periods, min(most, self._budget.rows) + 1)
         self._count = count
-        return count <= relation.model.max_rows and self._budget.hold(self, count)
+        return count <= most and self._budget.hold(self, count, row_bytes(relation.model))
 
     def refresh(self, relation: ModelRelation, periods: list[Period]) -> None:
         """Hold what the periods have now."""

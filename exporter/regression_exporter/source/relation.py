@@ -16,6 +16,7 @@ from ..data.rows import Categories, Rows
 from .databases import Expression, Kind, Snapshot
 from .databases.driver import Query, Select
 from .labels import TIMELINE, LabelTable
+from .memory import bounded, most_bytes, text_bytes
 from .table import Table
 from .time_column import TimeColumn, time_column_of
 
@@ -164,7 +165,8 @@ class ModelRelation:
             rows.numbers.update(labels.timeline_numbers(named) if labels else {})
             return rows
 
-        return gather_rows(map(converted, self.snapshot.batches(query)), expected)
+        batches = map(converted, self.snapshot.batches(query))
+        return gather_rows(bounded(batches, text_bytes, most_bytes(self.model)), expected)
 
     def count(self, periods: Periods, most: int) -> int:
         """Stops counting at `most`."""

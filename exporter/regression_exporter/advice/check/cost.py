@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ... import words
 from ...config.times import format_duration
+from ...source.memory import most_rows
 from ...source.table import Table
 from ..arrivals import DAY
 from ..sampling import defeats_index, lacks_index
@@ -37,9 +38,11 @@ def many_series(context: Context) -> Iterator[str]:
 def rows_scanned(context: Context) -> Iterator[str]:
     rows, interval = context.evaluation.cost.rows_scanned, context.interval
     if context.evaluation.cost.pushed_down:
+        most = most_rows(context.model)
+        wide = f" has room for at this width ({most:,})" if most < context.model.max_rows else ""
         yield (
-            f"There are more rows than `max_rows` ({context.model.max_rows:,}), so the database does the "
-            f"aggregating. At {rows:,} for each refresh, every {format_duration(interval)}, it will scan "
+            f"There are more rows than `max_rows` ({context.model.max_rows:,}){wide}, so the database does "
+            f"the aggregating. At {rows:,} for each refresh, every {format_duration(interval)}, it will scan "
             f"{words.count(rows * (DAY / interval))} rows a day. A longer `interval` costs less."
         )
 

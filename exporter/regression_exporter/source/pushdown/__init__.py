@@ -54,7 +54,7 @@ class InDatabase:
         samples = draw_samples(population, sums)
         self.rows_scanned += population.scans * _size(self._census(population.period))
         datasets = []
-        for stratum, (totals, _), (rows, worst) in zip(population.strata, sums, samples, strict=True):
+        for stratum, (totals, *_), (rows, worst) in zip(population.strata, sums, samples, strict=True):
             whole = Dataset(
                 rows, population.period, totals.counts.duplicate, repeats_of_one_id=stratum.repeats
             )

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ...data.arrow import concat_tables
 from ...data.periods import Period
 from ..databases import Expression
 from ..databases.driver import Select
+from ..memory import bounded, most_bytes
 from ..relation import ModelRelation
 from .census import Stratum, version_key
 
@@ -43,7 +45,8 @@ class Population:
 
     def scan(self, query: Select) -> pa.Table:
         self.scans += 1
-        return self.relation.snapshot.fetch(query)
+        batches, most = self.relation.snapshot.batches(query), most_bytes(self.relation.model)
+        return concat_tables(list(bounded(batches, lambda batch: batch.nbytes, most)))
 
     def per_stratum(self, rows: sa.CTE, values: Sequence[float]) -> Expression:
         if len(set(values)) == 1:

@@ -8,16 +8,20 @@ import numpy as np
 import sqlalchemy as sa
 
 from ... import limits
+from ...config import Model
 from ...data.rows import Floats, Mask, Rows
 from ..databases import Expression
 from ..databases.driver import Select
+from ..memory import row_bytes
 from .census import numbers
 from .population import Measured, Population, one_if
+from .sums_query import OVERFLOW
 from .totals import Sums
 
 _SPARE_DEVIATIONS = 3  # so that one scan in a thousand finds too few candidates by chance
 _MOST_DESIGN_EFFECT = 1.2
 _MOST_HASHED_COLUMNS = 100  # functions take only so many arguments
+_LEEWAY = 1e-9  # not every database reads a literal as the nearest float
 
 
 class Sample(NamedTuple):
@@ -25,18 +29,27 @@ class Sample(NamedTuple):
     worst: Rows
 
 
+class _Bar(NamedTuple):
+    """The least absolute error of the worst rows. Those that tie with it need a small enough draw too."""
+
+    least: float
+    tied_until: float
+    draw: float
+
+
 def draw_samples(population: Population, sums: Sequence[Sums]) -> list[Sample]:
     relation, model = population.relation, population.relation.model
-    size, names = min(model.max_rows, limits.SAMPLE_ROWS), relation.names
+    size, names = _size(model, len(sums)), relation.names
     # Identical rows have one hash, so they come all together or not at all. Numbering them takes a sort of
     # the whole period, so it is done only once a sample has shown the need.
     for numbered in (False, True):
-        found = population.scan(_query(population, sums, size, numbered=numbered))
+        bars = _bars(population, sums, numbered=numbered)
+        found = population.scan(_query(population, sums, bars, size, numbered=numbered))
         stratum, draws = numbers(found["stratum"]), numbers(found["draw"])
         sampled, worst = (numbers(found[name]) == 1 for name in ("sampled", "worst"))
         if all(
             totals.counts.rows <= size or _is_even(draws[sampled & (stratum == place)], size)
-            for place, (totals, _) in enumerate(sums)
+            for place, (totals, *_) in enumerate(sums)
         ):
             break
     rows = relation.to_rows(found.select(range(len(names))).rename_columns(names))
@@ -49,33 +62,75 @@ def draw_samples(population: Population, sums: Sequence[Sums]) -> list[Sample]:
     return [Sample(picked(sampled, place), picked(worst, place)) for place in range(len(sums))]
 
 
+def _size(model: Model, strata: int) -> int:
+    """The rows in each stratum's sample. Wide rows share a number of bytes; ordinary ones always fit."""
+    room = max(limits.SAMPLE_BYTES // strata, limits.SAMPLE_ROWS * limits.ROW_BYTES)
+    return min(model.max_rows, limits.SAMPLE_ROWS, room // row_bytes(model))
+
+
 def _is_even(draws: Floats, size: int) -> bool:
     """Rows that always come together show as repeated hashes, or by leaving the sample short."""
     _, together = np.unique(draws, return_counts=True)
     return len(draws) == size and bool(np.square(together).sum() <= _MOST_DESIGN_EFFECT * size)
 
 
-def _query(population: Population, sums: Sequence[Sums], size: int, *, numbered: bool) -> Select:
+def _drawn(population: Population, *, numbered: bool, with_columns: bool) -> sa.CTE:
+    """Each row's stratum, absolute error and draw, after its own columns if they are wanted."""
     measured = population.measured(population.relation.names)
-    source, stored = measured.source, list(measured.columns.values())
+    source, stored = measured.source, list(measured.columns.values()) if with_columns else []
     draw = _draw(population, measured)
     if numbered:
         twin = sa.func.row_number().over(partition_by=[source.c.stratum, draw])
         draw = population.relation.driver.uniform_hash([draw, twin])
     absolute = sa.func.coalesce(sa.func.abs(source.c.error), -1).label("absolute")
-    rows = population.computed_once(sa.select(*stored, source.c.stratum, absolute, draw.label("draw")))
+    return population.computed_once(sa.select(*stored, source.c.stratum, absolute, draw.label("draw")))
+
+
+def _bars(population: Population, sums: Sequence[Sums], *, numbered: bool) -> list[_Bar]:
+    """What each stratum's worst rows must reach.
+
+    Where errors tie or crowd near the largest, the sums leave too many wide rows for the database to sort.
+    One more scan then ranks them without their columns.
+    """
+    bars = [_Bar(one.worst_from, one.worst_from, 1.0) for one in sums]
+    width = row_bytes(population.relation.model)
+    if width <= limits.ROW_BYTES or sum(one.worst_among for one in sums) * width <= limits.SAMPLE_BYTES:
+        return bars
+    rows = _drawn(population, numbered=numbered, with_columns=False)
+    rank = sa.func.row_number().over(
+        partition_by=rows.c.stratum, order_by=[rows.c.absolute.desc(), rows.c.draw]
+    )
+    ranked = sa.select(rows, rank.label("place")).where(_reaches(population, rows, bars)).cte()
+    found = population.scan(sa.select(ranked).where(ranked.c.place <= limits.WORST_ROWS))
+    stratum, absolute, draws = (numbers(found[name]) for name in ("stratum", "absolute", "draw"))
+    for place in np.unique(stratum).astype(int):
+        own = stratum == place
+        least = min(absolute[own].min(), OVERFLOW)
+        luck = draws[own & (absolute <= least * (1 + 2 * _LEEWAY))].max(initial=0)
+        bars[place] = _Bar(least * (1 - _LEEWAY), least * (1 + _LEEWAY), luck + _LEEWAY)
+    return bars
+
+
+def _reaches(population: Population, rows: sa.CTE, bars: Sequence[_Bar]) -> Expression:
+    least, tied_until, draw = (population.per_stratum(rows, part) for part in zip(*bars, strict=True))
+    return (rows.c.absolute >= least) & ((rows.c.absolute > tied_until) | (rows.c.draw <= draw))
+
+
+def _query(
+    population: Population, sums: Sequence[Sums], bars: Sequence[_Bar], size: int, *, numbered: bool
+) -> Select:
+    rows = _drawn(population, numbered=numbered, with_columns=True)
 
     # Only the few rows that may make it are sorted.
     candidates = size + _SPARE_DEVIATIONS * (math.sqrt(size) + 1)
-    shares = [candidates / max(totals.counts.rows, 1) for totals, _ in sums]
-    floors = [worst_from for _, worst_from in sums]
+    shares = [candidates / max(totals.counts.rows, 1) for totals, *_ in sums]
 
     def chosen(eligible: Expression, most: int, *order: Expression) -> Expression:
         place = sa.func.row_number().over(partition_by=rows.c.stratum, order_by=order)
         return one_if(eligible & (place <= most))
 
     lucky = rows.c.draw <= population.per_stratum(rows, shares)
-    bad = rows.c.absolute >= population.per_stratum(rows, floors)
+    bad = _reaches(population, rows, bars)
     sampled = chosen(lucky, size, rows.c.draw).label("sampled")
     worst = chosen(bad, limits.WORST_ROWS, rows.c.absolute.desc(), rows.c.draw).label("worst")
     ranked = sa.select(rows, sampled, worst).where(lucky | bad).cte()

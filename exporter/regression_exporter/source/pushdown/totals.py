@@ -23,7 +23,9 @@ _MOST_RECENTRINGS = 2
 class Sums(NamedTuple):
     totals: Totals
     worst_from: float
-    """None of the worst rows has a smaller absolute error, and few others have a greater one."""
+    """None of the worst rows has a smaller absolute error, and usually few others have a greater one."""
+    worst_among: int
+    """The rows whose error is that large."""
 
 
 class _Groups:
@@ -84,7 +86,9 @@ def add_up(population: Population) -> list[Sums]:
             for way, name in enumerate(segments, 1)
         }
         errors = Errors({name: terms[name][place].moments for name in TERMS})
-        sums.append(Sums(Totals(_counts(bands, stratum), errors, tables), _worst_from(bands)))
+        worst_from = _worst_from(bands)
+        among = bands.where(bands["absolute_min"] >= worst_from).count("error_n")
+        sums.append(Sums(Totals(_counts(bands, stratum), errors, tables), worst_from, among))
     return sums
 
 
