@@ -22,7 +22,7 @@ from .outputs.prometheus.series import collect, render, result_series
 from .outputs.view import Selection, view_of
 from .stats.evaluate import Evaluator
 from .stats.evaluation import Evaluation as PlainEvaluation
-from .words import suggestion
+from .words import column_suggestion
 
 __all__ = ["Evaluation", "evaluate", "to_prometheus"]
 
@@ -137,7 +137,7 @@ def _rows(frame: object, which: str, settings: Settings, optional: tuple[str, ..
         if present.count(name) > 1:
             raise ConfigError(f"`{which}` has two columns named {name!r}; drop or rename one")
         if name not in present and name not in optional:
-            raise ConfigError(f"`{which}` has no column {name!r}; {suggestion(name, present)}")
+            raise ConfigError(f"`{which}` has no column {name!r}; {column_suggestion(name, present)}")
     wanted = set(settings.columns)
     rows = to_rows(pa.table({name: convert() for name, convert in columns if name in wanted}), settings)
     # Without a timestamp, the frame's own order is the one that the report draws.

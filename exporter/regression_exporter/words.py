@@ -102,6 +102,14 @@ def shape(cell: object) -> str:
     return repr(re.sub(r"[^\W\d_]", lambda letter: "A" if letter[0].isupper() else "a", text))
 
 
+def column_suggestion(name: str, columns: list[str], *, listing: bool = True) -> str:
+    """A `suggestion` among the columns of a file or a frame, whose names may be its first row's cells."""
+    if any(re.fullmatch(r"[-+\s]*[.,]?\d[\d\s.,:/eETZ+-]*", column) for column in columns):
+        return "check that its columns are named by a header, and not by a row of values"
+    fix = suggestion(name, columns)
+    return fix if listing or not fix.startswith("choose") else "check the names in its header"
+
+
 def printable(text: str) -> str:
     """A table's own text must not steer a terminal."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -150,6 +150,7 @@ def test_any_arrow_frame_gives_what_pandas_does(convert):
         (pl.LazyFrame({"p": [1]}), "is a polars.LazyFrame; pass a"),
         (pl.Series([1]), "is a polars.Series that Arrow cannot read"),
         (pa.table([[1]] * 3, ["p", "p", "y"]), "two columns named 'p'"),
+        (pd.DataFrame(columns=["Alice", "81234.5"]), "no column 'p'; check that [a-z ,]*$"),
         (pd.concat({"mean": frame()}, axis=1), "no column 'p'; choose from mean.y, mean.p"),
     ],
 )

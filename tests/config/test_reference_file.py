@@ -1,9 +1,11 @@
+import gzip
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 
-from regression_exporter import EvaluationError
+from regression_exporter import EvaluationError, limits
 from regression_exporter.config import Settings
 from regression_exporter.data.convert import to_rows
 from regression_exporter.data.dataset import Dataset
@@ -38,6 +40,9 @@ def read(tmp_path, content, name="reference.csv", zones=("3", "São Paulo")):
     [
         CLEAN,
         CLEAN.encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
+        ("Données à part\n" + CLEAN).encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
@@ -85,16 +90,16 @@ def test_whole_categories_beside_a_gap_have_no_decimals(tmp_path):
         (CLEAN.replace("rush", "rush,took"), "2 columns named 'took'"),
         (CLEAN.split("\n", 1)[1], "add a header"),
         ("", "add a header"),
-        (CLEAN.replace("1234.5", "1234,5"), "5 fields where the header has 4"),
-        (CLEAN.replace("1234.5", "12 min"), "'12 min' in column 'eta' is not a plain number"),
+        (CLEAN.replace("1234.5", "1234,5"), "line 2 has 5 fields where the header has 4"),
+        (CLEAN.replace("1234.5", "12 min"), "'99 aaa' in column 'eta' is not a plain number"),
         (CLEAN.replace("1234.5", '"1234,5"'), "mixes decimal commas and points"),
         (
             "eta;took;zone_code;rush\n1,234;2;a;b\n",
-            "'1,234' may have a decimal mark or a thousands separator",
+            "'9,999' in column 'eta' may have a decimal mark or a thousands separator",
         ),
         (CLEAN + "Total,2,,\n", "looks like a summary"),
-        (CLEAN.encode("utf-16"), "save it as CSV UTF-8"),
-        ((CLEAN * 2000 + "1,2,Zürich,true\n").encode("cp1252"), "save it as CSV UTF-8"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "save it as CSV UTF-8"),
+        (("é\n" + CLEAN * 30_000).encode() + "1,2,Zürich,true\n".encode("cp1252"), "save it as CSV UTF-8"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "bytes",
 )
@@ -126,3 +131,72 @@ def test_an_ambiguous_date_is_refused(tmp_path):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(EvaluationError, match=r"absent\.csv: No such file"):
         read_reference_file(tmp_path / "absent.csv", SETTINGS)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "zone", ["Orléans", "São Paulo", "Coruña", "Tromsø", "Größe", "Þórshöfn", "Cœuvres", "Škoda", "ÉÈ", "€€€"]
+)
+def test_western_european_text_is_read_as_written_however_little(tmp_path, zone, encoding):
+    for rows in (1, 40):
+        content = "eta,took,zone_code,rush\r\n" + f"1,2,{zone},true\r\n" * rows
+        assert read(tmp_path, content.encode(encoding))["zone_code"] == [zone] * rows
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+@pytest.mark.parametrize(("name", "pack"), [("a.csv", bytes), ("a.csv.gz", gzip.compress)])
+def test_the_only_accent_may_be_megabytes_in(tmp_path, encoding, name, pack):
+    content = CLEAN + f"1,2,{'x' * 90},true\n" * 30_000 + "1,2,Zürich,true\n"
+    zones = read(tmp_path, pack(content.encode(encoding)), name)["zone_code"]
+    assert (len(zones), zones[-1]) == (30_003, "Zürich")
+
+
+def test_the_size_limit_holds_for_what_a_file_expands_to(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "REFERENCE_FILE_BYTES", 10_000)
+    with pytest.raises(EvaluationError, match="the limit for a reference file"):
+        read(tmp_path, gzip.compress(CLEAN.encode() + b"\n" * 10_000), "a.csv.gz")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.parquet"])
+@pytest.mark.parametrize(("rows", "zone"), [(3000, "x"), (100, "x" * 2000)], ids=["many rows", "long text"])
+def test_rows_of_too_many_bytes_are_refused_by_the_limits_name(tmp_path, name, rows, zone):
+    frame = pd.DataFrame({"eta": [1] * rows, "took": 1, "zone_code": zone, "rush": True})
+    (frame.to_parquet if "parquet" in name else frame.to_csv)(tmp_path / name)
+    assert len(read_reference_file(tmp_path / name, SETTINGS, 300_000)) == rows
+    with pytest.raises(EvaluationError, match="raise `max_rows`"):
+        read_reference_file(tmp_path / name, SETTINGS, 100_000)
+
+
+def test_a_file_with_no_rows_is_empty(tmp_path):
+    frame = pd.DataFrame({"eta": [1], "took": 1, "zone_code": "a", "rush": True})[:0]
+    for name, content in (("a.csv", frame.to_csv()), ("a.parquet", frame.to_parquet())):
+        assert read(tmp_path, content, name)["eta"] == []
+
+
+HEADERLESS = pd.DataFrame(columns=["Alice", "81234", "eta"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "Title\n" + CLEAN + '\n1,2,"a\nb",c\nDoe, Alice,81234,2,x\n', "line 8 has 5 fields"),
+        ("a.csv", (CLEAN + "Alice Müller,81234\r\n").encode("cp1252"), "line 4 has 2 fields"),
+        ("a.csv.gz", gzip.compress((CLEAN + "Alice,81234").encode("utf-16")), "line 4 has 2 fields"),
+        ("a.csv", CLEAN + '1,"Alice,81234\n' + "1,2,a,b\n" * 400_000, "a quote that is never closed"),
+        ("a.csv", CLEAN + "Alice 81234,1,a,b\n", "'Aaaaa 99999' in column 'eta'"),
+        ("a.csv", CLEAN + '"81234,5",1,a,b\n', "'99999,9' in column 'eta'"),
+        ("a.csv", CLEAN + "Total Alice,81234,a,b\n", "its last row"),
+        ("a.csv", "Alice,81234,eta,Alice took\n" * 2, "no column 'took'; check that its columns are named"),
+        ("a.csv", "Alice,,eta\n" * 2, "no column 'took'; check the names in its header"),
+        ("a.parquet", HEADERLESS.to_parquet(), "no column 'took'; check that its columns are named"),
+        ("a.parquet", CLEAN + "Alice", "not what its ending says"),
+        ("a.csv.gz", gzip.compress((CLEAN + "Alice").encode())[:-12], "cut short"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_an_error_names_the_place_and_no_cell(tmp_path, name, content, cause):
+    with pytest.raises(EvaluationError, match=cause) as raised:
+        read(tmp_path, content, name)
+    said = str(raised.value).replace(str(tmp_path), "")
+    assert "Alice" not in said and "81234" not in said
+    assert raised.value.__context__ is None

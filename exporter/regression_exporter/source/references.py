@@ -15,6 +15,7 @@ from ..data.rows import Rows
 from ..data.spelling import spelt_like
 from .cache import RowBudget, RowCaches
 from .loader import InMemory, Loader
+from .memory import most_bytes
 from .pushdown import InDatabase
 from .reference_file import read_reference_file
 from .relation import ModelRelation
@@ -113,7 +114,7 @@ class References:
         self._in_memory = None
         if reference.file:
             stamp = _stamp(reference.file)
-            table = read_reference_file(reference.file, model)
+            table = read_reference_file(reference.file, model, most_bytes(model))
             if model.timestamp in table.column_names and table[model.timestamp].null_count:
                 table = table.drop_columns(model.timestamp)  # as for a table
             rows, self._file_stamp = to_rows(table, model).in_order(), stamp

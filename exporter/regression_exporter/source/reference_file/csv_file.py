@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Iterable
 from functools import reduce
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ...config import Settings
+from ...errors import EvaluationError
+from ...words import shape
+from ..memory import check_size, row_bytes
 from .columns import find_columns, loosely
+from .text_file import TextFile
 
 _SPACES_AND_APOSTROPHES = r" '\x{2019}\x{a0}\x{202f}"
 
@@ -46,20 +49,27 @@ def in_plain_notation(columns: dict[str, pa.ChunkedArray], separator: str) -> di
         text = column.filter(pc.match_substring_regex(column, r"\d"))
         fits = {notation: notation.fits(text) for notation in (_POINT, _COMMA)}
         if value := _first(text, pc.invert(pc.or_(*fits.values()))):
-            raise ValueError(f"{value!r} in column {name!r} is not a plain number; remove units and symbols")
+            raise EvaluationError(f"{_like(value, name)} is not a plain number; remove units and symbols")
         for notation, mask in fits.items():
             if value := _first(text, pc.invert(mask)):
-                misfits.setdefault(notation, f"{value!r} in column {name!r}")
-        doubtful = doubtful or _first(text, pc.match_substring_regex(text, marks))
+                misfits.setdefault(notation, _like(value, name))
+        if not doubtful and (value := _first(text, pc.match_substring_regex(text, marks))):
+            doubtful = _like(value, name)
     if len(misfits) == len(fits):
-        raise ValueError(f"it mixes decimal commas and points ({' and '.join(misfits.values())}); use one")
+        raise EvaluationError(
+            f"it mixes decimal commas and points ({' and '.join(misfits.values())}); use one"
+        )
     if doubtful and not misfits:
-        raise ValueError(
-            f"{doubtful!r} may have a decimal mark or a thousands separator; save it without the latter, "
+        raise EvaluationError(
+            f"{doubtful} may have a decimal mark or a thousands separator; save it without the latter, "
             "with decimal points and commas between fields"
         )
     notation = _COMMA if _POINT in misfits else _POINT
     return {name: notation.plain(column) for name, column in columns.items()}
+
+
+def _like(value: str, name: str) -> str:
+    return f"a value like {shape(value)} in column {name!r}"
 
 
 def _first(text: pa.ChunkedArray, mask: pa.ChunkedArray) -> str | None:
@@ -69,6 +79,7 @@ def _first(text: pa.ChunkedArray, mask: pa.ChunkedArray) -> str | None:
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 50
+_MOST_CHARACTERS = 2**20  # of the title and the header, or of one line
 _NULL_NUMBERS = ["na", "n/a", "#n/a", "#div/0!", "nan", "null", "none", "\\n", "-"]
 _TOTAL = re.compile(r"(?i)\W*(grand total|totals?|sum|average)\b")
 
@@ -79,10 +90,10 @@ class _Header(NamedTuple):
     names: list[str]
 
 
-def _find_header(path: Path, settings: Settings) -> _Header:
+def _find_header(source: TextFile, settings: Settings) -> _Header:
     """The line and the separator that give the most of the settings' columns."""
-    with path.open(encoding="utf-8-sig") as file:
-        lines = list(islice(file, _MOST_TITLE_LINES))
+    with source.open_text() as file:
+        lines = file.read(_MOST_CHARACTERS).split("\n")[:_MOST_TITLE_LINES]
     wanted = set(map(loosely, settings.columns))
     candidates = [
         _Header(number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
@@ -91,26 +102,25 @@ def _find_header(path: Path, settings: Settings) -> _Header:
     ]
     header = max(candidates, key=lambda header: len(wanted & set(map(loosely, header.names))), default=None)
     if header is None or not wanted & set(map(loosely, header.names)):
-        raise ValueError(
+        raise EvaluationError(
             f"no line near its top names the columns; add a header with {', '.join(settings.columns)}"
         )
     return header
 
 
-def read_csv(path: Path, settings: Settings) -> pa.Table:
-    header = _find_header(path, settings)
-    positions = find_columns(header.names, settings)
+def _read_cells(source: TextFile, header: _Header, used: list[str], most_bytes: int) -> pa.Table:
+    """The columns at the `used` positions, as text."""
     numbered = [str(position) for position in range(len(header.names))]
-    used = [str(position) for position in sorted({0, *positions.values()})]
     ragged: list[pyarrow.csv.InvalidRow] = []
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
-        if row.text.strip(_SEPARATORS + ' "'):
+        if not ragged and row.text.strip(_SEPARATORS + ' "'):
             ragged.append(row)
         return "skip"
 
+    check_size(source.size * len(used) // len(numbered), most_bytes)  # an estimate, before they are read
     table = pyarrow.csv.read_csv(
-        path,
+        source.open_utf8(most_bytes),
         pyarrow.csv.ReadOptions(skip_rows=header.line + 1, column_names=numbered),
         pyarrow.csv.ParseOptions(
             delimiter=header.separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
@@ -118,11 +128,33 @@ def read_csv(path: Path, settings: Settings) -> pa.Table:
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(used, pa.string()), include_columns=used),
     )
     if ragged:
-        raise ValueError(
-            f"the row {ragged[0].text[:80]!r} has {ragged[0].actual_columns} fields where the header has "
-            f"{len(numbered)}; remove or complete it, and put quotes around values that hold "
+        raise EvaluationError(
+            f"{_place(source, header, ragged[0].text)} has {ragged[0].actual_columns} fields where the "
+            f"header has {len(numbered)}; remove or complete it, and put quotes around values that hold "
             f"{header.separator!r}"
         )
+    check_size(table.nbytes, most_bytes)
+    return table
+
+
+def _place(source: TextFile, header: _Header, row: str) -> str:
+    """The line at which a row starts. Arrow's own count leaves out empty lines and breaks within values."""
+    first = re.split(r"[\r\n]", row, maxsplit=1)[0]
+    with source.open_text() as file:
+        for number, line in enumerate(iter(lambda: file.readline(_MOST_CHARACTERS), "")):
+            if number > header.line and line.rstrip("\n") == first:
+                return f"line {number + 1:,}"
+    return f"a row like {shape(row)}"
+
+
+def read_csv(path: Path, settings: Settings, most_bytes: int) -> pa.Table:
+    source = TextFile.at(path)
+    header = _find_header(source, settings)
+    # The header is only a guess: it may be a row with a cell that is also a column's name.
+    positions = find_columns(header.names, settings, listing=False)
+    used = [str(position) for position in sorted({0, *positions.values()})]
+    check_size(source.lines * row_bytes(settings), most_bytes)
+    table = _read_cells(source, header, used, most_bytes)
     text = _data_rows({name: pc.utf8_trim_whitespace(table[name]) for name in used}, header)
     columns = {name: _null_if(text[str(position)], [""]) for name, position in positions.items()}
     if len(text) and _is_units([columns[name][0].as_py() for name in settings.number_columns]):
@@ -146,7 +178,9 @@ def _data_rows(columns: dict[str, pa.ChunkedArray], header: _Header) -> pa.Table
         and _TOTAL.match(last := table["0"][-1].as_py())
         and table["0"].index(last).as_py() == len(table) - 1
     ):
-        raise ValueError(f"its last row, {last!r}, looks like a summary and not a prediction; remove it")
+        raise EvaluationError(
+            f"its last row, {shape(last)}, looks like a summary and not a prediction; remove it"
+        )
     return table
 
 
