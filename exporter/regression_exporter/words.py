@@ -102,6 +102,11 @@ def shape(cell: object) -> str:
     return repr(re.sub(r"[^\W\d_]", lambda letter: "A" if letter[0].isupper() else "a", text))
 
 
+def typed(text: object, harmless: str = r"[\w.-]+") -> str:
+    """What a user typed: in quotes if it has the harmless form, or else its shape, as it may be a secret."""
+    return repr(str(text)) if re.fullmatch(harmless, str(text)) else shape(text)
+
+
 def column_suggestion(name: str, columns: list[str], *, listing: bool = True) -> str:
     """A `suggestion` among the columns of a file or a frame, whose names may be its first row's cells."""
     if any(re.fullmatch(r"[-+\s]*[.,]?\d[\d\s.,:/eETZ+-]*", column) for column in columns):

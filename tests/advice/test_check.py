@@ -166,6 +166,14 @@ def test_many_series(advised):
 
 
 @SQLITE
+def test_advice_names_no_category_that_few_rows_hold(advised, tmp_path):
+    held = ROWS[:1680].assign(city=["Alice", "Bob"] * 2 + ["NOWHERE"] * 1676)
+    held.to_csv(tmp_path / "held.csv")
+    rows = ROWS.assign(city=[f"Carol {row % 60}" for row in range(len(ROWS))])
+    found = " ".join(advised(rows, reference={"file": "held.csv"}))
+    assert "has 'NOWHERE' where the window has values like 'Aaaaa 9'" in found
+
+
 def test_rows_scanned_above_max_rows(advised):
     [found] = advised(max_rows=100, reference=None)
     pattern = r"At ([\d,]+) for each refresh, every 1h, it will scan ([\d,]+) rows a day"

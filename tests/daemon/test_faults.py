@@ -154,7 +154,8 @@ def test_a_column_that_changes_type_is_read_as_what_it_now_is(daemon, engine):
 def test_a_custom_function_that_raises(daemon, engine):
     with outage(daemon, engine) as suffer:
         set_error(engine, 7)
-        assert "seven is unlucky" in suffer()[-1]
+        said = suffer()[-1]
+        assert "raised ZeroDivisionError at line 14 of functions.py" in said and "unlucky" not in said
 
 
 def test_the_database_stops_and_returns_with_other_rows(daemon, engine):

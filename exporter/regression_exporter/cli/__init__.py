@@ -8,10 +8,11 @@ import typer
 
 from ..errors import ExporterError
 from . import backfill, check, demo, init, once, provision, replay, report, run, schema
+from .command import Command, Group
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _module in (demo, init, check, run, once, report, backfill, replay, provision, schema):
-    app.command(_module.__name__.rpartition(".")[2])(_module.command)
+    app.command(_module.__name__.rpartition(".")[2], cls=Command)(_module.command)
 
 
 def _print_version(asked: bool) -> None:

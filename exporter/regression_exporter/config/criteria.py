@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, create_model, model_validator
 
 from ..measures import MEASURES, Measure
-from ..words import suggestion
+from ..words import shape, suggestion
 from .values import Name, Number, Section, Share, load_function
 
 TestName = Literal["auto", "none", "ks", "chisquare", "z", "wasserstein", "jensenshannon", "psi", "kl_div"]
@@ -18,7 +18,7 @@ def _test(value: object) -> object:
     if callable(value) or ":" in str(value):
         return load_function(value)
     if (name := str(value).lower()) not in get_args(TestName):
-        raise ValueError(f"unknown test {value!r}; {suggestion(name, list(get_args(TestName)))}")
+        raise ValueError(f"unknown test like {shape(value)}; {suggestion(name, list(get_args(TestName)))}")
     return name
 
 

@@ -8,11 +8,13 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 
 from ..errors import ConfigError
+from ..words import shape
 from .model import Config
 from .yaml_file import read_document
 
 _Parsed = TypeVar("_Parsed", bound=BaseModel)
 _MOST_PROBLEMS = 10
+_FREE_KEYS = ("custom_metrics", "quantiles", "columns", "basic_auth_users")
 _WORDING = {
     "missing": "is required; add it",
     "model_type": "must be a mapping of keys to values",
@@ -50,8 +52,10 @@ def _describe(problem: ErrorDetails, data: Any) -> str:
             data = data[step] if isinstance(data, list) else None
             place += f"[{data.get('name', step) if isinstance(data, dict) else step}]"
         else:
+            # A key of the user's choosing that has no value may be a mistyped `user:password`.
+            bare = place.endswith(_FREE_KEYS) and isinstance(data, dict) and data.get(step, "") is None
             data = data.get(step) if isinstance(data, dict) else None
-            place += f".{step}"
+            place += f".{shape(step) if bare else step}"
     return f"{place.removeprefix('.')}: {message}" if place else message
 
 

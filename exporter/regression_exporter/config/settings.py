@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from .. import limits
-from ..words import suggestion
+from ..words import shape, suggestion
 from .criteria import NUMERIC_ONLY_TESTS, Drift, Thresholds
 from .values import Function, Name, Names, Section, Share, Zone
 
@@ -18,10 +18,12 @@ _Probability = Annotated[Share, Field(gt=0, lt=1)]
 def _timestamp_format(value: str) -> str:
     named = ["auto", "epoch_s", "epoch_ms", "epoch_us"]
     if value not in named and "%" not in value:
-        raise ValueError(f"{value!r} is no strptime pattern such as %d/%m/%Y; {suggestion(value, named)}")
+        raise ValueError(
+            f"{shape(value)} is no strptime pattern such as %d/%m/%Y; {suggestion(value, named)}"
+        )
     directives = [found for found in re.findall("%.", value) if found != "%%"]
     if len(set(directives)) < len(directives):
-        raise ValueError(f"{value!r} has one directive twice; the month is %m and the minute %M")
+        raise ValueError(f"{shape(value)} has one directive twice; the month is %m and the minute %M")
     return value
 
 

@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 
+from ..words import typed
+
 _UNITS = {
     "y": timedelta(days=365),
     "w": timedelta(weeks=1),
@@ -14,13 +16,14 @@ _UNITS = {
 }
 DURATION_PATTERN = "".join(rf"(?:(\d{{1,9}}){unit})?" for unit in _UNITS)
 _LONGEST_YEARS = 100
+_NEARLY_A_TIME = r"-?\d[\d\s.,:/+TZ-]*((?i:[smhdwy]|(sec|second|min|minute|hr|hour|day|week|month|year)s?))?"
 
 
 def parse_duration(text: str) -> timedelta:
     """Read a Prometheus duration."""
     match = re.fullmatch(DURATION_PATTERN, "0s" if text == "0" else text)
     if not text or match is None:
-        raise ValueError(f"{text!r} is not a duration; write it like 90s, 1h30m or 7d")
+        raise ValueError(f"{typed(text, _NEARLY_A_TIME)} is not a duration; write it like 90s, 1h30m or 7d")
     parts = zip(match.groups(), _UNITS.values(), strict=True)
     seconds = sum(int(count) * unit.total_seconds() for count, unit in parts if count)
     if seconds > _LONGEST_YEARS * _UNITS["y"].total_seconds():
@@ -42,7 +45,8 @@ def parse_instant(value: str | date) -> datetime:
         instant = datetime.fromisoformat(str(value))
     except ValueError:
         raise ValueError(
-            f"{str(value)!r} is not an ISO 8601 time; write it like 2026-09-01 or 2026-09-01T12:00:00+02:00"
+            f"{typed(value, _NEARLY_A_TIME)} is not an ISO 8601 time; "
+            "write it like 2026-09-01 or 2026-09-01T12:00:00+02:00"
         ) from None
     if not 1800 <= instant.year <= 2200:
         raise ValueError(f"{value} is out of range; give a year from 1800 to 2200")

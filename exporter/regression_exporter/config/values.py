@@ -1,7 +1,9 @@
 """The types of single config values."""
 
 import pkgutil
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import cache
 from pathlib import Path
@@ -22,8 +24,11 @@ from pydantic import (
 )
 
 from .. import limits
-from ..words import suggestion
+from ..errors import without_text
+from ..words import shape, suggestion, typed
 from .times import DURATION_PATTERN, parse_duration, parse_instant
+
+NO_VALUE = "with no value; put a space after each colon, and quotes around a value that holds a comma"
 
 
 def _duration(value: object) -> timedelta:
@@ -62,7 +67,8 @@ def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
 
 def _percent(value: object) -> object:
     if isinstance(value, str) and value.endswith("%"):
-        return float(value[:-1]) / 100
+        with suppress(ValueError):  # its text quotes the value
+            return float(value[:-1]) / 100
     return value
 
 
@@ -75,7 +81,7 @@ def _zone(value: object) -> ZoneInfo:
     if str(value) == "UTC":
         return ZoneInfo("UTC")
     if (name := _zones().get(str(value).lower())) is None:
-        raise ValueError(f"{str(value)!r} is not a time zone; use an IANA name such as Europe/Paris or UTC")
+        raise ValueError(f"{shape(value)} is not a time zone; use an IANA name such as Europe/Paris or UTC")
     return ZoneInfo(name)
 
 
@@ -86,11 +92,15 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 def load_function(value: object) -> Callable[..., Any]:
     if callable(value):
         return value
+    if not re.fullmatch(r"[\w.]+[:.][\w.]+", str(value)):
+        raise ValueError(f"{shape(value)} names no function; write it as package.module:function")
     try:
         function = pkgutil.resolve_name(str(value))
-    except Exception as error:  # importing runs the user's module, which may raise anything
+    except (Exception, SystemExit) as error:  # importing runs the user's module, which may raise anything
+        missing = isinstance(error, ModuleNotFoundError) and error.name
+        cause = f"no module named {missing!r}" if missing else without_text(error)
         raise ValueError(
-            f"cannot import {value} ({type(error).__name__}: {error}); write it as package.module:function, "
+            f"cannot import {value} ({cause}); write it as package.module:function, "
             "and install the package or put its folder on PYTHONPATH"
         ) from None
     if not callable(function):
@@ -146,7 +156,10 @@ class Section(BaseModel):
         if data is None:  # a heading with everything under it commented out
             return {}
         if isinstance(data, dict):
-            for key in data:
+            for key, value in data.items():
                 if key not in cls.model_fields:
-                    raise ValueError(f"unknown key {key!r}; {suggestion(str(key), list(cls.model_fields))}")
+                    fix = suggestion(str(key), list(cls.model_fields))
+                    if value is None:  # inside {...}, what follows a comma in a password is such a key
+                        raise ValueError(f"unknown key like {shape(key)}, {NO_VALUE}; {fix}")
+                    raise ValueError(f"unknown key {typed(key)}; {fix}")
         return data

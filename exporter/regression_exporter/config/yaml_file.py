@@ -10,9 +10,15 @@ import yaml
 
 from .. import limits
 from ..errors import ConfigError
+from ..passwords import holds_password
+from ..words import shape, typed
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
 _URL = re.compile(r"[\w+]+://(?P<credentials>.*@)?[^?]*(?P<options>\?.*)?")
+_SQL_KEYS = ("query", "where")
+_MISPLACED = (
+    "holds what looks like a URL with a password; give it as `database: URL`, with a space after the colon"
+)
 
 
 def read_document(path: Path) -> Any:
@@ -51,7 +57,8 @@ class _Builder:
     def __init__(self) -> None:
         self._values = 0
 
-    def value(self, node: yaml.Node, depth: int) -> Any:
+    def value(self, node: yaml.Node, depth: int, key: str = "") -> Any:
+        """`key` is the one that the node stands under."""
         self._values += 1
         if self._values > limits.CONFIG_VALUES or depth > limits.CONFIG_DEPTH:
             bound = f"{limits.CONFIG_VALUES:,} values or {limits.CONFIG_DEPTH} levels"
@@ -61,9 +68,15 @@ class _Builder:
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, depth + 1) for item in node.value]
         try:
-            return None if node.tag.endswith(":null") else with_environment(node.value)
+            text = with_environment(node.value)
         except ConfigError as error:
             raise _problem(str(error), node.start_mark) from None
+        # As a name or a path, it would be repeated by errors, pages and labels.
+        if key != "database" and holds_password(text, sql=key in _SQL_KEYS):
+            raise _problem(
+                f"{f'the value of {typed(key)}' if key else 'a value'} {_MISPLACED}", node.start_mark
+            )
+        return None if node.tag.endswith(":null") else text
 
     def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
@@ -71,14 +84,17 @@ class _Builder:
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise _problem("a key must be plain text", key.start_mark)
-            value = self.value(item, depth)
+            if holds_password(key.value):
+                raise _problem(f"a key {_MISPLACED}", key.start_mark)
+            value = self.value(item, depth, key.value)
             if key.tag.endswith(":merge"):
                 for other in value if isinstance(value, list) else [value]:
                     if not isinstance(other, dict):
                         raise _problem("<< merges a mapping, such as *name", key.start_mark)
                     merged = other | merged
             elif key.value in own:
-                raise _problem(f"key {key.value!r} is given twice; remove one", key.start_mark)
+                shown = shape(key.value) if value is None else typed(key.value)
+                raise _problem(f"key {shown} is given twice; remove one", key.start_mark)
             else:
                 own[key.value] = value
         return merged | own

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ..errors import EvaluationError
+from ..errors import EvaluationError, without_text
 
 _Result = TypeVar("_Result")
 
@@ -20,8 +20,8 @@ def call(
     try:
         returned = function(*arguments)
     except (Exception, SystemExit) as error:
-        raise EvaluationError(f"{name} raised {type(error).__name__}: {error}; fix the function") from error
+        raise EvaluationError(f"{name} raised {without_text(error)}; fix the function") from None
     try:
         return read(returned)
-    except (TypeError, ValueError) as error:
-        raise EvaluationError(f"{name} returned a {type(returned).__name__}; return {returns}") from error
+    except (TypeError, ValueError, OverflowError):
+        raise EvaluationError(f"{name} returned a {type(returned).__name__}; return {returns}") from None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ... import words
-from ...data.levels import MOST_LEVELS
+from ...data.levels import MOST_LEVELS, nameable
 from ...data.rows import Categories
 from .context import Context
 
@@ -36,9 +36,10 @@ def spelt_differently(context: Context) -> Iterator[str]:
         new = 1 - seen / max(now.counts().sum(), 1)
         filled = now.counts().any() and before.counts().any()
         if filled and new >= _NEARLY_ALL and not _with_too_many_levels(context, name):
+            theirs, ours = (_commonest(side, context.model.min_cell_rows) for side in (before, now))
             yield (
                 f"In {name!r}, {words.percent(new, 0)} of the window's values are not in the reference, "
-                f"which has {_commonest(before)} where the window has {_commonest(now)}. "
+                f"which has {theirs} where the window has {ours}. "
                 "If they mean the same, spell them as the table does."
             )
 
@@ -78,10 +79,12 @@ def _with_too_many_levels(context: Context, name: str) -> Categories | None:
     return None
 
 
-def _commonest(column: Categories) -> str:
+def _commonest(column: Categories, min_cell_rows: int) -> str:
+    """The commonest levels that may be named, or else the shape of one."""
     counts = column.counts()
-    order = np.argsort(-counts, kind="stable")[:3]
-    return ", ".join(repr(column.levels[code][:30]) for code in order if counts[code])
+    order, shown = np.argsort(-counts, kind="stable")[:3], nameable(counts, min_cell_rows)
+    names = ", ".join(repr(column.levels[code][:30]) for code in order if shown[code])
+    return names or f"values like {words.shape(column.levels[order[0]])}"
 
 
 def _all_null(context: Context, name: str) -> bool:
