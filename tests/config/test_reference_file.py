@@ -53,6 +53,8 @@ def read(tmp_path, content, name="reference.csv", zones=("3", "São Paulo")):
         CLEAN.replace("1234.5", '"1,234.5"'),
         "Held-out rows, September\n\n" + CLEAN,
         "sep=,\n" + CLEAN,
+        CLEAN.replace("-", "\N{MINUS SIGN}"),
+        CLEAN.replace("rush\n", "rush\n-,-,,-\n"),
         CLEAN.replace("rush\n", "rush\n(min),(min),,\n"),
         CLEAN.replace(",,", ",#DIV/0!,").replace(",2,", ",\N{FULLWIDTH DIGIT TWO},"),
         CLEAN.replace("true\n", "true\n\n,,,\n  \n") + ",,,\n",

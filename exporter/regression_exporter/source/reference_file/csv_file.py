@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from ...config import Settings
 from ...errors import EvaluationError
-from ...words import shape
+from ...words import MINUS, shape
 from ..memory import check_size, row_bytes
 from .columns import find_columns, loosely
 from .text_file import TextFile
@@ -161,16 +161,13 @@ def read_csv(path: Path, settings: Settings, most_bytes: int) -> pa.Table:
         columns = {name: values[1:] for name, values in columns.items()}
     if settings.timestamp in columns and settings.timestamp_format == "auto":
         columns[settings.timestamp] = with_iso_dates(columns[settings.timestamp])
-    numbers = {
-        name: _null_if(pc.utf8_normalize(columns[name], "NFKC"), _NULL_NUMBERS)
-        for name in settings.number_columns
-    }
+    numbers = {name: _null_if(_in_ascii(columns[name]), _NULL_NUMBERS) for name in settings.number_columns}
     return pa.table(columns | in_plain_notation(numbers, header.separator))
 
 
 def _data_rows(columns: dict[str, pa.ChunkedArray], header: _Header) -> pa.Table:
-    """The rows that are not empty, nor the header again where two files were joined."""
-    empty = _all(pc.equal(text, "") for text in columns.values())
+    """The rows that are not empty or dashes, nor the header again where two files were joined."""
+    empty = _all(pc.is_in(text, pa.array(["", "-"])) for text in columns.values())
     repeated = _all(pc.equal(text, header.names[int(name)].strip()) for name, text in columns.items())
     table = pa.table(columns).filter(pc.invert(pc.or_(empty, repeated)))
     if (
@@ -192,6 +189,13 @@ def _is_units(cells: list[str | None]) -> bool:
 
 def _all(masks: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
     return reduce(pc.and_, masks)
+
+
+def _in_ascii(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Full-width digits and the typographer's minus, which Swedish and Finnish locales write."""
+    if pc.all(pc.string_is_ascii(numbers)).as_py():
+        return numbers
+    return pc.replace_substring(pc.utf8_normalize(numbers, "NFKC"), MINUS, "-")
 
 
 def _null_if(text: pa.ChunkedArray, markers: list[str]) -> pa.ChunkedArray:
