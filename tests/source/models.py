@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pytest
 
 from regression_exporter.config import Model, validate
 from regression_exporter.monitor import Monitor
@@ -12,6 +13,7 @@ from regression_exporter.source.relation import ModelRelation
 
 NOW = datetime(2026, 9, 21, 15, tzinfo=UTC)
 COLUMNS = {"ts": "timestamp", "p": "double", "y": "double"}
+BOTH_WAYS = pytest.mark.parametrize("max_rows", [100_000, 1], ids=["loaded", "pushed down"])
 
 
 def ago(**length):

@@ -42,7 +42,7 @@ def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], m
     def value(name: str) -> Expression:
         if name != LABEL:
             return table.value(name)
-        return labels.actual if labels else table.value(relation.model.actual or "")
+        return labels.actual if labels else table.number(relation.model.actual or "")
 
     query = sa.select(*_numbered([value(name) for name in names])).select_from(source)
     query = query.where(relation.within([period])).order_by(relation.time_column.indexed.desc()).limit(most)

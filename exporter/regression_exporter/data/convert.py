@@ -1,5 +1,6 @@
 """The one conversion of an Arrow table to rows, whether it came from a database, a file or a frame."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,14 +12,26 @@ import pyarrow.compute as pc
 
 from ..config import Settings
 from ..errors import EvaluationError
-from ..words import suggestion
+from ..words import shape, suggestion
 from .arrow import NUMBER_PATTERN, is_text, level_name, plain, to_numpy
 from .rows import MISSING, Categories, Floats, Rows
 from .timestamps import to_instants
 
+_INTERVAL = np.dtype([("months", np.int32), ("days", np.int32), ("nanoseconds", np.int64)])
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
 
 def to_rows(table: pa.Table, settings: Settings) -> Rows:
-    """The table as rows, in its own order. It may lack the timestamp, the ids and the version."""
+    """A whole file or frame as rows, in its own order. It may lack the timestamp, the ids and the version."""
+    rows = batch_to_rows(table, settings)
+    for name, numbers in rows.numbers.items():
+        if only_invalid(numbers):
+            require_numbers(plain(table.column(name)).drop_null()[:1000], name)
+    return rows
+
+
+def batch_to_rows(table: pa.Table, settings: Settings) -> Rows:
+    """Some rows of a source, which are too few to judge a column by."""
     names = table.column_names
 
     def column(name: str) -> pa.Array:
@@ -100,6 +113,12 @@ def to_numbers(values: pa.Array, name: str) -> Floats:
     """The values as floats. NULL becomes NaN, and whatever else is no finite number becomes infinity."""
     if pa.types.is_decimal(values.type):
         values = values.cast(pa.string())  # the direct cast does not give the nearest float
+    if (
+        pa.types.is_duration(values.type)
+        or pa.types.is_time(values.type)
+        or pa.types.is_interval(values.type)
+    ):
+        return np.where(to_numpy(values.is_null(), np.bool_), np.nan, _seconds(values))
     try:
         floats = _parsed(values) if is_text(values.type) else values.cast(pa.float64(), safe=False)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -114,12 +133,56 @@ def to_numbers(values: pa.Array, name: str) -> Floats:
 
 
 def _parsed(text: pa.Array) -> pa.Array:
-    """Text as floats, with null where it is no number."""
+    """Text as floats, with null where it is neither a number nor a boolean."""
     try:
         return text.cast(pa.float64())
     except pa.ArrowInvalid:
+        for word, digit in (("false", "0"), ("true", "1")):
+            text = pc.replace_substring_regex(text, rf"(?i)^\s*{word}\s*$", digit)
         numbers = pc.extract_regex(text, rf"^\s*(?P<number>{NUMBER_PATTERN})\s*$")
         return pc.struct_field(numbers, "number").cast(pa.float64())
+
+
+def _seconds(durations: pa.Array) -> Floats:
+    """Durations in seconds. As in SQL, a month is 30 days and a year 365.25."""
+    if not pa.types.is_interval(durations.type):
+        ticks = durations.view(pa.int32() if pa.types.is_time32(durations.type) else pa.int64())
+        return to_numpy(ticks, np.int64) / _PER_SECOND[durations.type.unit]
+    parts = np.frombuffer(durations.buffers()[1], _INTERVAL, durations.offset + len(durations))[
+        durations.offset :
+    ]
+    days = np.trunc(parts["months"] / 12) * 365.25 + np.fmod(parts["months"], 12) * 30 + parts["days"]
+    seconds: Floats = days * 86_400 + parts["nanoseconds"] / 1e9
+    return seconds
+
+
+def only_invalid(numbers: Floats) -> bool:
+    """Whether there are values, and none is a number."""
+    return not any(np.isfinite(part).any() for part in (numbers[:100], numbers)) and bool(
+        np.isinf(numbers).any()
+    )
+
+
+def require_numbers(values: pa.Array, name: str, declared: str = "") -> None:
+    """Refuse values that hold something other than numbers. A word such as n/a may stand for one to come."""
+    if not is_text(values.type) or not only_invalid(to_numbers(values, name)):
+        return
+    for text in filter(None, values.to_pylist()):
+        if re.search(r"\\x|[\x00-\x08]", text):
+            held, fix = "bytes", "convert it to numbers first"
+        elif text.lstrip().startswith("["):
+            held, fix = "arrays", f"name one element, such as {name}.0"
+        elif text.lstrip().startswith("{"):
+            held, fix = "JSON objects", f"name one of their keys, as in {name}.key"
+        elif re.search(r"\d", text):
+            held, fix = (
+                f"text like {shape(text)}",
+                "name another column, or convert it to plain numbers first",
+            )
+        else:
+            continue
+        of_type = f" of type {declared}" if declared else ""
+        raise EvaluationError(f"column {name!r}{of_type} holds {held}, not numbers; {fix}")
 
 
 def to_categories(values: pa.Array, name: str) -> Categories:

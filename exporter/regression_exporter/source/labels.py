@@ -44,7 +44,7 @@ class LabelTable:
         ):
             for name in filter(None, names):
                 table.require(name, f"labels.{key}")
-        self.kind, self.actual = table.kind(labels.actual), table.value(labels.actual)
+        self.kind, self.actual = table.number_kind(labels.actual), table.number(labels.actual)
         self.time_column = time_column_of(table, labels.timestamp, model) if labels.timestamp else None
         pairs = [self._comparable(id, key) for id, key in zip(model.id, labels.key, strict=True)]
         self._ids, self._keys = zip(*pairs, strict=True)

@@ -16,10 +16,10 @@ _MOST_ROWS_SEARCHED = 1_000_000
 
 
 def newest_in(rows: Rows | None, labelled_by: str | None = None) -> datetime | None:
-    """The time of the newest row, or of the newest with a label. The rows must be in order."""
+    """The time of the newest row, or of the newest with a valid label. The rows must be in order."""
     if rows is None or rows.time is None:
         return None
-    times = rows.time[~np.isnan(rows.numbers[labelled_by])] if labelled_by else rows.time
+    times = rows.time[np.isfinite(rows.numbers[labelled_by])] if labelled_by else rows.time
     return from_micros(times[-1]) if len(times) else None
 
 
@@ -31,7 +31,7 @@ def newest_row(relation: ModelRelation, likely: Period) -> datetime | None:
 def newest_labelled_row(
     relation: ModelRelation, newest: Period, last_seen: datetime | None
 ) -> datetime | None:
-    """The time of the newest row with a label.
+    """The time of the newest row with a valid label.
 
     It looks in the period where labels are expected, then among a bounded number of rows before it.
     `last_seen` is an earlier answer, which stands if it lies beyond that bound.
@@ -40,9 +40,12 @@ def newest_labelled_row(
     assert time_column is not None
     if labels:
         found = sa.exists().select_from(labels.table.source).correlate(relation.table.source)
-        labelled: Expression = found.where(labels.matches, labels.known, labels.actual.is_not(None))
+        valid = relation.driver.finite_number(labels.actual, labels.kind).is_not(None)
+        labelled: Expression = found.where(labels.matches, labels.known, valid)
     else:
-        labelled = relation.table.column(model.actual or "").is_not(None)
+        table, name = relation.table, model.actual or ""
+        valid = relation.driver.finite_number(table.number(name), table.number_kind(name)).is_not(None)
+        labelled = table.column(name).is_not(None) & valid  # the first part is quicker, and may have an index
     if time := _newest(relation, newest, labelled):
         return time
     # Otherwise a model that never gets labels would have its whole table scanned at every refresh.

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 
 from ..config import Model
 from ..config.model import Relation
-from ..data.convert import gather_rows, to_rows
+from ..data.convert import batch_to_rows, gather_rows, only_invalid
 from ..data.periods import Period
 from ..data.rows import Categories, Rows
 from .databases import Expression, Kind, Snapshot
-from .databases.driver import Query, Select
+from .databases.driver import TEXT_KINDS, Query, Select
 from .labels import TIMELINE, LabelTable
 from .table import Table
 from .time_column import TimeColumn, time_column_of
@@ -68,11 +68,18 @@ class ModelRelation:
         for name, column in stored.items():
             table.require(column, keys[name])
         self.kinds: dict[str, Kind] = {name: table.kind(column) for name, column in stored.items()}
-        """What each column is stored as. Decimals are read as floats, and `json` and `other` as text."""
+        """What each column is stored as. Decimals are read as floats, and the TEXT_KINDS as text."""
+        self._stored = stored
         self._values = {
             name: table.key(column) if name in model.id else table.value(column)
             for name, column in stored.items()
         }
+        for name in model.number_columns:
+            if name in stored and name not in (*model.id, model.timestamp):
+                self.kinds[name], self._values[name] = (
+                    table.number_kind(stored[name]),
+                    table.number(stored[name]),
+                )
         if model.labels and model.target and model.target not in stored:
             self.labels = LabelTable(table, model, known_at)
             self.kinds[model.target] = self.labels.kind
@@ -117,7 +124,7 @@ class ModelRelation:
 
     def exactly(self, name: str, value: Expression) -> Expression:
         """That column's value, to group by: `a` and `A` are two levels, as they are in memory."""
-        textual = self.driver.loose_types or self.kinds[name] in ("text", "json", "other")
+        textual = self.driver.loose_types or self.kinds[name] in TEXT_KINDS
         return self.driver.exactly(value) if textual else value
 
     def _select(
@@ -139,7 +146,7 @@ class ModelRelation:
 
     def to_rows(self, batch: pa.Table) -> Rows:
         """The batch's columns bear their names in the config."""
-        rows = to_rows(batch, self.model)
+        rows = batch_to_rows(batch, self.model)
         rows.categories.update({name: self.spelt(name, column) for name, column in rows.categories.items()})
         return rows
 
@@ -164,7 +171,17 @@ class ModelRelation:
             rows.numbers.update(labels.timeline_numbers(named) if labels else {})
             return rows
 
-        return gather_rows(map(converted, self.snapshot.batches(query)), expected)
+        rows = gather_rows(map(converted, self.snapshot.batches(query)), expected)
+        self.require_numbers(rows)
+        return rows
+
+    def require_numbers(self, rows: Rows) -> None:
+        """Refuse a column that can never be a number. It looks only at those with none in these rows."""
+        for name in filter(lambda name: only_invalid(rows.numbers[name]), self.model.number_columns):
+            if name in self._stored:
+                self.table.require_numbers(self._stored[name])
+            elif self.labels and self.model.labels:
+                self.labels.table.require_numbers(self.model.labels.actual)
 
     def count(self, periods: Periods, most: int) -> int:
         """Stops counting at `most`."""

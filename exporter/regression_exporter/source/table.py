@@ -7,12 +7,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..config.model import Relation
+from ..data.arrow import plain
+from ..data.convert import require_numbers
 from ..errors import EvaluationError
 from ..words import suggestion
 from .databases import Expression, Kind, Snapshot, TableName
+from .databases.driver import DURATION_KINDS, TEXT_KINDS, TIME_KINDS
 
 _STATEMENT_END = re.compile(r";[;\s]*(--[^\n']*\s*)*\Z")
-_DOCUMENTS = ("json", "text", "any")
+_DOCUMENTS = ("json", "array", "text", "any")
+_BRACKETED_PLACE = re.compile(r"\[([0-9]+)\](?=[.[]|$)")
+_JUDGED_VALUES = 1000
 
 
 class Table:
@@ -24,7 +29,8 @@ class Table:
         self.title = f"{key}table {relation.table}" if relation.table else f"the {key}query"
         self._alias = f"{key.rstrip('.') or 'model'}_rows"
         self._query = relation.query or ""
-        self.kinds = snapshot.columns(self._source(()), self.name, key + ("table" if self.name else "query"))
+        self.types = snapshot.columns(self._source(()), self.name, key + ("table" if self.name else "query"))
+        self.kinds = {name: type.kind for name, type in self.types.items()}
         """Every column that the user may read."""
         self.source = self._source(self.kinds)
 
@@ -45,8 +51,9 @@ class Table:
 
     def _document(self, name: str) -> str | None:
         """The column that `column.key` reads from."""
-        found = [column for column, kind in self.kinds.items() if kind in _DOCUMENTS and name[-1] != "."]
-        return max((column for column in found if name.startswith(f"{column}.")), key=len, default=None)
+        path = _dotted(name)
+        found = [column for column, kind in self.kinds.items() if kind in _DOCUMENTS and path[-1] != "."]
+        return max((column for column in found if path.startswith(f"{column}.")), key=len, default=None)
 
     def require(self, name: str, key: str) -> None:
         if name not in self:
@@ -62,12 +69,37 @@ class Table:
             return self.source.c[name]
         document = self._document(name)
         assert document is not None
-        keys = name.removeprefix(f"{document}.").split(".")
+        keys = _dotted(name).removeprefix(f"{document}.").split(".")
         return self.driver.json_text(self.source.c[document], self.kinds[document], keys)
 
     def value(self, name: str) -> Expression:
         """The column in a type that arrives intact."""
         return self.driver.readable(self.column(name), self.kind(name))
+
+    def number_kind(self, name: str) -> Kind:
+        """The kind of `number`."""
+        return "float" if self.kind(name) in DURATION_KINDS else self.kind(name)
+
+    def number(self, name: str) -> Expression:
+        """The column's value, to be read as a number. A duration is in seconds."""
+        kind = self.kind(name)
+        if kind == "array" or kind in TIME_KINDS:
+            fix = f"name one element, such as {name}.0" if kind == "array" else "name another column"
+            raise EvaluationError(
+                f"column {name!r} is of type {self.types[name].name or kind}, which is no number; "
+                f"{fix}, or convert it in a `query`"
+            )
+        if kind in DURATION_KINDS:
+            return self.driver.duration_seconds(self.column(name), kind)
+        return self.value(name)
+
+    def require_numbers(self, name: str) -> None:
+        """Refuse a column whose type allows numbers, if its values show that it is for something else."""
+        if self.driver.loose_types or self.number_kind(name) in (*TEXT_KINDS, "any"):
+            value = self.value(name)
+            query = sa.select(value).select_from(self.source).where(value.is_not(None)).limit(_JUDGED_VALUES)
+            declared = self.types[name].name if name in self.types else ""
+            require_numbers(plain(self.snapshot.fetch(query).column(0)), name, declared)
 
     def key(self, name: str) -> Expression:
         """The column as an id: a long decimal is not rounded to a float, and empty text is NULL."""
@@ -86,3 +118,8 @@ class Table:
             columns: list[Expression] = [sa.literal_column(f"{self._alias}.{name}") for name in stamp.columns]
             return columns, (kinds, stamp.definition)
         return list(values), kinds
+
+
+def _dotted(name: str) -> str:
+    """The name with `scores[0]` written as `scores.0`."""
+    return _BRACKETED_PLACE.sub(r".\1", name)

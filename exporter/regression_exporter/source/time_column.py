@@ -15,10 +15,9 @@ from ..data.periods import Period, from_micros, to_micros
 from ..data.timestamps import PER_SECOND, are_numbers, from_wall_clock, ticks_per_second, to_instants
 from ..errors import EvaluationError
 from .databases import Expression
-from .databases.driver import kind_of
+from .databases.driver import TIME_KINDS, kind_of
 from .table import Table
 
-TIME_KINDS = ("date", "timestamp", "instant")
 _SAMPLE_ROWS = 20
 _MICROSECOND = timedelta(microseconds=1)
 WIDEST_OFFSET = timedelta(hours=14)

@@ -13,7 +13,7 @@ import pyarrow as pa
 from ...cached import cached
 from ...data.arrow import NUMBER_PATTERN, plain
 from ...source.databases import Kind
-from ...source.time_column import TIME_KINDS
+from ...source.databases.driver import DURATION_KINDS, TIME_KINDS
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*")
@@ -48,7 +48,12 @@ class Column:
 
     def may_be_numbers(self) -> bool:
         """Also with no value yet, unless it is declared as something else."""
-        return self.kind not in (*TIME_KINDS, "json") and self.numbers is not None
+        if self.kind in DURATION_KINDS:
+            return True
+        return self.kind not in (*TIME_KINDS, "json", "array") and self.numbers is not None
+
+    def holds_booleans(self) -> bool:
+        return bool(self.values) and all(str(value).lower() in ("true", "false") for value in self.values)
 
     def documents(self) -> list[Any] | None:
         """Each cell as JSON, if the column mostly holds objects."""

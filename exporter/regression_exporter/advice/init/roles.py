@@ -166,5 +166,8 @@ def _require(columns: Mapping[str, Column], **flags: Sequence[str | None]) -> No
             if name is not None and name not in columns:
                 fix = suggestion(name, list(columns))
                 raise ConfigError(f"--{flag.replace('_', '-')}: there is no column {name!r}; {fix}")
-            if name and flag in ("prediction", "actual") and not columns[name].may_be_numbers():
+            scored = columns[name] if name and flag in ("prediction", "actual") else None
+            if scored and not (
+                scored.may_be_numbers() or scored.holds_booleans() or scored.kind == "boolean"
+            ):
                 raise ConfigError(f"--{flag}: column {name!r} does not hold numbers; name another")

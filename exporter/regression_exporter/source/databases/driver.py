@@ -2,9 +2,11 @@
 
 import csv
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -19,9 +21,20 @@ Expression = sa.ColumnElement[Any]
 Select = sa.Select[*tuple[Any, ...]]
 Query = Select | sa.CompoundSelect[*tuple[Any, ...]]
 Kind = Literal[
-    "integer", "float", "decimal", "boolean", "text", "json", "date", "timestamp", "instant", "other", "any"
-]
-"""A column's type. A `timestamp` has no zone and an `instant` has one. With `any`, only the values tell."""
+    "integer", "float", "decimal", "boolean", "text", "json", "array",
+    "date", "timestamp", "instant", "time", "duration", "other", "any",
+]  # fmt: skip
+"""A family of types. A `timestamp` has no zone and an `instant` has one. With `any`, only the values tell."""
+TIME_KINDS = ("date", "timestamp", "instant")
+DURATION_KINDS = ("time", "duration")
+TEXT_KINDS = ("text", "json", "array", *DURATION_KINDS, "other")
+"""The kinds that `Driver.readable` gives as text."""
+
+
+class ColumnType(NamedTuple):
+    kind: Kind
+    name: str
+    """What the database calls it. Empty if it does not say."""
 
 
 class TableName(NamedTuple):
@@ -70,8 +83,8 @@ class Driver(ABC):
         """The query's rows in batches: at least one, even if empty. A column's type may differ among them."""
 
     @abstractmethod
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
-        """The kind of each column of a table, or else of a query. It reads no row."""
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
+        """The type of each column of a table, or else of a query. It reads no row."""
 
     @abstractmethod
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
@@ -105,7 +118,7 @@ class Driver(ABC):
         """The column in a type that arrives intact."""
         if kind == "decimal":
             return self.as_double(column)
-        return self.as_text(column) if kind in ("json", "other") else column
+        return self.as_text(column) if kind in TEXT_KINDS and kind != "text" else column
 
     def as_double(self, value: Expression) -> Expression:
         return sa.cast(value, sa.Double)
@@ -114,10 +127,24 @@ class Driver(ABC):
         return sa.cast(value, sa.Text)
 
     def as_number(self, value: Expression, kind: Kind) -> Expression:
-        """A readable value as a double. NULL for text that is no number."""
-        if kind in ("text", "json", "other"):
-            return sa.case((self.matches(value, rf"^\s*{NUMBER_PATTERN}\s*$"), self.parsed_number(value)))
+        """A readable value as a double. NULL for text that is neither a number nor a boolean."""
+        if kind in TEXT_KINDS:
+            return sa.case(
+                (self.matches(value, rf"^\s*{NUMBER_PATTERN}\s*$"), self.parsed_number(value)),
+                (self.matches(value, r"(?i)^\s*true\s*$"), 1),
+                (self.matches(value, r"(?i)^\s*false\s*$"), 0),
+            )
         return sa.cast(sa.cast(value, sa.Integer) if kind == "boolean" else value, sa.Double)
+
+    def finite_number(self, value: Expression, kind: Kind) -> Expression:
+        """A readable value as a double. NULL if it is missing or invalid."""
+        number = self.as_number(value, kind)
+        # NaN fails this both where it equals nothing and where it is the greatest number.
+        return sa.case((sa.func.abs(number) < sa.literal_column(repr(sys.float_info.max)), number))
+
+    def duration_seconds(self, column: Expression, kind: Kind) -> Expression:
+        """A duration in seconds, as a double. A time of day is the time since midnight."""
+        return self.seconds(column)
 
     def parsed_number(self, text: Expression) -> Expression:
         """Text as a double. The text is a number, though perhaps too large for a double."""
@@ -134,8 +161,11 @@ class Driver(ABC):
         return sa.literal(time, sa.TIMESTAMP(timezone=time.tzinfo is not None))
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        """The value at these keys as text; NULL where it is absent or null, or the document is broken."""
-        return sa.type_coerce(column, sa.JSON)[tuple(keys)].as_string()  # type: ignore[no-any-return]
+        """The value at these keys as text; NULL where it is absent or null, or the document is broken.
+
+        A key of digits is also a place in an array, from 0.
+        """
+        return first_of(sa.type_coerce(column, sa.JSON)[steps].as_string() for steps in _readings(keys))
 
     def seconds(self, timestamp: Expression) -> Expression:
         """A timestamp as seconds since 1970, taking a time with no zone as UTC."""
@@ -152,6 +182,12 @@ class Driver(ABC):
     def digest(self, values: Sequence[Expression]) -> Expression | None:
         """An aggregate that changes with any value of any row. None if there is no trustworthy one."""
         return None
+
+
+def first_of(values: Iterable[Expression]) -> Expression:
+    """The first that is not NULL."""
+    first, *rest = values
+    return sa.func.coalesce(first, *rest) if rest else first
 
 
 def share_of_range(bigint: Expression) -> Expression:
@@ -187,8 +223,19 @@ def grouped(pairs: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
     return list(indexes.values())
 
 
-def json_path(keys: Sequence[str]) -> str:
-    return "$" + "".join(f'."{key}"' for key in keys)
+def json_paths(keys: Sequence[str]) -> list[str]:
+    """Each JSON path that the keys may mean."""
+    return [
+        "$" + "".join(f"[{step}]" if isinstance(step, int) else f'."{step}"' for step in steps)
+        for steps in _readings(keys)
+    ]
+
+
+def _readings(keys: Sequence[str]) -> Iterator[tuple[str | int, ...]]:
+    steps: list[list[str | int]] = [
+        [key, int(key)] if re.fullmatch("[0-9]{1,9}", key) else [key] for key in keys
+    ]
+    return product(*steps)
 
 
 def kind_of(type: pa.DataType) -> Kind:
@@ -200,6 +247,9 @@ def kind_of(type: pa.DataType) -> Kind:
         "decimal": pa.types.is_decimal(type),
         "boolean": pa.types.is_boolean(type),
         "date": pa.types.is_date(type),
+        "time": pa.types.is_time(type),
+        "duration": pa.types.is_interval(type) or pa.types.is_duration(type),
+        "array": pa.types.is_list(type) or pa.types.is_fixed_size_list(type),
         "text": pa.types.is_string(type) or pa.types.is_large_string(type),
     }
     return next((kind for kind, fits in tests.items() if fits), "other")

@@ -1,5 +1,6 @@
 """DuckDB: a file, or no file at all with a `query` over Parquet."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ from ...data.arrow import tables_of
 from ...errors import EvaluationError
 from .driver import (
     APPLICATION,
+    ColumnType,
     Driver,
     Expression,
     Kind,
@@ -20,11 +22,11 @@ from .driver import (
     TableName,
     every_column,
     existing_file,
-    json_path,
     kind_of,
 )
 
 _BATCH_ROWS = 65_536
+_KINDS: dict[str, Kind] = {"JSON": "json", "STRUCT": "json", "MAP": "json", "UUID": "other"}
 _DEFAULTS = {"memory_limit": "512MB", "autoinstall_known_extensions": "false"}
 
 
@@ -55,12 +57,12 @@ class DuckDB(Driver):
     def batches(self, query: Query) -> Iterator[pa.Table]:
         yield from tables_of(self._relation(query).to_arrow_reader(_BATCH_ROWS))
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         relation = self._relation(every_column(source))
-        declared = [str(type) for type in relation.types]
-        special: dict[str, Kind] = {"JSON": "json", "UUID": "other"}
+        # Without what follows in brackets, which for an enum is its values.
+        declared = [re.sub(r"(?s)\(.*\)", "", str(type)) for type in relation.types]
         return {
-            field.name: "json" if pa.types.is_struct(field.type) else special.get(type) or kind_of(field.type)
+            field.name: ColumnType(_KINDS.get(type) or kind_of(field.type), type)
             for field, type in zip(relation.to_arrow_table().schema, declared, strict=True)
         }
 
@@ -85,8 +87,9 @@ class DuckDB(Driver):
         return text.collate("C")
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        document = sa.cast(column, sa.JSON) if kind == "json" else column
-        return sa.case((sa.func.json_valid(document), sa.func.json_extract_string(document, json_path(keys))))
+        document = sa.cast(column, sa.JSON) if kind in ("json", "array") else column
+        pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
+        return sa.case((sa.func.json_valid(document), sa.func.json_extract_string(document, pointer)))
 
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.epoch(timestamp)

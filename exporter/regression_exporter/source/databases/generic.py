@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from ...data.arrow import tables_of_rows
 from ...errors import EvaluationError
-from .driver import Driver, Expression, Kind, Query, TableName, share_of_range
+from .driver import ColumnType, Driver, Expression, Query, TableName, share_of_range
 
 # Each gives a signed 64-bit integer.
 _HASHES: dict[str, Callable[..., Expression]] = {
@@ -57,9 +57,9 @@ class Generic(Driver):
         with self._connection.execute(query) as result:
             yield from tables_of_rows(list(result.keys()), result.fetchmany)
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         (empty,) = self.batches(sa.select(sa.literal_column("*")).select_from(source).where(sa.false()))
-        return dict.fromkeys(empty.column_names, "any")
+        return dict.fromkeys(empty.column_names, ColumnType("any", ""))
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         return None

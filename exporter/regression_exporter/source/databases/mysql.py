@@ -20,14 +20,16 @@ from ...words import suggestion
 from .driver import (
     APPLICATION,
     MYSQL_DIRECTIVES,
+    ColumnType,
     Driver,
     Expression,
     Kind,
     Query,
     TableName,
     every_column,
+    first_of,
     grouped,
-    json_path,
+    json_paths,
     translate,
 )
 
@@ -43,6 +45,7 @@ _KINDS: dict[Kind, tuple[int, ...]] = {
     "date": (FIELD_TYPE.DATE,),
     "timestamp": (FIELD_TYPE.DATETIME,),
     "instant": (FIELD_TYPE.TIMESTAMP,),
+    "duration": (FIELD_TYPE.TIME,),
     "json": (FIELD_TYPE.JSON,),
 }
 # Each kind is reached from text by casting to one type after another.
@@ -142,10 +145,14 @@ class MySQL(Driver):
     def _rows(self, sql: str) -> list[list[Any]]:
         return [list(row.values()) for batch in self._batches(sql) for row in batch.to_pylist()]
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
-        granted = [row[0] for row in self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}")] if table else ()
-        self._rows(self.sql(every_column(source, granted)))
-        return {field[0]: _kind(field) for field in self._cursor.description}
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
+        granted = self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}") if table else ()
+        declared = {name: type.partition("(")[0] for name, type, *_ in granted}
+        self._rows(self.sql(every_column(source, list(declared))))
+        return {
+            field[0]: ColumnType(_kind(field), declared.get(field[0], ""))
+            for field in self._cursor.description
+        }
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         found = grouped((row[2], row[4] or "") for row in self._rows(f"SHOW INDEX FROM {self.quoted(table)}"))
@@ -190,13 +197,16 @@ class MySQL(Driver):
         return super().time_literal(time.replace(tzinfo=None))
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        found = sa.func.json_extract(column, json_path(keys))
+        found = first_of(sa.func.json_extract(column, path) for path in json_paths(keys))
         value = sa.case((sa.func.json_type(found) != "NULL", sa.func.json_unquote(found)))
         return sa.case((sa.func.json_valid(column), value))
 
     def seconds(self, timestamp: Expression) -> Expression:
         micros = sa.func.timestampdiff(sa.literal_column("MICROSECOND"), "1970-01-01", timestamp)
         return micros.op("/")(sa.literal_column("1e6"))
+
+    def duration_seconds(self, column: Expression, kind: Kind) -> Expression:
+        return self.seconds(sa.func.timestamp("1970-01-01", column))  # MySQL's TIME_TO_SEC drops fractions
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern:

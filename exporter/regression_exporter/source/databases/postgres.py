@@ -10,11 +10,13 @@ import adbc_driver_postgresql
 import pyarrow as pa
 import sqlalchemy as sa
 from adbc_driver_manager import AdbcConnection, AdbcStatement
+from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from ...data.arrow import tables_of
 from .driver import (
     APPLICATION,
+    ColumnType,
     Driver,
     Expression,
     Kind,
@@ -30,6 +32,7 @@ from .sockets import SocketMark
 
 _BATCH_BYTES = 4 * 2**20
 _SEED = 0x5851F42D4C957F2D  # NULL hashes to 0 and 0.0 to the seed, so a small one would round them together
+_KINDS: dict[str, Kind] = {"numeric": "decimal", "money": "decimal", "citext": "text"}  # money comes as cents
 _DIRECTIVES = {
     "%Y": "YYYY", "%y": "YY", "%m": "MM", "%b": "Mon", "%B": "Month", "%d": "DD", "%j": "DDD", "%a": "Dy",
     "%H": "HH24", "%I": "HH12", "%p": "AM", "%M": "MI", "%S": "SS", "%f": "US", "%z": "TZH:TZM",
@@ -128,9 +131,9 @@ class Postgres(Driver):
     def _about(self, table: TableName, sql: str) -> list[Any]:
         return self._values(sa.text(sql).bindparams(name=self.quoted(table)))
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         (empty,) = self.batches(every_column(source, self._about(table, _GRANTED) if table else ()))
-        return {field.name: _kind(field) for field in empty.schema}
+        return {field.name: _type(field) for field in empty.schema}
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         found = self._about(table, _INDEXES)
@@ -171,11 +174,11 @@ class Postgres(Driver):
         return text.collate("C")
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        if kind != "json":
+        if kind == "array":
+            column = sa.func.to_json(column)
+        elif kind != "json":
             column = sa.case((_is_json(column), sa.cast(column, sa.JSON)))
-        for key in keys[:-1]:
-            column = column.op("->")(sa.literal(key))
-        return column.op("->>", return_type=sa.Text)(sa.literal(keys[-1]))
+        return column.op("#>>", return_type=sa.Text)(array(keys))
 
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.date_part("epoch", timestamp)
@@ -199,10 +202,10 @@ class Postgres(Driver):
         return sa.func.hashfloat8extended(self.as_double(record), 1)
 
 
-def _kind(field: pa.Field) -> Kind:
-    if (field.metadata or {}).get(b"POSTGRESQL:type") in (b"numeric", b"money"):  # money arrives as cents
-        return "decimal"
-    return "json" if isinstance(field.type, pa.JsonType) else kind_of(field.type)
+def _type(field: pa.Field) -> ColumnType:
+    name = (field.metadata or {}).get(b"POSTGRESQL:type", b"").decode()
+    kind = _KINDS.get(name) or ("json" if isinstance(field.type, pa.JsonType) else kind_of(field.type))
+    return ColumnType(kind, f"{name.removeprefix('_')}[]" if kind == "array" else name)
 
 
 def _is_json(text: Expression) -> Expression:

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from ...config.times import format_duration
 from ...data.arrow import concat_tables
 from ...errors import EvaluationError
-from .driver import Driver, Kind, Query, Stamp, TableName
+from .driver import ColumnType, Driver, Query, Stamp, TableName
 from .failures import explain
 
 _Value = TypeVar("_Value")
@@ -56,7 +56,7 @@ class Snapshot:
 
     def columns(
         self, source: sa.FromClause, table: TableName | None, key: str | None = None
-    ) -> dict[str, Kind]:
+    ) -> dict[str, ColumnType]:
         return self.call(lambda: self.driver.columns(source, table), key)
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:

@@ -16,6 +16,7 @@ from sqlalchemy.dialects.sqlite.base import SQLiteDialect
 from ...data.arrow import NUMBER_PATTERN, tables_of_rows
 from ...data.timestamps import parse_text
 from .driver import (
+    ColumnType,
     Driver,
     Expression,
     Kind,
@@ -23,12 +24,14 @@ from .driver import (
     TableName,
     every_column,
     existing_file,
+    first_of,
     grouped,
-    json_path,
+    json_paths,
 )
 
 _JULIAN_DAY_OF_1970 = 2440587.5
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*".encode())
+_BOOLEANS = {b"false": 0.0, b"true": 1.0}
 _DECLARED: dict[str, Kind] = {"BOOL": "boolean", "INT": "integer", "CHAR": "text", "TEXT": "text"}
 _INDEXES = """
 SELECT list.name, coalesce(info.name, '') FROM pragma_index_list(:name) list,
@@ -65,17 +68,14 @@ class SQLite(Driver):
 
         yield from tables_of_rows([column[0] for column in cursor.description], fetch)
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         # Only a view tells what the columns of a query were declared as.
         self._connection.execute(f"CREATE TEMP VIEW described AS {self.sql(every_column(source))}")
         declared = self._connection.execute(
             "SELECT name, type FROM pragma_table_info('described')"
         ).fetchall()
         self._connection.execute("DROP VIEW temp.described")
-        return {
-            name: next((kind for word, kind in _DECLARED.items() if word in type.upper()), "any")
-            for name, type in declared
-        }
+        return {name: ColumnType(_kind(type), type) for name, type in declared}
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         name = {"name": table.parts[-1]}
@@ -108,10 +108,11 @@ class SQLite(Driver):
         )
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        path = json_path(keys)
-        found = sa.func.json_type(column, path)
-        value = sa.case((found.in_(["true", "false"]), found), else_=sa.func.json_extract(column, path))
-        return sa.case((sa.func.json_valid(column), value))
+        def at(path: str) -> Expression:
+            found = sa.func.json_type(column, path)
+            return sa.case((found.in_(["true", "false"]), found), else_=sa.func.json_extract(column, path))
+
+        return sa.case((sa.func.json_valid(column), first_of(map(at, json_paths(keys)))))
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         in_python = sa.func.parsed_seconds(text, pattern or "auto")
@@ -124,8 +125,12 @@ class SQLite(Driver):
         return sa.func.coalesce(whole + fraction, in_python)
 
 
+def _kind(declared: str) -> Kind:
+    return next((kind for word, kind in _DECLARED.items() if word in declared.upper()), "any")
+
+
 def _parsed_number(text: bytes) -> float | None:
-    return float(text) if _NUMBER.fullmatch(text) else None
+    return float(text) if _NUMBER.fullmatch(text) else _BOOLEANS.get(text.strip().lower())
 
 
 def _uniform_hash(*values: Any) -> float:

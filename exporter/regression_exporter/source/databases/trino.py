@@ -13,6 +13,7 @@ from ...data.arrow import tables_of_rows
 from .driver import (
     APPLICATION,
     MYSQL_DIRECTIVES,
+    ColumnType,
     Expression,
     Kind,
     Query,
@@ -33,9 +34,12 @@ _KINDS: dict[str, Kind] = {
     "json": "json",
     "row": "json",
     "map": "json",
+    "array": "array",
     "date": "date",
+    "time": "time",
     "timestamp": "timestamp",
 }
+_DOCUMENTS = ("json", "array")
 
 
 class Trino(Generic):
@@ -62,14 +66,14 @@ class Trino(Generic):
         with self._connection.exec_driver_sql(self.sql(query)) as result:
             yield from tables_of_rows(list(result.keys()), result.fetchmany)
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         with self._connection.exec_driver_sql(self.sql(every_column(source))) as result:
             described = result.cursor.description
             result.all()
-        return {name: _kind(str(type)) for name, type, *_ in described}
+        return {name: ColumnType(_kind(str(type)), str(type)) for name, type, *_ in described}
 
     def readable(self, column: Expression, kind: Kind) -> Expression:
-        if kind == "json":
+        if kind in _DOCUMENTS:
             return sa.func.json_format(sa.cast(column, sa.JSON))
         # A REAL is sent with too few digits.
         return self.as_double(column) if kind == "float" else super().readable(column, kind)
@@ -81,12 +85,16 @@ class Trino(Generic):
         return sa.literal_column(f"TIMESTAMP '{time.isoformat(' ', 'microseconds')}'")
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        document = sa.cast(column, sa.JSON) if kind == "json" else _or_null(sa.func.json_parse(column))
+        document = sa.cast(column, sa.JSON) if kind in _DOCUMENTS else _or_null(sa.func.json_parse(column))
         path = "$" + "".join(f"[{json.dumps(key, ensure_ascii=False)}]" for key in keys)
         return sa.func.json_extract_scalar(document, path)
 
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.to_unixtime(timestamp)
+
+    def duration_seconds(self, column: Expression, kind: Kind) -> Expression:
+        duration = column - sa.literal_column("TIME '00:00:00'") if kind == "time" else column
+        return sa.func.to_milliseconds(duration).op("/")(sa.literal_column("1e3"))
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         time: Expression
@@ -118,5 +126,7 @@ class _Instant(sa.TIMESTAMP):
 
 
 def _kind(type: str) -> Kind:
+    if type.lower() == "interval day to second":
+        return "duration"
     name = type.partition("(")[0].partition(" ")[0]
     return "instant" if name == "timestamp" and type.endswith("with time zone") else _KINDS.get(name, "other")

@@ -38,6 +38,8 @@ class InDatabase:
     def _datasets(self, population: Population) -> list[Dataset]:
         sums = add_up(population)
         samples = draw_samples(population, sums)
+        for sample in samples:
+            self._relation.require_numbers(sample.rows)
         self.rows_scanned += population.scans * _size(self._census(population.period))
         return [
             Dataset(

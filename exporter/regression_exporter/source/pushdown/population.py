@@ -72,9 +72,7 @@ class Population:
             return joined.columns[name] if name else sa.cast(sa.null(), sa.Double)
 
         def finite(name: str | None) -> Expression:
-            number = relation.driver.as_number(stored(name), relation.kinds.get(name or "", "float"))
-            # NaN fails this both where it equals nothing and where it is the greatest number.
-            return sa.case((sa.func.abs(number) < double(sys.float_info.max), number))
+            return relation.driver.finite_number(stored(name), relation.kinds.get(name or "", "float"))
 
         columns = {f"c{place}": stored(name) for place, name in enumerate(names)} | {
             "stratum": sa.literal(0),
