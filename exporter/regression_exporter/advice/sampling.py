@@ -11,6 +11,7 @@ from ..data.arrow import plain
 from ..data.periods import EARLIEST, Period, from_micros
 from ..data.timestamps import Micros, to_instants
 from ..source.databases import Expression
+from ..source.databases.driver import first_of
 from ..source.relation import ModelRelation
 from ..source.table import Table
 
@@ -36,13 +37,17 @@ def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], m
     table, labels = relation.table, relation.labels
     assert relation.time_column is not None
     source = table.source
-    if labels and LABEL in names:
-        source = source.outerjoin(labels.table.source, labels.matches)
+    label = labels.actual if labels else None
+    if labels and LABEL in names and len(labels.matches) == 1:
+        source = source.outerjoin(labels.table.source, labels.matches[0])
+    elif labels:  # a join on either of several would take quadratic time without an index
+        found = sa.select(labels.actual).select_from(labels.table.source).correlate(table.source).limit(1)
+        label = first_of(found.where(way).scalar_subquery() for way in labels.matches)
 
     def value(name: str) -> Expression:
         if name != LABEL:
             return table.value(name)
-        return labels.actual if labels else table.number(relation.model.actual or "")
+        return table.number(relation.model.actual or "") if label is None else label
 
     query = sa.select(*_numbered([value(name) for name in names])).select_from(source)
     query = query.where(relation.within([period])).order_by(relation.time_column.indexed.desc()).limit(most)

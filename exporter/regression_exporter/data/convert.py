@@ -203,7 +203,10 @@ def to_categories(values: pa.Array, name: str) -> Categories:
 def _ids(columns: dict[str, pa.Array]) -> pa.Array:
     parts = [_id_part(values, name) for name, values in columns.items()]
     if len(parts) == 1:
-        return pa.concat_arrays(parts)  # a copy, since one column of a driver's batch keeps all of it alive
+        (ids,) = parts
+        if is_text(ids.type):  # an empty id is none
+            ids = pc.if_else(pc.binary_length(ids).cast(pa.bool_()), ids, pa.nulls(len(ids), ids.type))
+        return pa.concat_arrays([ids])  # a copy, since one column of a driver's batch keeps all of it alive
     # Each part is led by its length, so that (1, 23) and (12, 3) differ.
     texts = [part.cast(pa.large_string()) for part in parts]
     pieces = [piece for text in texts for piece in (pc.binary_length(text).cast(text.type), text)]

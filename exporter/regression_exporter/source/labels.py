@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,12 @@ from ..data.periods import EARLIEST, Period, to_micros
 from ..data.rows import Floats, Rows
 from ..data.timestamps import to_instants
 from ..errors import EvaluationError
-from .databases import Expression, Kind
+from .databases import Expression
 from .databases.driver import Select
+from .keys import Pair, match_of
 from .table import Table
 from .time_column import time_column_of
 
-_COMPARABLE: tuple[set[Kind], ...] = ({"integer", "decimal", "float"}, {"date", "timestamp", "instant"})
 # Columns that say when each label was the latest. No name in a config can clash with them.
 SINCE, UNTIL, FIRST = TIMELINE = tuple(f"\0{name}" for name in ("since", "until", "first"))
 
@@ -35,7 +36,7 @@ class LabelTable:
                 "`labels`: this database's outer joins would give 0 for a missing label; join the labels in "
                 "a `query` that gives NULL for it, and name that column as `actual`"
             )
-        labels, self._predictions = model.labels, predictions
+        labels = model.labels
         self.table = table = Table(predictions.snapshot, labels, "labels.")
         for key, names in (
             ("key", labels.key),
@@ -46,25 +47,15 @@ class LabelTable:
                 table.require(name, f"labels.{key}")
         self.kind, self.actual = table.number_kind(labels.actual), table.number(labels.actual)
         self.time_column = time_column_of(table, labels.timestamp, model) if labels.timestamp else None
-        pairs = [self._comparable(id, key) for id, key in zip(model.id, labels.key, strict=True)]
-        self._ids, self._keys = zip(*pairs, strict=True)
-        self.matches = sa.and_(*(key == id for id, key in pairs))
+        parts = [match_of(predictions, id, table, key) for id, key in zip(model.id, labels.key, strict=True)]
+        exact = [part.exact for part in parts if part.exact]
+        self._ways: list[list[Pair]] = [[*way, *exact] for way in product(*(part.lookups for part in parts))]
+        self._ids, self._keys = zip(*(part.exact or part.lookups[0] for part in parts), strict=True)
+        self.matches = [sa.and_(*(key == id for id, key in way)) for way in self._ways]
+        """The ways in which a label may be a prediction's. Only a key with no type has several."""
         self.known: Expression = sa.true()
         if self.time_column and known_at:
             self.known = self.time_column.within(Period(EARLIEST, known_at))
-
-    def _comparable(self, id: str, key: str) -> tuple[Expression, Expression]:
-        """An id and its key, as text if their types differ: MySQL would compare long ones as floats."""
-        sides = ((self._predictions, id), (self.table, key))
-        kinds = {table.kind(name) for table, name in sides}
-        alike = len(kinds) == 1 or "any" in kinds or any(kinds <= family for family in _COMPARABLE)
-
-        def side(table: Table, name: str) -> Expression:
-            if table.kind(name) == "text":
-                return table.value(name)
-            return table.column(name) if alike else table.driver.as_text(table.column(name))
-
-        return side(*sides[0]), side(*sides[1])
 
     @property
     def values(self) -> list[Expression]:
@@ -109,10 +100,15 @@ class LabelTable:
 
     def _of(self, predictions: Select, condition: Expression, *columns: Expression) -> sa.Subquery:
         """The labels of these predictions alone, so that a large table is not ranked whole."""
-        ids = predictions.with_only_columns(*self._ids).correlate(None)
-        key = sa.tuple_(*self._keys) if len(self._keys) > 1 else self._keys[0]
+
+        def found(way: list[Pair]) -> Expression:
+            ids, keys = zip(*way, strict=True)
+            key = sa.tuple_(*keys) if len(keys) > 1 else keys[0]
+            return key.in_(predictions.with_only_columns(*_numbered(ids)).correlate(None))
+
         labels = sa.select(*_numbered(self._keys), self.actual.label("actual"), *columns)
-        return labels.select_from(self.table.source).where(key.in_(ids), condition).subquery()
+        wanted = sa.or_(*map(found, self._ways))
+        return labels.select_from(self.table.source).where(wanted, condition).subquery()
 
     def _joined(self, predictions: Select, labels: sa.Subquery, *columns: str) -> Select:
         ids = _numbered(self._ids)

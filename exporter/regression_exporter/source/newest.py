@@ -41,7 +41,7 @@ def newest_labelled_row(
     if labels:
         found = sa.exists().select_from(labels.table.source).correlate(relation.table.source)
         valid = relation.driver.finite_number(labels.actual, labels.kind).is_not(None)
-        labelled: Expression = found.where(labels.matches, labels.known, valid)
+        labelled = sa.or_(*(found.where(way, labels.known, valid) for way in labels.matches))
     else:
         table, name = relation.table, model.actual or ""
         valid = relation.driver.finite_number(table.number(name), table.number_kind(name)).is_not(None)

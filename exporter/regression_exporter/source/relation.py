@@ -124,6 +124,8 @@ class ModelRelation:
 
     def exactly(self, name: str, value: Expression) -> Expression:
         """That column's value, to group by: `a` and `A` are two levels, as they are in memory."""
+        if self.driver.loose_types and name in self.ids and self.table.key_kind(name) == "any":
+            value = self.driver.key_text(value, "any")  # 7 and '7' are one id
         textual = self.driver.loose_types or self.kinds[name] in TEXT_KINDS
         return self.driver.exactly(value) if textual else value
 
@@ -204,7 +206,7 @@ class ModelRelation:
         signs, definition = self.table.signs_of_change(self._values.values())
         if labels:
             # Every label of a row counts, not just the latest: it spares the database from ranking them.
-            source = source.outerjoin(labels.table.source, labels.matches)
+            source = source.outerjoin(labels.table.source, sa.or_(*labels.matches))
             label_signs, label_definition = labels.table.signs_of_change(labels.values)
             signs, definition = signs + label_signs, (definition, label_definition)
         bucket = sa.func.floor(seconds.op("/")(width))

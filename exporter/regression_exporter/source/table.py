@@ -101,11 +101,19 @@ class Table:
             declared = self.types[name].name if name in self.types else ""
             require_numbers(plain(self.snapshot.fetch(query).column(0)), name, declared)
 
+    def key_kind(self, name: str) -> Kind:
+        """The column's kind, allowing for a JSON value that keeps its type."""
+        return "any" if self.driver.loose_types and name not in self.kinds else self.kind(name)
+
+    def key_text(self, name: str) -> Expression:
+        return self.driver.key_text(self.column(name), self.key_kind(name))
+
     def key(self, name: str) -> Expression:
         """The column as an id: a long decimal is not rounded to a float, and empty text is NULL."""
-        if self.kind(name) == "text":
-            return sa.func.nullif(self.value(name), "")
-        return self.driver.as_text(self.column(name)) if self.kind(name) == "decimal" else self.value(name)
+        value = self.value(name)
+        if self.kind(name) == "text" or self.driver.loose_types:
+            return sa.case((self.driver.exactly(value) != "", value))
+        return self.key_text(name) if self.kind(name) == "decimal" else value
 
     def indexes(self) -> list[tuple[str, ...]] | None:
         """The columns of each index. None for a query or a view, or where indexes play no part."""

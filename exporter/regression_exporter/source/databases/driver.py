@@ -157,6 +157,27 @@ class Driver(ABC):
         """Text that equals only the same characters, whatever the column's collation."""
         return text
 
+    def key_text(self, column: Expression, kind: Kind) -> Expression:
+        """A column of ids as text, in which a number has one spelling: 7, never 7.00."""
+        if kind == "float":
+            whole = (column == sa.func.floor(column)) & (sa.func.abs(column) < 2**63 - 1024)
+            return sa.case((whole, self.as_text(sa.cast(column, sa.BigInteger))), else_=self.as_text(column))
+        if kind == "text":
+            return self.readable(column, kind)
+        return self.without_padding(self.as_text(column)) if kind == "decimal" else self.as_text(column)
+
+    def without_padding(self, number: Expression) -> Expression:
+        """A number's text without the zeros that end its fraction."""
+        return sa.case((number.like("%.%"), self.trimmed(self.trimmed(number, "0"), ".")), else_=number)
+
+    def trimmed(self, text: Expression, character: str) -> Expression:
+        """Text without that character at its end."""
+        return sa.func.trim(sa.literal_column(f"TRAILING '{character}'").op("FROM")(text))
+
+    def stored_as(self, id: Expression, kind: Kind) -> list[Expression]:
+        """With `loose_types`: each value that a column of that kind may hold for the id."""
+        return [id]
+
     def time_literal(self, time: datetime) -> Expression:
         return sa.literal(time, sa.TIMESTAMP(timezone=time.tzinfo is not None))
 

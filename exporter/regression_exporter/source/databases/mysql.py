@@ -191,7 +191,10 @@ class MySQL(Driver):
 
     def exactly(self, text: Expression) -> Expression:
         # Even a binary collation ignores trailing spaces. The inner cast is to the connection's UTF-8.
-        return sa.type_coerce(sa.cast(sa.cast(text, sa.CHAR), sa.LargeBinary), sa.Text)
+        converted = sa.cast(sa.cast(text, sa.CHAR), sa.LargeBinary)
+        # That cast would spoil bytes that are no text, such as a packed UUID.
+        as_is = (sa.func.charset(text) == "binary", sa.cast(text, sa.LargeBinary))
+        return sa.type_coerce(sa.case(as_is, else_=converted), sa.Text)
 
     def time_literal(self, time: datetime) -> Expression:
         return super().time_literal(time.replace(tzinfo=None))

@@ -32,7 +32,13 @@ from .driver import (
 _JULIAN_DAY_OF_1970 = 2440587.5
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*".encode())
 _BOOLEANS = {b"false": 0.0, b"true": 1.0}
-_DECLARED: dict[str, Kind] = {"BOOL": "boolean", "INT": "integer", "CHAR": "text", "TEXT": "text"}
+_DECLARED: dict[str, Kind] = {
+    "BOOL": "boolean",
+    "INT": "integer",
+    "CHAR": "text",
+    "TEXT": "text",
+    **dict.fromkeys(("REAL", "FLOA", "DOUB", "DECIMAL", "NUMERIC"), "float"),
+}
 _INDEXES = """
 SELECT list.name, coalesce(info.name, '') FROM pragma_index_list(:name) list,
 pragma_index_info(list.name) info WHERE NOT partial
@@ -97,6 +103,24 @@ class SQLite(Driver):
 
     def exactly(self, text: Expression) -> Expression:
         return text.collate("BINARY")
+
+    def key_text(self, column: Expression, kind: Kind) -> Expression:
+        if kind == "text":
+            return column
+        integer = sa.cast(column, sa.Integer)
+        whole = (sa.func.typeof(column) == "real") & (column == integer)
+        return self.as_text(sa.case((whole, integer), else_=column))
+
+    def trimmed(self, text: Expression, character: str) -> Expression:
+        return sa.func.rtrim(text, character)
+
+    def stored_as(self, id: Expression, kind: Kind) -> list[Expression]:
+        # An expression has no affinity, so it takes on the column's, whose index can then serve.
+        same = sa.func.coalesce(id, None)
+        other = sa.case(
+            (sa.func.typeof(id) == "text", sa.cast(id, sa.Numeric)), else_=self.key_text(id, "any")
+        )
+        return [same, other] if kind == "any" else [same]
 
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         # Text that is not UTF-8 can reach Python only as bytes.
