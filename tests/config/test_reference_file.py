@@ -118,7 +118,7 @@ def test_a_date_that_reads_only_one_way(tmp_path, date):
 
 
 def test_an_ambiguous_date_is_refused(tmp_path):
-    with pytest.raises(EvaluationError, match=r"01/09/2026.*set `timestamp_format`"):
+    with pytest.raises(EvaluationError, match=r"99/99/9999.*set `timestamp_format`"):
         read(tmp_path, "ts,eta,took,zone_code,rush\n01/09/2026,1,1,a,b\n")
 
 

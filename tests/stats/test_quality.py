@@ -81,6 +81,7 @@ def test_each_unscored_row_is_counted_once_under_its_first_reason():
         "unlabelled": 2,
         "missing_prediction": 1,
         "invalid": 2,
+        "unreadable_time": 0,
     }
     assert (metrics("rows"), metrics("scored_rows"), metrics("mae")) == (6, 1, 1)
 

@@ -1,14 +1,14 @@
 """Small reads of a model's rows, each of which an index on the timestamp can answer."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
 from ..data.arrow import plain
-from ..data.periods import EARLIEST, Period, from_micros
+from ..data.periods import ALL_TIME, NO_TIME, Period, from_micros
 from ..data.timestamps import Micros, to_instants
 from ..source.databases import Expression
 from ..source.databases.driver import first_of
@@ -17,7 +17,6 @@ from ..source.table import Table
 
 LABEL = "\0label"  # no column can have this name
 SMALL_TABLE = 200_000  # rows that may be scanned, index or not
-_LATEST = datetime(2260, 1, 1, tzinfo=UTC)  # about the last that nanoseconds can hold
 _CLOCK_SKEW = timedelta(minutes=5)
 
 
@@ -63,7 +62,7 @@ def oldest_time(relation: ModelRelation) -> datetime:
     """There must be a row."""
     table, name = relation.table, relation.model.timestamp
     assert relation.time_column is not None
-    timed = relation.within([Period(EARLIEST, _LATEST)])
+    timed = relation.within([ALL_TIME])
     query = sa.select(table.value(name)).select_from(table.source).where(timed)
     found = relation.snapshot.fetch(query.order_by(relation.time_column.indexed).limit(1))
     return from_micros(_times(found, relation)[0])
@@ -71,7 +70,7 @@ def oldest_time(relation: ModelRelation) -> datetime:
 
 def time_ahead(relation: ModelRelation, now: datetime) -> timedelta | None:
     """How far the newest row is in the future, if by more than clocks differ."""
-    times = newest_times(relation, Period(now + _CLOCK_SKEW, _LATEST), 1)
+    times = newest_times(relation, Period(now + _CLOCK_SKEW, ALL_TIME.end), 1)
     return from_micros(times[0]) - now if len(times) else None
 
 
@@ -99,7 +98,8 @@ def is_large(table: Table) -> bool:
 
 
 def _times(found: pa.Table, relation: ModelRelation) -> Micros:
-    return np.sort(to_instants(plain(found[0]).drop_null(), relation.model.timestamp, relation.model))
+    times = to_instants(plain(found[0]), relation.model.timestamp, relation.model)
+    return np.sort(times[times != NO_TIME])
 
 
 def _numbered(values: Sequence[Expression]) -> list[Expression]:

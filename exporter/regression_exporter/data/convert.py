@@ -14,8 +14,9 @@ from ..config import Settings
 from ..errors import EvaluationError
 from ..words import shape, suggestion
 from .arrow import NUMBER_PATTERN, is_text, level_name, plain, to_numpy
+from .periods import NO_TIME
 from .rows import MISSING, Categories, Floats, Rows
-from .timestamps import to_instants
+from .timestamps import require_times, to_instants
 
 _INTERVAL = np.dtype([("months", np.int32), ("days", np.int32), ("nanoseconds", np.int64)])
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -27,11 +28,20 @@ def to_rows(table: pa.Table, settings: Settings) -> Rows:
     for name, numbers in rows.numbers.items():
         if only_invalid(numbers):
             require_numbers(plain(table.column(name)).drop_null()[:1000], name)
-    return rows
+    if rows.time is None or settings.timestamp is None:
+        return rows
+    require_times(plain(table.column(settings.timestamp)), rows.time, settings.timestamp, settings)
+    untimed = np.count_nonzero(rows.time == NO_TIME)
+    return rows.timed() if worth_ordering(len(rows), int(untimed)) else replace(rows, time=None)
+
+
+def worth_ordering(rows: int, untimed: int) -> bool:
+    """Whether to keep the times of a whole source at the cost of its untimed rows, or else keep every row."""
+    return not untimed or 2 * untimed < rows
 
 
 def batch_to_rows(table: pa.Table, settings: Settings) -> Rows:
-    """Some rows of a source, which are too few to judge a column by."""
+    """Some rows of a source, which are too few to judge a column by. A time may be NO_TIME."""
     names = table.column_names
 
     def column(name: str) -> pa.Array:
@@ -55,10 +65,11 @@ def batch_to_rows(table: pa.Table, settings: Settings) -> Rows:
 
 def concat_rows(parts: list[Rows]) -> Rows:
     """One `Rows` from parts that were converted apart. If their ids differ in type, all become text."""
+    untimed = sum(part.untimed for part in parts)
     parts = [part for part in parts if len(part)] or parts[:1]
     if len({part.ids.type for part in parts if part.ids is not None}) > 1:
         parts = [replace(part, ids=pc.cast(part.ids, pa.large_string())) for part in parts]
-    return Rows.concat(parts)
+    return replace(Rows.concat(parts), untimed=untimed)
 
 
 def gather_rows(batches: Iterable[Rows], expected: int) -> Rows:

@@ -42,8 +42,8 @@ class Dataset:
     def equals(self, other: Self) -> bool:
         a, b = self.rows, other.rows
         return self is other or (
-            (self.period, self.duplicates, self.totals, len(a))
-            == (other.period, other.duplicates, other.totals, len(b))
+            (self.period, self.duplicates, self.unreadable_times, self.totals, len(a))
+            == (other.period, other.duplicates, other.unreadable_times, other.totals, len(b))
             and np.array_equal(a.time, b.time)  # type: ignore[arg-type]
             and all(
                 np.array_equal(column, b.numbers[name], equal_nan=True) for name, column in a.numbers.items()
@@ -140,7 +140,7 @@ def _without_repeats(
     rows: Rows, settings: Settings, period: Period | None, versions: Categories | None = None
 ) -> Dataset:
     if rows.ids is None or not len(rows) or _surely_distinct(rows.ids):
-        return Dataset(rows, period)
+        return Dataset(rows, period, unreadable_times=rows.untimed)
     keys: Integers = to_numpy(rows.ids.dictionary_encode().indices, np.int32, MISSING).astype(np.int64)
     anonymous = np.flatnonzero(keys == MISSING)
     keys[anonymous] = keys.max() + 1 + np.arange(len(anonymous))
@@ -155,7 +155,7 @@ def _without_repeats(
     beaten = ranked[:-1][np.diff(keys[ranked]) == 0]
     kept = np.ones(len(rows), bool)
     kept[beaten] = False
-    return Dataset(rows.take(where(kept)), period, duplicates=len(beaten))
+    return Dataset(rows.take(where(kept)), period, duplicates=len(beaten), unreadable_times=rows.untimed)
 
 
 def _surely_distinct(ids: pa.Array) -> bool:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 EARLIEST = datetime(1700, 1, 1, tzinfo=UTC)
+NO_TIME = -(2**63)  # in microseconds: a time that is missing, or cannot be read
 JUST_AFTER = timedelta(milliseconds=1)  # past the newest row, where a window of batches ends
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -23,6 +24,10 @@ class Period(NamedTuple):
 
     start: datetime
     end: datetime
+
+
+ALL_TIME = Period(EARLIEST, datetime(2200, 1, 1, tzinfo=UTC))
+"""A stored time outside it is a placeholder or a mistake."""
 
 
 def union(periods: Iterable[Period]) -> list[Period]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from .arrow import from_numpy
-from .periods import Period, to_micros
+from .periods import NO_TIME, Period, to_micros
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.signedinteger[Any]]
@@ -68,6 +68,8 @@ class Rows:
     categories: dict[str, Categories] = field(default_factory=dict)
     time: NDArray[np.int64] | None = None
     ids: pa.Array | None = None
+    untimed: int = 0
+    """How many rows were left out, because their time could not be read."""
 
     def __len__(self) -> int:
         return len(next(iter(self.numbers.values())))
@@ -82,6 +84,7 @@ class Rows:
             {name: Categories.concat([part.categories[name] for part in parts]) for name in first.categories},
             None if first.time is None else np.concatenate([p.time for p in parts if p.time is not None]),
             None if first.ids is None else pa.concat_arrays([part.ids for part in parts]),
+            sum(part.untimed for part in parts),
         )
 
     def take(self, selection: Selection) -> Self:
@@ -94,7 +97,14 @@ class Rows:
             {name: values.take(selection) for name, values in self.categories.items()},
             None if self.time is None else self.time[selection],
             ids,
+            self.untimed,
         )
+
+    def timed(self) -> Self:
+        """Without the rows whose time is NO_TIME."""
+        if self.time is None or (kept := self.time != NO_TIME).all():
+            return self
+        return replace(self.take(np.flatnonzero(kept)), untimed=self.untimed + int((~kept).sum()))
 
     def with_numbers(self, name: str, values: Floats) -> Self:
         return replace(self, numbers={**self.numbers, name: values})
@@ -124,7 +134,8 @@ class Rows:
     def between(self, period: Period) -> Self:
         """The rows of a period. They must be in order."""
         assert self.time is not None
-        return self.take(slice(*np.searchsorted(self.time, [to_micros(edge) for edge in period])))
+        edges = np.searchsorted(self.time, [to_micros(edge) for edge in period])
+        return replace(self.take(slice(*edges)), untimed=0)
 
     def _digests(self) -> NDArray[np.uint64]:
         digests = np.zeros(len(self), np.uint64)

@@ -53,6 +53,8 @@ class Counts(NamedTuple):
     unlabelled: int = 0
     missing_prediction: int = 0
     invalid: int = 0
+    unreadable_time: int = 0
+    """Not among `rows`: those that may belong to the period, but whose time cannot be read."""
 
     @property
     def label_coverage(self) -> float:

@@ -237,7 +237,9 @@ def _summary(summary: Summary) -> dict[str, Any]:
         "quality_period": quality,
         "rows": summary.rows,
         "label_coverage": summary.counts.label_coverage,
-        "excluded_rows": _pick(summary.counts, "duplicate", "unlabelled", "missing_prediction", "invalid"),
+        "excluded_rows": _pick(
+            summary.counts, "duplicate", "unlabelled", "missing_prediction", "invalid", "unreadable_time"
+        ),
         **_errors(summary.errors),
         **_pick(summary, "median_absolute_error", "standard_errors", "missing_ratios"),
         **_pick(summary, "skill", "interval", "quantiles", "custom"),

@@ -7,6 +7,7 @@ from ..data.convert import concat_rows, without_unused_levels
 from ..data.periods import Period, union, without
 from ..data.rows import Rows
 from .relation import Fingerprints, ModelRelation
+from .strays import Strays
 
 
 class RowBudget:
@@ -35,6 +36,7 @@ class RowCache:
 
     def clear(self) -> None:
         self.rows: Rows | None = None
+        self.strays = Strays()
         self._count = 0
         self._periods: list[Period] = []
         self._fingerprints: Fingerprints | None = None

@@ -10,9 +10,9 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ..config import Model
-from ..data.arrow import plain, to_numpy
+from ..data.arrow import plain
 from ..data.convert import to_numbers
-from ..data.periods import EARLIEST, Period, to_micros
+from ..data.periods import EARLIEST, NO_TIME, Period, to_micros
 from ..data.rows import Floats, Rows
 from ..data.timestamps import to_instants
 from ..errors import EvaluationError
@@ -74,7 +74,7 @@ class LabelTable:
         recorded, order = self.table.value(self.time_column.name), self._latest_first()
         labels = self._of(
             predictions,
-            self.time_column.position.is_not(None),
+            self.time_column.readable(),
             recorded.label("since"),
             sa.func.lag(recorded).over(partition_by=self._keys, order_by=order).label("replaced"),
             sa.func.lead(sa.literal(1)).over(partition_by=self._keys, order_by=order).label("corrects"),
@@ -86,16 +86,15 @@ class LabelTable:
         assert self.time_column is not None
         numbers = {FIRST: np.isnan(to_numbers(plain(batch[FIRST]), FIRST)).astype(np.float64)}
         for name in (SINCE, UNTIL):
-            values, numbers[name] = plain(batch[name]), np.full(batch.num_rows, np.inf)
-            instants = to_instants(values.drop_null(), self.time_column.name, self.time_column.settings)
-            numbers[name][to_numpy(values.is_valid(), np.bool_)] = instants
+            instants = to_instants(plain(batch[name]), self.time_column.name, self.time_column.settings)
+            numbers[name] = np.where(instants == NO_TIME, np.inf, instants)
         return numbers
 
     def _latest_first(self) -> list[Expression]:
         """The order of a key's labels. A tie goes to the largest, and NULL comes last on every database."""
         order = [self.actual]
         if self.time_column:
-            order[:0] = dict.fromkeys([self.time_column.position, self.time_column.column])
+            order[:0] = dict.fromkeys([self.time_column.readable_position(), self.time_column.column])
         return [term for value in order for term in (sa.case((value.is_(None), 1), else_=0), value.desc())]
 
     def _of(self, predictions: Select, condition: Expression, *columns: Expression) -> sa.Subquery:
@@ -132,4 +131,4 @@ def as_known(rows: Rows, target: str | None, at: datetime) -> Rows:
     recorded, replaced, first = numbers.pop(SINCE) < now, numbers.pop(UNTIL) < now, numbers.pop(FIRST) == 1
     numbers[target] = np.where(recorded, numbers[target], np.nan)
     current = np.flatnonzero((recorded | first) & ~replaced)
-    return Rows(numbers, rows.categories, rows.time, rows.ids).take(current).in_order()
+    return Rows(numbers, rows.categories, rows.time, rows.ids, rows.untimed).take(current).in_order()

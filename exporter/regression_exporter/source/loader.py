@@ -1,7 +1,10 @@
 """Getting one evaluation's rows out of the database, in one snapshot, reading as little as possible."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -15,6 +18,7 @@ from .databases import Snapshot
 from .labels import as_known
 from .pushdown import InDatabase
 from .relation import ModelRelation
+from .strays import ByVersion, counted, find_strays, of_version, with_strays
 from .windows import Datasets, Loaded, Span
 
 Mode = Literal["cold", "refresh", "past"]
@@ -61,11 +65,13 @@ class Loader:
             fits = cache.covers(periods) or self._slide(cache, self.relation(column), periods)
         elif fits := cache.make_room(self.relation(column), periods):
             (cache.reread if self.mode == "cold" else cache.refresh)(self.relation(column), periods)
+            cache.strays = find_strays(self.relation(column), periods)
         if not fits or cache.rows is None:
             cache.clear()
             self.pushed_down.append(InDatabase(self.relation(column)))
             return self.pushed_down[-1]
-        return InMemory(cache.rows, self.model, self.known_at)
+        strays = partial(cache.strays.during, relation=partial(self.relation, column))
+        return InMemory(cache.rows, self.model, self.known_at, strays)
 
     def _slide(self, cache: RowCache, relation: ModelRelation, periods: list[Period]) -> bool:
         """Reads ahead if there is room, so that most instants need no query."""
@@ -73,6 +79,7 @@ class Loader:
         for wanted in (union(Period(start, end + ahead) for start, end in periods), periods):
             if cache.make_room(relation, wanted):
                 cache.slide(relation, wanted)
+                cache.strays = find_strays(relation, wanted)
                 return True
         return False
 
@@ -80,8 +87,14 @@ class Loader:
 class InMemory:
     """The `Datasets` of rows that were loaded."""
 
-    def __init__(self, rows: Rows, model: Model, known_at: datetime | None = None) -> None:
-        self._rows, self._model, self._known_at = rows, model, known_at
+    def __init__(
+        self,
+        rows: Rows,
+        model: Model,
+        known_at: datetime | None = None,
+        strays: Callable[[Period], ByVersion] = lambda period: Counter(),
+    ) -> None:
+        self._rows, self._model, self._known_at, self._strays = rows, model, known_at, strays
 
     def rows(self, period: Period | None) -> Rows:
         rows = self._rows.between(period) if period else self._rows
@@ -89,6 +102,7 @@ class InMemory:
 
     def by_version(self, period: Period, prediction: str | None = None) -> dict[str, Dataset]:
         datasets = by_version(self.rows(period), self._model, period)
+        datasets = with_strays(datasets, self._strays(period), self._model, period)
         if prediction is None or (own := self._model.prediction) is None:
             return datasets
         return {
@@ -102,4 +116,5 @@ class InMemory:
             column = rows.categories[self._model.version]
             named = np.array([(level or DEFAULT_VERSION) == version for level in (*column.levels, "")])
             rows = rows.take(np.flatnonzero(named[column.codes]))
-        return whole(rows, self._model, period)
+        dataset = whole(rows, self._model, period)
+        return counted(dataset, of_version(self._strays(period), version)) if period else dataset

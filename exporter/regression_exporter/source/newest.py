@@ -6,7 +6,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from ..data.arrow import plain
-from ..data.periods import EARLIEST, Period, from_micros
+from ..data.periods import EARLIEST, NO_TIME, Period, from_micros
 from ..data.rows import Rows
 from ..data.timestamps import to_instants
 from .databases import Expression
@@ -77,4 +77,4 @@ def _first(
     )
     found = relation.snapshot.fetch(query.order_by(order.desc()).limit(1).offset(skip))
     times = to_instants(plain(found.column(0)), name, relation.model)
-    return from_micros(times[0]) if len(times) else None
+    return from_micros(times[0]) if len(times) and times[0] != NO_TIME else None

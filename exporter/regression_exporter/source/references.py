@@ -16,6 +16,7 @@ from .loader import InMemory, Loader
 from .pushdown import InDatabase
 from .reference_file import read_reference_file
 from .relation import ModelRelation
+from .strays import strays_during
 from .windows import Datasets, Loaded, Window
 
 _ByVersion = dict[str, dict[str, WindowRows]]
@@ -101,10 +102,7 @@ class References:
         model, periods = self._model, period and [period]
         self._in_memory = None
         if reference.file:
-            table = read_reference_file(reference.file, model)
-            if model.timestamp in table.column_names and table[model.timestamp].null_count:
-                table = table.drop_columns(model.timestamp)  # as for a table
-            rows = to_rows(table, model).in_order()
+            rows = to_rows(read_reference_file(reference.file, model), model).in_order()
         else:
             relation = (
                 loader.relation()
@@ -116,7 +114,7 @@ class References:
             rows = relation.read(periods)
         if loader.known_at:  # its labels change from one instant to the next
             self._in_memory = rows
-        return InMemory(rows, model, loader.known_at)
+        return InMemory(rows, model, loader.known_at, lambda span: strays_during(loader.relation(), span))
 
     def _report(self, size: int, *, fixed: bool) -> None:
         name, before, self._size = self._model.name, self._size, size

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import sqlalchemy as sa
 
 from ..config import Model
 from ..config.model import Relation
-from ..data.convert import batch_to_rows, gather_rows, only_invalid
+from ..data.convert import batch_to_rows, gather_rows, only_invalid, worth_ordering
 from ..data.periods import Period
 from ..data.rows import Categories, Rows
 from .databases import Expression, Kind, Snapshot
@@ -85,15 +86,28 @@ class ModelRelation:
             self.kinds[model.target] = self.labels.kind
         self._with_timeline = known_at is not None
         self.time_column: TimeColumn | None = None
+        self.untimed = 0
+        """The rows of a held-out reference that are left out, because their time cannot be read."""
+        self.misread = 0
+        """The rows of the latest `read` that the database took for timed, and that were not."""
         if model.timestamp in stored:
             self.time_column = time_column_of(table, model.timestamp, model)
-            if held_out and self._count(self.time_column.position.is_(None), 1):
-                self.time_column = None  # rows cannot be put in order by a time that some lack
-                del self._values[model.timestamp]
+            if held_out:
+                self._count_untimed(self.time_column)
+
+    def _count_untimed(self, time_column: TimeColumn) -> None:
+        counts = sa.select(sa.func.count(), sa.func.count(sa.case((time_column.readable(), 1))))
+        found = self.snapshot.fetch(counts.select_from(self.table.source))
+        rows, timed = (int(column[0].as_py()) for column in found.columns)
+        if worth_ordering(rows, rows - timed):
+            self.untimed = rows - timed
+        else:
+            self.time_column = None
+            del self._values[self.model.timestamp]
 
     def within(self, periods: Periods, *, generous: bool = False) -> Expression:
         if periods is None or self.time_column is None:
-            return sa.true()
+            return self.time_column.readable() if self.time_column and self.untimed else sa.true()
         slack = self.time_column.slack * generous
         return sa.or_(
             *(self.time_column.within(Period(start - slack, end + slack)) for start, end in periods)
@@ -147,7 +161,7 @@ class ModelRelation:
         return self.labels.with_latest(query), [*values, self.model.target]
 
     def to_rows(self, batch: pa.Table) -> Rows:
-        """The batch's columns bear their names in the config."""
+        """The batch's columns bear their names in the config. A time may be NO_TIME."""
         rows = batch_to_rows(batch, self.model)
         rows.categories.update({name: self.spelt(name, column) for name, column in rows.categories.items()})
         return rows
@@ -171,11 +185,12 @@ class ModelRelation:
             named = batch.rename_columns(names)
             rows = self.to_rows(named)
             rows.numbers.update(labels.timeline_numbers(named) if labels else {})
-            return rows
+            return rows.timed()
 
         rows = gather_rows(map(converted, self.snapshot.batches(query)), expected)
         self.require_numbers(rows)
-        return rows
+        self.misread = rows.untimed
+        return replace(rows, untimed=rows.untimed + self.untimed)
 
     def require_numbers(self, rows: Rows) -> None:
         """Refuse a column that can never be a number. It looks only at those with none in these rows."""
@@ -216,7 +231,8 @@ class ModelRelation:
         query = query.where(self.within(periods, generous=True)).group_by(sa.literal_column("1"))
         found = zip(*(column.to_pylist() for column in self.snapshot.fetch(query).columns), strict=True)
         return Fingerprints(
-            (definition, time_column.form, width), {(int(at), count, text) for at, count, text in found}
+            (definition, time_column.form, width),
+            {(int(at), count, text) for at, count, text in found if at is not None},
         )
 
 

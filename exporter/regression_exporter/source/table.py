@@ -119,6 +119,17 @@ class Table:
         """The columns of each index. None for a query or a view, or where indexes play no part."""
         return self.snapshot.indexes(self.name) if self.name else None
 
+    def has(self, condition: Expression) -> bool:
+        """Whether any row meets the condition."""
+        query = sa.select(sa.literal(1).label("one")).select_from(self.source).where(condition).limit(1)
+        return bool(self.snapshot.fetch(query).num_rows)
+
+    def storage_order(self) -> Expression | None:
+        """What mostly grows as rows are added. None for a query or a view, or if nothing does."""
+        table = self.name
+        name = table and self.snapshot.call(lambda: self.driver.storage_order(table))
+        return sa.literal_column(f"{self._alias}.{name}") if name else None
+
     def signs_of_change(self, values: Iterable[Expression]) -> tuple[list[Expression], Hashable]:
         """What to hash in order to notice a change to these values, and what such hashes depend on."""
         kinds = tuple(self.kinds.items())

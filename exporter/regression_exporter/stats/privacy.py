@@ -48,7 +48,7 @@ _ALLOWED: dict[type, _Allowed] = {
         "rows counts missing_ratios errors groups bias interval",
         "median_absolute_error standard_errors normality correlations skill quantiles custom",
     ),
-    Counts: _Allowed("rows labelled duplicate unlabelled missing_prediction invalid"),
+    Counts: _Allowed("rows labelled duplicate unlabelled missing_prediction invalid unreadable_time"),
     Judgement: _Allowed("threshold degraded"),
     ColumnDrift: _Allowed(
         "role test rows continuous threshold crossed detected jumped", "score p_value evidence unseen_ratio"

@@ -12,7 +12,7 @@ from ...stats.quality.verdicts import Reason
 from ...stats.results import WindowResult
 from .metric import Metric, Value, always, of_summary, of_window, scores, side, twinned
 
-_EXCLUSIONS = ("duplicate", "unlabelled", "missing_prediction", "invalid")
+_EXCLUSIONS = ("unreadable_time", "duplicate", "unlabelled", "missing_prediction", "invalid")
 _REASONS = ", ".join(get_args(Reason))
 
 
@@ -67,8 +67,8 @@ ROWS = [
     ),
     *of_summary(
         "excluded_rows",
-        "Rows of the quality window that are not scored, under the first reason that applies: duplicate, "
-        "unlabelled, missing_prediction, invalid.",
+        "Rows of the quality window that are not scored, under the first reason that applies: "
+        "unreadable_time, duplicate, unlabelled, missing_prediction, invalid.",
         lambda s: ((reason, getattr(s.counts, reason)) for reason in _EXCLUSIONS),
         "reason",
     ),

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 
 from ...data.arrow import NUMBER_PATTERN
 from ...errors import EvaluationError
+from .time_patterns import OFFSET, time_regex
 
 APPLICATION = "regression-exporter"
 Expression = sa.ColumnElement[Any]
@@ -67,6 +68,8 @@ class Driver(ABC):
     """Whether it computes a subquery's column anew for each place that uses it."""
     prefers_full_join: ClassVar[bool] = False
     """Whether to use a full join where a left join would give the same rows."""
+    offset_regex: ClassVar[str] = OFFSET
+    """The offsets that it can read for %z."""
     outer_joins_give_null = True
     """Whether an outer join fills the columns of an unmatched row with NULL, as standard SQL does."""
 
@@ -105,6 +108,10 @@ class Driver(ABC):
     def stamp(self, table: TableName) -> Stamp | None:
         return None
 
+    def storage_order(self, table: TableName) -> str | None:
+        """The SQL name of a column that mostly grows as rows are added, if the table has one."""
+        return None
+
     # These only build SQL.
 
     def sql(self, query: Query) -> str:
@@ -113,6 +120,10 @@ class Driver(ABC):
     def quoted(self, table: TableName) -> str:
         preparer = self.dialect.identifier_preparer
         return ".".join(preparer.quote(sa.quoted_name(part, self.quote)) for part in table.parts)
+
+    def computed_once(self, query: Select) -> sa.CTE:
+        """An OFFSET keeps a planner from copying a subquery's expressions to each place that uses them."""
+        return (query.limit(2**63 - 1).offset(0) if self.copies_expressions else query).cte()
 
     def readable(self, column: Expression, kind: Kind) -> Expression:
         """The column in a type that arrives intact."""
@@ -193,8 +204,21 @@ class Driver(ABC):
         return sa.extract("epoch", timestamp)
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
-        """Text in ISO 8601 or a strptime pattern as seconds since 1970. None if the database cannot."""
+        """Text in ISO 8601 or a strptime pattern as seconds since 1970, or NULL where it is no such time.
+
+        None if the database cannot parse text.
+        """
+        if (seconds := self.time_seconds(text, pattern)) is None:
+            return None
+        return sa.case((self.matches(text, time_regex(pattern, self.offset_regex)), seconds))
+
+    def time_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
+        """The same, for text that is known to be a time."""
         return None
+
+    def before_colon(self, text: Expression) -> Expression:
+        """Text up to its first colon, or all of it where the database has no way to cut it."""
+        return text
 
     @abstractmethod
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:

@@ -69,6 +69,13 @@ class DuckDB(Driver):
     def indexes(self, table: TableName) -> None:
         """None: DuckDB skips blocks of rows by their least and greatest values, with no index."""
 
+    def storage_order(self, table: TableName) -> str | None:
+        try:
+            self._connection.sql(f"SELECT rowid FROM {self.quoted(table)}")
+        except duckdb.BinderException:  # a view or a file
+            return None
+        return "rowid"
+
     def interrupt(self) -> None:
         self._connection.interrupt()
 
@@ -94,10 +101,19 @@ class DuckDB(Driver):
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.epoch(timestamp)
 
-    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+    def time_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern is None:
-            return self.seconds(getattr(sa.func, "try")(sa.cast(text, sa.TIMESTAMP(timezone=True))))
+            # Text with no offset must not be read in the session's zone.
+            zoned = sa.cast(
+                sa.func.regexp_replace(sa.func.upper(text), " ([+Z-])", r"\1"), sa.TIMESTAMP(True)
+            )
+            naive = self.matches(text, "^.{10}[Tt 0-9:.]*$")
+            time = sa.case((naive, self.seconds(sa.cast(text, sa.TIMESTAMP))), else_=self.seconds(zoned))
+            return getattr(sa.func, "try")(time)  # type: ignore[no-any-return]
         return self.seconds(sa.func.try_strptime(text, pattern))
+
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.split_part(text, ":", 1)
 
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         return sa.cast(sa.func.hash(sa.func.hash(*values)), sa.Double) * sa.literal_column(repr(2.0**-64))

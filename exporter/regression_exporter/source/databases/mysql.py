@@ -167,6 +167,11 @@ class MySQL(Driver):
         )
         return None if self._rows(self.sql(view)) else found
 
+    def storage_order(self, table: TableName) -> str | None:
+        columns = self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}")
+        numbered = (self.quoted(TableName((row[0],))) for row in columns if "auto_increment" in row[-1])
+        return next(numbered, None)
+
     def interrupt(self) -> None:
         session = self._connection.thread_id()  # type: ignore[no-untyped-call]
         with self._open() as other:
@@ -211,7 +216,7 @@ class MySQL(Driver):
     def duration_seconds(self, column: Expression, kind: Kind) -> Expression:
         return self.seconds(sa.func.timestamp("1970-01-01", column))  # MySQL's TIME_TO_SEC drops fractions
 
-    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+    def time_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern:
             return self.seconds(sa.func.str_to_date(text, translate(pattern, MYSQL_DIRECTIVES)))
         offset = sa.func.replace(sa.func.regexp_substr(text, _OFFSET), ":", "")
@@ -219,6 +224,9 @@ class MySQL(Driver):
         shift = hours_minutes.op("DIV")(100) * 3600 + sa.func.mod(hours_minutes, 100) * 60
         wall = sa.func.regexp_replace(text, f"{_OFFSET}| ?(Z|UTC)$", "")
         return self.seconds(sa.func.timestamp(wall)) - shift
+
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.substring_index(text, ":", 1)
 
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         return _hash(values) * sa.literal_column(repr(2.0**-60))

@@ -70,6 +70,7 @@ class Postgres(Driver):
     copies_expressions = True
     # A full join is never a nested loop, which takes quadratic time when new rows are not yet analysed.
     prefers_full_join = True
+    offset_regex = "[+-](?:0[0-9]|1[0-5]):[0-5][0-9]"
     _resources: ExitStack | None = None
     _statement: AdbcStatement | None = None
     _mark: SocketMark | None = None
@@ -143,6 +144,9 @@ class Postgres(Driver):
         found = self._about(table, _DEFINITION)
         return Stamp(("tableoid", "ctid", "xmin"), found[0]) if found else None
 
+    def storage_order(self, table: TableName) -> str | None:
+        return "ctid" if self.stamp(table) else None
+
     def interrupt(self) -> None:
         if self._statement is not None:
             self._statement.cancel()
@@ -183,12 +187,20 @@ class Postgres(Driver):
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.date_part("epoch", timestamp)
 
-    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
+        if pattern and pattern.endswith("%z"):
+            text = sa.func.regexp_replace(text, "Z$", "+00:00")
+            text = sa.func.regexp_replace(text, r"([+-]\d\d)(\d\d)$", r"\1:\2")
+        return super().parsed_seconds(text, pattern)
+
+    def time_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern is None:
-            time = sa.cast(text, sa.TIMESTAMP(timezone=True))
-            return sa.case((text.regexp_match(r"^\d{4}-\d\d-\d\d"), self.seconds(time)))
+            return self.seconds(sa.cast(text, sa.TIMESTAMP(timezone=True)))
         notation = translate(pattern, _DIRECTIVES, lambda part: f'"{part}"' if part.isalpha() else part)
-        return self.seconds(sa.func.to_timestamp(sa.func.nullif(text, ""), notation))
+        return self.seconds(sa.func.to_timestamp(text, notation))
+
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.split_part(text, ":", 1)
 
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         return share_of_range(self._hash(values))

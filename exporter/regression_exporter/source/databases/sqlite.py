@@ -90,6 +90,13 @@ class SQLite(Driver):
             return None
         return grouped(self._connection.execute(_INDEXES, name))
 
+    def storage_order(self, table: TableName) -> str | None:
+        try:
+            self._connection.execute(f"SELECT rowid FROM {self.quoted(table)} LIMIT 0")
+        except sqlite3.OperationalError:  # WITHOUT ROWID
+            return None
+        return None if self.indexes(table) is None else "rowid"  # a view's may be NULL
+
     def interrupt(self) -> None:
         self._connection.interrupt()
 
@@ -139,14 +146,21 @@ class SQLite(Driver):
         return sa.case((sa.func.json_valid(column), first_of(map(at, json_paths(keys)))))
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
-        in_python = sa.func.parsed_seconds(text, pattern or "auto")
+        in_python = sa.func.parsed_seconds(sa.cast(text, sa.LargeBinary), pattern or "auto")
         if pattern:
             return in_python
         # SQLite's own parser is far quicker, but knows fewer spellings, and keeps only milliseconds. Where
         # text has no fraction, what is read in its place is a whole number, which cancels out.
         fraction = self.as_double(sa.func.substr(text, 20, 7))
         whole = sa.func.round((sa.func.julianday(text) - _JULIAN_DAY_OF_1970) * 86_400 - fraction)
-        return sa.func.coalesce(whole + fraction, in_python)
+        # It also takes numbers, 'now', 24:00 and 31 February.
+        day = sa.func.substr(text, 1, 10)
+        real = (sa.func.substr(text, 9, 2) < "29") | (sa.func.date(day, "+0 days") == day)
+        quick = sa.case((real & (sa.func.substr(text, 12, 2) != "24"), whole + fraction))
+        return sa.case((text.op("GLOB")("[12]???-??-??*"), sa.func.coalesce(quick, in_python)))
+
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.substr(text, 1, sa.func.instr(text.op("||")(":"), ":") - 1)
 
 
 def _kind(declared: str) -> Kind:
@@ -162,8 +176,8 @@ def _uniform_hash(*values: Any) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _parsed_seconds(text: Any, written: str) -> float | None:
+def _parsed_seconds(text: bytes | None, written: str) -> float | None:
     with suppress(ValueError):
-        time = parse_text(str(text), written)
+        time = parse_text((text or b"").decode(), written)
         return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     return None

@@ -96,7 +96,7 @@ class Trino(Generic):
         duration = column - sa.literal_column("TIME '00:00:00'") if kind == "time" else column
         return sa.func.to_milliseconds(duration).op("/")(sa.literal_column("1e3"))
 
-    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
+    def time_seconds(self, text: Expression, pattern: str | None) -> Expression:
         time: Expression
         if pattern:
             time = sa.func.date_parse(text, translate(pattern, MYSQL_DIRECTIVES))
@@ -107,6 +107,9 @@ class Trino(Generic):
 
     def matches(self, text: Expression, pattern: str) -> Expression:
         return sa.func.regexp_like(text, pattern)
+
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.split_part(text, ":", 1)
 
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         texts = [sa.func.coalesce(self.as_text(value), "") for value in values]

@@ -4,6 +4,7 @@ from ...data.convert import no_rows
 from ...data.dataset import Dataset, check_version_count
 from ...data.periods import Period
 from ..relation import ModelRelation
+from ..strays import counted, of_version, strays_during, with_strays
 from .census import Stratum, take_census
 from .population import Population
 from .sample import draw_samples
@@ -21,13 +22,16 @@ class InDatabase:
         versions = self._census(period)
         check_version_count(len(versions), self._relation.model)
         population = Population(self._relation, period, list(versions.values()), prediction)
-        return dict(zip(versions, self._datasets(population), strict=True)) if versions else {}
+        datasets = dict(zip(versions, self._datasets(population), strict=True)) if versions else {}
+        return with_strays(datasets, strays_during(self._relation, period), self._relation.model, period)
 
     def whole(self, period: Period | None, version: str | None = None) -> Dataset:
         chosen = [stratum for name, stratum in self._census(period).items() if version in (None, name)]
+        relation = self._relation
+        strays = of_version(strays_during(relation, period), version) if period else relation.untimed
         if not chosen:
-            return Dataset(no_rows(self._relation.model), period)
-        return self._datasets(Population(self._relation, period, [Stratum.of_all(chosen)]))[0]
+            return counted(Dataset(no_rows(relation.model), period), strays)
+        return counted(self._datasets(Population(relation, period, [Stratum.of_all(chosen)]))[0], strays)
 
     def _census(self, period: Period | None) -> dict[str, Stratum]:
         if period not in self._censuses:

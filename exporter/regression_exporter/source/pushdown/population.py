@@ -111,6 +111,4 @@ class Population:
         return ranked, sa.or_(ranked.c.place == 1, *(ranked.c[id.name].is_(None) for id in ids))
 
     def computed_once(self, query: Select) -> sa.CTE:
-        """An OFFSET keeps a planner from copying a subquery's expressions to each place that uses them."""
-        copies = self.relation.driver.copies_expressions
-        return (query.limit(2**63 - 1).offset(0) if copies else query).cte()
+        return self.relation.driver.computed_once(query)

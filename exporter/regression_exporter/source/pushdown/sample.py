@@ -44,7 +44,7 @@ def draw_samples(population: Population, sums: Sequence[Sums]) -> list[Sample]:
         rows = rows.with_numbers(model.prediction, rows.numbers[population.prediction])
 
     def picked(wanted: Mask, place: int) -> Rows:
-        return rows.take(np.flatnonzero(wanted & (stratum == place))).in_order()
+        return rows.take(np.flatnonzero(wanted & (stratum == place))).timed().in_order()
 
     return [Sample(picked(sampled, place), picked(worst, place)) for place in range(len(sums))]
 

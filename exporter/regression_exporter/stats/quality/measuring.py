@@ -94,6 +94,7 @@ def _counts(dataset: Dataset, scored_rows: int, settings: Settings) -> Counts:
         unlabelled=unlabelled,
         missing_prediction=unpredicted,
         invalid=size - scored_rows - unlabelled - unpredicted,
+        unreadable_time=dataset.unreadable_times,
     )
 
 
