@@ -22,7 +22,7 @@ from regression_exporter.source.databases import Database
 from source.databases import only
 from source.models import COLUMNS, NOW, RECENT, ago, current, evaluate, model, relation_of
 from support.command import write_config
-from support.processes import Server, eventually, in_a_thread, program
+from support.processes import Server, eventually, free_port, in_a_thread, program
 
 SERVERS = only("postgresql", "mysql")
 ENDLESS = {
@@ -253,3 +253,11 @@ def test_behind_pgbouncer(filled):
         with closing(adbc.connect(url, autocommit=True)) as next_client, next_client.cursor() as cursor:
             cursor.execute("SELECT current_setting('statement_timeout')")
             assert cursor.fetchall() == [("0",)]
+
+
+@only("postgresql")
+def test_each_host_of_a_list_is_tried(filled):
+    with Proxy(filled.server.port) as silent:
+        silent.fall_silent(0)
+        url = filled.url.replace("@", f":a,b@127.0.0.1:{free_port()},127.0.0.1:{silent.port},")
+        assert current(f"{url}?target_session_attrs=read-write", query_timeout="6s").rows == 1

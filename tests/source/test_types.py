@@ -249,4 +249,9 @@ def test_a_trailing_period_is_no_json_key(database):
 
 def test_a_query_may_end_in_a_semicolon_and_a_comment(database):
     database.create("t", COLUMNS, [(RECENT, 1, 1)])
-    assert current(database, table=None, query="SELECT * FROM t; -- all of it\n").rows == 1
+    endings = ["; -- all of it\n", "; -- don't; edit", "; /* it's\n done; */ -- a\n;", " -- it's\n; /**/"]
+    endings += [" WHERE 'a' <> '; -- b'", " WHERE 'a' <> '; /*'; -- */"]
+    endings += [" WHERE 'a' <> '\\''; # it's"] * (database.family == "mysql")
+    endings += [" WHERE $$'$$ <> E'\\'; --'; -- it's"] * (database.family == "postgresql")
+    for ending in endings:
+        assert current(database, table=None, query=f"SELECT * FROM t{ending}").rows == 1, ending

@@ -14,7 +14,6 @@ from ..words import suggestion
 from .databases import Expression, Kind, Snapshot, TableName
 from .databases.driver import DURATION_KINDS, TEXT_KINDS, TIME_KINDS
 
-_STATEMENT_END = re.compile(r";[;\s]*(--[^\n']*\s*)*\Z")
 _DOCUMENTS = ("json", "array", "text", "any")
 _BRACKETED_PLACE = re.compile(r"\[([0-9]+)\](?=[.[]|$)")
 _JUDGED_VALUES = 1000
@@ -28,7 +27,7 @@ class Table:
         self.name = TableName.parse(relation.table) if relation.table else None
         self.title = f"{key}table {relation.table}" if relation.table else f"the {key}query"
         self._alias = f"{key.rstrip('.') or 'model'}_rows"
-        self._query = relation.query or ""
+        self._query = self.driver.without_ending(relation.query or "")
         self.types = snapshot.columns(self._source(()), self.name, key + ("table" if self.name else "query"))
         self.kinds = {name: type.kind for name, type in self.types.items()}
         """Every column that the user may read."""
@@ -43,7 +42,7 @@ class Table:
             quoted = self.driver.quoted(self.name).replace("%%", "%")
             return sa.table(sa.quoted_name(quoted, False), *columns).alias(self._alias)
         # The line breaks end a trailing comment, and no colon starts a parameter.
-        sql = _STATEMENT_END.sub("", self._query.strip()).replace(":", r"\:")
+        sql = self._query.replace(":", r"\:")
         return sa.text(f"\n{sql}\n").columns(*columns).subquery(self._alias)
 
     def __contains__(self, name: str) -> bool:

@@ -50,7 +50,7 @@ def _portable(text: str) -> str:
     if is_file and not path.startswith(tuple(variables)):
         url = url.set(database=str(Path(path).expanduser().resolve()))
     place, mark, options = url.render_as_string(hide_password=False).partition("?")
-    written = place + mark + options.replace("%2F", "/")
+    written = place + mark + options.replace("%2F", "/").replace("%2C", ",")
     for digits, variable in variables.items():
         written = written.replace(digits, variable)
     return written

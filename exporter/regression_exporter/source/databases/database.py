@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import unquote
 
 import sqlalchemy as sa
 
@@ -24,6 +25,9 @@ _DRIVERS = {
 }
 _EXTRAS = {"pymysql": "mysql", "duckdb": "duckdb", "trino": "trino"}
 _PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)([^/]*?)@(?=[^@/?]*(?:[/?]|$))")
+_HOST_LIST = re.compile(
+    r"(?P<before>postgres[\w+]*://(?:[^@]*@)?)(?P<hosts>[^@/?]*,[^@/?]*)(?P<after>(?:/[^@?]*)?(?:\?.*)?)"
+)
 _UNCLEAR_PASSWORD = re.compile(r"[\w+]+://[^/?]*@[^/?]*[/?][^=]*@")
 
 
@@ -51,7 +55,7 @@ def parse_url(text: str) -> sa.URL:
     if _UNCLEAR_PASSWORD.match(text):
         raise EvaluationError("it is unclear where the password in `database` ends; give it as ${PASSWORD}")
     try:
-        url = sa.make_url(text)
+        url = _with_hosts(text)
     except (sa.exc.ArgumentError, ValueError):
         url = None
     if url is None or "@" in (url.host or ""):
@@ -60,6 +64,17 @@ def parse_url(text: str) -> sa.URL:
             "or sqlite:///file.db"
         )
     return url
+
+
+def _with_hosts(text: str) -> sa.URL:
+    """The URL, with libpq's list of hosts as the options `host` and `port`: SQLAlchemy takes only one."""
+    if not (listed := _HOST_LIST.fullmatch(text)):
+        return sa.make_url(text)
+    hosts = [sa.make_url(f"postgresql://{host}") for host in listed["hosts"].split(",")]
+    names, ports = [unquote(host.host or "") for host in hosts], [str(host.port or "") for host in hosts]
+    options = {"host": ",".join(names)} | ({"port": ",".join(ports)} if any(ports) else {})
+    url = sa.make_url(listed["before"] + listed["after"])
+    return url.set(query={**options, **url.query})
 
 
 def _driver_class(url: sa.URL) -> type[Driver]:

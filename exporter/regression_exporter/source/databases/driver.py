@@ -68,6 +68,9 @@ class Driver(ABC):
     """Whether it computes a subquery's column anew for each place that uses it."""
     prefers_full_join: ClassVar[bool] = False
     """Whether to use a full join where a left join would give the same rows."""
+    comment_regex: ClassVar[str] = r"--[^\n]*|/\*.*?\*/"
+    quoted_regex: ClassVar[str] = r"""\b[Ee]'(?:\\.|[^'])*'|(?P<mark>['"`]|\$\w*\$).*?(?P=mark)"""
+    """A string or a quoted name."""
     offset_regex: ClassVar[str] = OFFSET
     """The offsets that it can read for %z."""
     outer_joins_give_null = True
@@ -116,6 +119,14 @@ class Driver(ABC):
 
     def sql(self, query: Query) -> str:
         return str(query.compile(dialect=self.dialect, compile_kwargs={"literal_binds": True}))
+
+    def without_ending(self, sql: str) -> str:
+        """A statement without the semicolon at its end, and any comments after that."""
+        end = None
+        for token in re.finditer(rf"(?s)(?P<comment>{self.comment_regex})|{self.quoted_regex}|\S", sql):
+            if not token["comment"]:
+                end = (end or token.start()) if token[0] == ";" else None
+        return sql[:end].strip()
 
     def quoted(self, table: TableName) -> str:
         preparer = self.dialect.identifier_preparer

@@ -74,6 +74,8 @@ class MySQL(Driver):
     dialect.statement_compiler = _Compiler
     server_timeout = True
     copies_expressions = True
+    comment_regex = r"(?:--(?!\S)|#)[^\n]*|/\*(?!M?!).*?\*/"
+    quoted_regex = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`"""
     _connection: "pymysql.Connection[Any]"
     _cursor: SSCursor
 

@@ -97,9 +97,10 @@ class Postgres(Driver):
     def _libpq_url(self) -> str:
         """The URL with every part as an option, since libpq's errors quote a URL that it cannot parse."""
         patience = max(2, min(math.ceil(self.timeout), 3600))
+        hosts = ",".join(self.url.normalized_query.get("host", ())).count(",") + 1
         options: dict[str, Any] = {
             "application_name": APPLICATION,
-            "connect_timeout": patience,
+            "connect_timeout": max(2, patience // hosts),  # so that a silent host leaves time for the next
             "keepalives_idle": patience,
             "keepalives_interval": 5,
             "keepalives_count": 3,
