@@ -261,3 +261,38 @@ def test_each_host_of_a_list_is_tried(filled):
         silent.fall_silent(0)
         url = filled.url.replace("@", f":a,b@127.0.0.1:{free_port()},127.0.0.1:{silent.port},")
         assert current(f"{url}?target_session_attrs=read-write", query_timeout="6s").rows == 1
+
+
+REFILL = "INSERT INTO t VALUES ('2026-09-21 14:50', 9, 2)"
+RELOADS = {
+    "truncate": ["TRUNCATE t", REFILL],
+    "partition": ["TRUNCATE rest", REFILL],
+    "rewrite": ["ALTER TABLE t ALTER p TYPE real USING 9"],
+    "swap": ["DROP TABLE t", "CREATE TABLE t (ts timestamp, p float8, y float8)", REFILL],
+}
+
+
+@only("postgresql")
+@pytest.mark.parametrize("reload", RELOADS)
+@pytest.mark.parametrize("read_as", ["table", "query", "labels", "reference"])
+def test_a_table_that_is_being_reloaded_is_never_seen_empty(database, reload, read_as):
+    database.execute(
+        "CREATE TABLE t (ts timestamp, p float8, y float8) PARTITION BY RANGE (ts)",
+        "CREATE TABLE rest PARTITION OF t DEFAULT",
+    )
+    database.create("other", COLUMNS, [(RECENT, 9, 2)])
+    keys = {
+        "table": {},
+        "query": {"query": "SELECT * FROM t"},
+        "labels": {"table": "other", "id": "p", "labels": {"table": "t", "key": "p", "actual": "y"}},
+        "reference": {"table": "other", "reference": {"table": "t"}},
+    }[read_as]
+    database.insert("t", [(RECENT, 5, 2)])
+    with ThreadPoolExecutor() as pool, closing(database.connect()) as writer, writer.cursor() as cursor:
+        for statement in ["BEGIN", *RELOADS[reload]]:
+            cursor.execute(statement)
+        running = pool.submit(evaluate, database, **keys)
+        eventually(lambda: database.execute("SELECT 1 FROM pg_locks WHERE NOT granted"))
+        cursor.execute("COMMIT")
+    result = running.result().result()
+    assert (result.reference or result.current).errors.mae == 7

@@ -14,6 +14,7 @@ from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from ...data.arrow import tables_of
+from ...errors import EvaluationError
 from .driver import (
     APPLICATION,
     ColumnType,
@@ -62,6 +63,14 @@ AND (relkind = 'p' OR relkind = 'r' AND NOT relhassubclass) AND NOT EXISTS (
     AND part.relkind <> 'p' AND amname IS DISTINCT FROM 'heap'
 )
 """
+# After TRUNCATE, a rewrite or a swap, a table looks empty to an older snapshot, in which the catalog still
+# names its old file. Once it is locked, that can no longer happen.
+_REPLACED = """EXISTS (
+    SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND relation >= 16384 AND NOT EXISTS (
+        SELECT FROM pg_class WHERE oid = relation AND relfilenode IN (0, pg_relation_filenode(relation))
+    )
+)"""
+_ATTEMPTS = 3
 
 
 class Postgres(Driver):
@@ -74,6 +83,7 @@ class Postgres(Driver):
     _resources: ExitStack | None = None
     _statement: AdbcStatement | None = None
     _mark: SocketMark | None = None
+    _locked: tuple[Query, ...] = ()
 
     def connect(self) -> None:
         self._resources = ExitStack()
@@ -81,8 +91,11 @@ class Postgres(Driver):
         connection = self._resources.enter_context(AdbcConnection(database))
         self._statement = statement = self._resources.enter_context(AdbcStatement(connection))
         statement.set_options(**{"adbc.postgresql.batch_size_hint_bytes": str(_BATCH_BYTES)})
-        self._execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         self._resources.callback(self._execute, "ROLLBACK")
+        self._begin()
+
+    def _begin(self) -> None:
+        self._execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         milliseconds = min(math.ceil(self.timeout * 1000), 2**30)
         settings = {
             "statement_timeout": milliseconds,
@@ -134,8 +147,22 @@ class Postgres(Driver):
         return self._values(sa.text(sql).bindparams(name=self.quoted(table)))
 
     def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
-        (empty,) = self.batches(every_column(source, self._about(table, _GRANTED) if table else ()))
-        return {field.name: _type(field) for field in empty.schema}
+        """It also locks the source's tables, and takes a new snapshot if one of them was replaced since."""
+        earlier: tuple[Query, ...] = ()
+        for _ in range(_ATTEMPTS):
+            for query in earlier:
+                list(self.batches(query))
+            empty = every_column(source, self._about(table, _GRANTED) if table else ())
+            one_row = sa.select(sa.literal_column(_REPLACED).label("replaced")).subquery("state")
+            both = one_row.outerjoin(empty.subquery("described"), sa.true())
+            (found,) = self.batches(sa.select(sa.literal_column("*")).select_from(both))
+            if not found.column(0)[0].as_py():
+                self._locked += (empty,)
+                return {field.name: _type(field) for field in found.schema.remove(0)}
+            self._execute("ROLLBACK")
+            self._begin()
+            earlier = self._locked
+        raise EvaluationError("a table keeps being truncated or replaced; the next refresh will try again")
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         found = self._about(table, _INDEXES)
