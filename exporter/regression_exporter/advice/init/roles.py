@@ -7,7 +7,7 @@ from typing import Any
 
 from ... import limits
 from ...errors import ConfigError
-from ...words import listed, suggestion
+from ...words import listed, shape, suggestion
 from .columns import Column, holds_times, patterns_of
 
 # Patterns of whole names, the most telling first.
@@ -79,7 +79,7 @@ def find_roles(
         keys["timestamp_format"] = patterns[0]
         if len(patterns) > 1:
             flags = " or ".join(f"--timestamp-format '{pattern}'" for pattern in patterns)
-            questions.append(f"say how to read {columns[timestamp].values[0]!r} with {flags}")
+            questions.append(f"say how to read times like {shape(columns[timestamp].values[0])} with {flags}")
 
     values = _values(columns, timestamp, choices.actual if labels is None else None)
     likely = named(values, [_PREDICTION_HINT])

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from ...errors import EvaluationError
 from .driver import Driver
+from .failures import SECRET_OPTION
 from .snapshot import Snapshot
 
 _DRIVERS = {
@@ -28,7 +29,10 @@ _PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)([^/]*?)@(?=[^@/?]*(?:[/?]|$))")
 _HOST_LIST = re.compile(
     r"(?P<before>postgres[\w+]*://(?:[^@]*@)?)(?P<hosts>[^@/?]*,[^@/?]*)(?P<after>(?:/[^@?]*)?(?:\?.*)?)"
 )
-_UNCLEAR_PASSWORD = re.compile(r"[\w+]+://[^/?]*@[^/?]*[/?][^=]*@")
+# An @ after the host, unless it is in an option's value.
+_UNCLEAR_PASSWORD = re.compile(r"[\w+]+://[^/][^@]*@[^/?]*(?:/[^?]*@|[^?]*\?(?:[^&]*&)*[^&=]*@)")
+_NAMED_PASSWORD = re.compile(r"(?i)(?:password|passwd|pwd)\s*[=:]")
+_CREDENTIALS = re.compile(r"/*(?!file:)[^/:]+:[^/\\].*@")
 
 
 class Database:
@@ -63,7 +67,20 @@ def parse_url(text: str) -> sa.URL:
             "`database` is not a URL; write it like postgresql://user:${PASSWORD}@host:5432/name "
             "or sqlite:///file.db"
         )
+    if _has_stray_password(url):
+        raise EvaluationError(
+            "the password in `database` is out of place; write it like "
+            "postgresql://user:${PASSWORD}@host:5432/name"
+        )
     return url
+
+
+def _has_stray_password(url: sa.URL) -> bool:
+    """Whether a password is in a part of the URL that servers and drivers quote in their errors."""
+    options = url.normalized_query
+    values = [value for name, given in options.items() if not SECRET_OPTION.search(name) for value in given]
+    parts = filter(None, (url.username, url.host, url.database, *options, *values))
+    return any(map(_NAMED_PASSWORD.search, parts)) or bool(_CREDENTIALS.match(url.database or ""))
 
 
 def _with_hosts(text: str) -> sa.URL:

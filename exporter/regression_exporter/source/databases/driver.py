@@ -115,6 +115,10 @@ class Driver(ABC):
         """The SQL name of a column that mostly grows as rows are added, if the table has one."""
         return None
 
+    def may_quote_rows(self, error: BaseException | None) -> bool:
+        """Whether an error of `columns` may come from rows, which some databases look at in order to plan."""
+        return False
+
     # These only build SQL.
 
     def sql(self, query: Query) -> str:

@@ -76,6 +76,11 @@ class DuckDB(Driver):
             return None
         return "rowid"
 
+    def may_quote_rows(self, error: BaseException | None) -> bool:
+        about_names = (duckdb.CatalogException, duckdb.BinderException, duckdb.IOException)
+        about_rules = (duckdb.ParserException, duckdb.PermissionException, duckdb.TransactionException)
+        return not isinstance(error, (*about_names, *about_rules))
+
     def interrupt(self) -> None:
         self._connection.interrupt()
 

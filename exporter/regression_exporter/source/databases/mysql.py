@@ -38,6 +38,8 @@ _HASH_JOINS = "join_cache_level = 4, join_buffer_size = 33554432, join_buffer_sp
 _OPTIONS = ["ssl_mode", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket", "charset"]
 _SSL_MODES = ["disabled", "preferred", "required", "verify_ca", "verify_identity"]
 _OFFSET = "(?<=:[0-9]{2}|[0-9]{3}| )[+-][0-9]{2}(:?[0-9]{2})?$"
+# Grants, names that are unknown or ambiguous, syntax, collations and read-only mode.
+_ABOUT_THE_STATEMENT = {1044, 1046, 1049, 1052, 1054, 1060, 1064, 1142, 1143, 1146, 1267, 1305, 1356, 1792}
 _KINDS: dict[Kind, tuple[int, ...]] = {
     "integer": (FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.INT24, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG),
     "float": (FIELD_TYPE.FLOAT, FIELD_TYPE.DOUBLE, FIELD_TYPE.BIT, FIELD_TYPE.YEAR),
@@ -173,6 +175,9 @@ class MySQL(Driver):
         columns = self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}")
         numbered = (self.quoted(TableName((row[0],))) for row in columns if "auto_increment" in row[-1])
         return next(numbered, None)
+
+    def may_quote_rows(self, error: BaseException | None) -> bool:
+        return not (isinstance(error, pymysql.MySQLError) and error.args[0] in _ABOUT_THE_STATEMENT)
 
     def interrupt(self) -> None:
         session = self._connection.thread_id()  # type: ignore[no-untyped-call]

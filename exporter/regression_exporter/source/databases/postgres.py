@@ -175,6 +175,10 @@ class Postgres(Driver):
     def storage_order(self, table: TableName) -> str | None:
         return "ctid" if self.stamp(table) else None
 
+    def may_quote_rows(self, error: BaseException | None) -> bool:
+        # The classes of what is unsupported, read-only, unknown or forbidden, and not ready.
+        return not str(getattr(error, "sqlstate", "")).startswith(("0A", "25", "3F", "42", "55"))
+
     def interrupt(self) -> None:
         if self._statement is not None:
             self._statement.cancel()

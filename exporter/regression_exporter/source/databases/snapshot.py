@@ -1,5 +1,6 @@
 """One consistent, read-only view of a database, which can always be given up on."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -23,7 +24,7 @@ _GRACE = 1.0  # seconds for a server to report its own timeout, or to take a can
 
 
 class Snapshot:
-    """A driver's transaction. Every failure is an EvaluationError that holds no secret, and ends its use.
+    """A driver's transaction. Every failure is an EvaluationError with no secret or cell, and ends its use.
 
     The driver runs on a thread of its own, since a call into it cannot be broken off when the server has gone
     silent. That also lets it fetch one batch while the caller converts the last.
@@ -39,6 +40,7 @@ class Snapshot:
         self._cancelled: Future[None] = Future()
         self._closing = Lock()  # a driver must not be interrupted while or after it closes
         self._abandoned = False
+        self._names: set[str] = set()  # of the described columns, and in the config's tables and queries
 
     def batches(self, query: Query) -> Iterator[pa.Table]:
         """The query's rows in batches: at least one, even if empty."""
@@ -57,7 +59,14 @@ class Snapshot:
     def columns(
         self, source: sa.FromClause, table: TableName | None, key: str | None = None
     ) -> dict[str, ColumnType]:
-        return self.call(lambda: self.driver.columns(source, table), key)
+        types = self.call(lambda: self.driver.columns(source, table), key)
+        written = (
+            table.parts
+            if table
+            else re.findall(r"[^\W\d]\w*", self.driver.sql(sa.select(1).select_from(source)))
+        )
+        self._names.update(types, written)
+        return types
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         return self.call(lambda: self.driver.indexes(table))
@@ -141,7 +150,11 @@ class Snapshot:
                 f"a query ran longer than {limit} and was cancelled; look for a lock or a stalled server, "
                 "index the timestamp, or raise the timeout"
             )
-        raise EvaluationError(explain(future.exception(), driver.url, connecting=connecting, key=key))
+        error = future.exception()
+        # There is a key only while a source is being described, which reads no row unless the driver says so.
+        harmless = connecting or (key is not None and not driver.may_quote_rows(error))
+        names = None if harmless else self._names
+        raise EvaluationError(explain(error, driver.url, connecting=connecting, key=key, names=names))
 
     def _interrupt(self) -> None:
         """Stop the running call. It repeats: a driver forgets an interruption just before a query starts."""
