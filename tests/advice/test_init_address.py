@@ -66,3 +66,13 @@ def test_relative_paths_work_from_another_folder(database, tmp_path, monkeypatch
         drafted = Drafted(elsewhere, *arguments)
         monkeypatch.chdir(elsewhere)
         assert once(drafted.path)("scored_rows", window="24h") == len(ROWS)
+
+
+@pytest.mark.parametrize("source", ["eta.csv", "./eta.csv.gz", "SELECT * FROM read_csv('eta.csv')"])
+def test_a_model_of_a_csv_file_is_named_after_it(tmp_path, monkeypatch, source):
+    monkeypatch.chdir(tmp_path)
+    for name in ("eta.csv", "eta.csv.gz"):
+        ROWS.to_csv(name, index=False)
+    drafted = Drafted(tmp_path, "duckdb://", source)
+    assert "name: eta\n" in drafted.path.read_text()
+    assert once(drafted.path)("scored_rows", window="24h") == len(ROWS)

@@ -13,7 +13,7 @@ def _option(help: str, metavar: str = "COLUMN") -> Any:
 
 def command(
     url: Annotated[str, typer.Argument(help="The database, such as postgresql://user:password@host/name.")],
-    table: Annotated[str, typer.Argument(help="A table or view, a SELECT, or Parquet files for duckdb://.")],
+    table: Annotated[str, typer.Argument(help="A table or view, a SELECT, or files for duckdb://.")],
     name: Annotated[str | None, _option("The model's name. Default: the table's.", "NAME")] = None,
     timestamp: Annotated[str | None, _option("When the prediction was made.")] = None,
     timestamp_format: Annotated[str | None, _option("Such as epoch_ms or %d/%m/%Y.", "FORMAT")] = None,

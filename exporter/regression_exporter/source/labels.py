@@ -37,7 +37,8 @@ class LabelTable:
                 "a `query` that gives NULL for it, and name that column as `actual`"
             )
         labels = model.labels
-        self.table = table = Table(predictions.snapshot, labels, "labels.")
+        times = model.model_copy(update={"timestamp": labels.timestamp})
+        self.table = table = Table(predictions.snapshot, labels, "labels.", times)
         for key, names in (
             ("key", labels.key),
             ("actual", [labels.actual]),

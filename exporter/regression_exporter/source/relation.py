@@ -55,7 +55,7 @@ class ModelRelation:
         known_at: datetime | None = None,
     ) -> None:
         self.snapshot, self.driver, self.model = snapshot, snapshot.driver, model
-        self.table = table = Table(snapshot, held_out or model, "reference." if held_out else "")
+        self.table = table = Table(snapshot, held_out or model, "reference." if held_out else "", model)
         keys = column_keys(model)
         stored = {name: name for name in keys}
         if held_out:

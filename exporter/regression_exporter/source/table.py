@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from ..config import Settings
 from ..config.model import Relation
 from ..data.arrow import plain
 from ..data.convert import require_numbers
@@ -20,18 +21,40 @@ _JUDGED_VALUES = 1000
 
 
 class Table:
-    """A table or a query. `key` is where the config names it, such as `labels.`, for errors."""
+    """A table or a query. `key` is where the config names it, such as `labels.`, for errors.
 
-    def __init__(self, snapshot: Snapshot, relation: Relation, key: str = "") -> None:
+    `times` says how to read the times of a file that the database would guess at.
+    """
+
+    def __init__(
+        self, snapshot: Snapshot, relation: Relation, key: str = "", times: Settings | None = None
+    ) -> None:
         self.snapshot, self.driver = snapshot, snapshot.driver
         self.name = TableName.parse(relation.table) if relation.table else None
         self.title = f"{key}table {relation.table}" if relation.table else f"the {key}query"
         self._alias = f"{key.rstrip('.') or 'model'}_rows"
         self._query = self.driver.without_ending(relation.query or "")
-        self.types = snapshot.columns(self._source(()), self.name, key + ("table" if self.name else "query"))
+        key += "table" if self.name else "query"
+        if times and self.driver.reads_files:
+            self._keep_times(relation, times, key)
+        self.types = snapshot.columns(self._source(()), self.name, key)
         self.kinds = {name: type.kind for name, type in self.types.items()}
         """Every column that the user may read."""
         self.source = self._source(self.kinds)
+
+    def _keep_times(self, relation: Relation, times: Settings, key: str) -> None:
+        driver, column = self.driver, times.timestamp
+        if times.timezone.key != "UTC":
+            self.snapshot.call(lambda: driver.assume_zone(times.timezone.key))
+        path = (relation.table or "").strip('"').replace("'", "''")
+        query = f"FROM '{path}'" if relation.table else self._query
+        any_form = "%" in times.timestamp_format
+        if column and (
+            as_text := self.snapshot.call(
+                lambda: driver.with_time_as_text(query, column, any_form=any_form), key
+            )
+        ):
+            self.name, self._query = None, as_text
 
     def _source(self, names: Iterable[str]) -> sa.FromClause:
         columns: list[sa.ColumnClause[Any]] = [

@@ -10,6 +10,7 @@ from ...source.databases.failures import SECRET_OPTION
 
 _KEY_FILES = ("sslkey", "ssl_key", "ssl-key", "passfile")
 _QUERY = re.compile(r"\s*(select|with)\s", re.IGNORECASE)
+_FILE_ENDING = re.compile(r"\.(parquet|[ct]sv|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _FIRST_STAND_IN = 7_391_604_825_173
 
@@ -57,10 +58,10 @@ def _portable(text: str) -> str:
 
 
 def source_of(text: str) -> dict[str, str]:
-    """The `table` or `query` key for a name, a SELECT, or Parquet files."""
+    """The `table` or `query` key for a name, a SELECT, or files."""
     if _QUERY.match(text):
         return {"query": text}
-    if text.endswith(".parquet"):
+    if _FILE_ENDING.search(text):
         path = str(Path(text).expanduser().absolute()).replace("'", "''")
         return {"query": f"SELECT * FROM '{path}'"}
     return {"table": text}
@@ -68,6 +69,7 @@ def source_of(text: str) -> dict[str, str]:
 
 def model_name(text: str) -> str:
     if _QUERY.match(text):
-        return "model"
-    words = re.findall(r"\w[\w -]*", text.removesuffix(".parquet"))
+        files = (path for path in re.findall(r"'([^']*)'", text) if _FILE_ENDING.search(path))
+        text = next(files, "")
+    words = re.findall(r"\w[\w -]*", _FILE_ENDING.sub("", text))
     return words[-1] if words else "model"

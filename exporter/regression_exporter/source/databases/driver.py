@@ -68,6 +68,8 @@ class Driver(ABC):
     """Whether it computes a subquery's column anew for each place that uses it."""
     prefers_full_join: ClassVar[bool] = False
     """Whether to use a full join where a left join would give the same rows."""
+    reads_files: ClassVar[bool] = False
+    """Whether a table may be a file, whose types it guesses."""
     comment_regex: ClassVar[str] = r"--[^\n]*|/\*.*?\*/"
     quoted_regex: ClassVar[str] = r"""\b[Ee]'(?:\\.|[^'])*'|(?P<mark>['"`]|\$\w*\$).*?(?P=mark)"""
     """A string or a quoted name."""
@@ -113,6 +115,14 @@ class Driver(ABC):
 
     def storage_order(self, table: TableName) -> str | None:
         """The SQL name of a column that mostly grows as rows are added, if the table has one."""
+        return None
+
+    def assume_zone(self, zone: str) -> None:
+        """Where the database reads files: take their times with no offset to be in this zone."""
+        return
+
+    def with_time_as_text(self, query: str, column: str, *, any_form: bool) -> str | None:
+        """For a plain query of a CSV file: one that leaves that column as it is written, if in ISO 8601."""
         return None
 
     def may_quote_rows(self, error: BaseException | None) -> bool:

@@ -24,7 +24,13 @@ from .driver import (
     existing_file,
     kind_of,
 )
+from .time_patterns import time_regex
 
+_PLAIN_CSV = re.compile(
+    r"""(?is)(?P<start>(?:select\s[\w\s,*"]+\s)?from\s+)"""
+    r"(?:(?P<quoted>'(?:[^']|'')*\.[ct]sv(?:\.gz)?')|read_csv(?:_auto)?\(\s*(?P<called>'(?:[^']|'')*')\s*\))"
+    r"(?P<rest>.*)"
+)
 _BATCH_ROWS = 65_536
 _KINDS: dict[str, Kind] = {"JSON": "json", "STRUCT": "json", "MAP": "json", "UUID": "other"}
 _DEFAULTS = {"memory_limit": "512MB", "autoinstall_known_extensions": "false"}
@@ -32,7 +38,9 @@ _DEFAULTS = {"memory_limit": "512MB", "autoinstall_known_extensions": "false"}
 
 class DuckDB(Driver):
     dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
+    reads_files = True
     _connection: duckdb.DuckDBPyConnection
+    _zoned = False
     _spill: TemporaryDirectory[str] | None = None
 
     def connect(self) -> None:
@@ -55,7 +63,25 @@ class DuckDB(Driver):
         return self._connection.sql(statements[0])
 
     def batches(self, query: Query) -> Iterator[pa.Table]:
-        yield from tables_of(self._relation(query).to_arrow_reader(_BATCH_ROWS))
+        for batch in tables_of(self._relation(query).to_arrow_reader(_BATCH_ROWS)):
+            yield _in_utc(batch) if self._zoned else batch
+
+    def assume_zone(self, zone: str) -> None:
+        self._connection.execute("SET SESSION TimeZone = ?", [zone])
+        self._zoned = True
+
+    def with_time_as_text(self, query: str, column: str, *, any_form: bool) -> str | None:
+        # DuckDB types a column by its first rows, then fails on a later bad time and drops a later offset.
+        plain = _PLAIN_CSV.fullmatch(query)
+        if not plain or re.search(rf"(?i)(?<!\w){re.escape(column)}(?!\w)", plain["rest"]):
+            return None
+        path = plain["quoted"] or plain["called"]
+        first = self._connection.sql(f"FROM read_csv({path}, all_varchar = true) LIMIT 20").to_arrow_table()
+        texts = first[column].to_pylist() if column in first.column_names else []
+        if not texts or not (any_form or any(re.match(time_regex(None), text or "") for text in texts)):
+            return None
+        name = column.replace("'", "''")
+        return f"{plain['start']}read_csv({path}, types = {{'{name}': 'VARCHAR'}}){plain['rest']}"
 
     def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         relation = self._relation(every_column(source))
@@ -125,3 +151,10 @@ class DuckDB(Driver):
 
     def digest(self, values: Sequence[Expression]) -> Expression:
         return self.as_text(sa.func.sum(sa.func.hash(sa.func.hash(*values))))
+
+
+def _in_utc(batch: pa.Table) -> pa.Table:
+    """The batch without the session's zone, in which an instant that is a category would be spelt."""
+    utc = pa.timestamp("us", "UTC")
+    fields = [field.with_type(utc) if kind_of(field.type) == "instant" else field for field in batch.schema]
+    return batch.cast(pa.schema(fields))
