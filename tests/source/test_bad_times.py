@@ -75,7 +75,18 @@ def test_bad_times_cost_their_own_rows(database, store, keys, max_rows):
     [
         (
             "auto",
-            ["2024-02-29", "2000-02-29 23:59", "2026-08-31T10:00:00.123456Z", "2026-04-30 10:00:00 +02:00"],
+            [
+                "2024-02-29",
+                "2000-02-29 23:59",
+                "2026-09-01T10:00Z",
+                "2026-09-01 10:00:00 UTC",
+                "2026-09-01t10:00:00z",
+                "2026-09-01 10:00+02",
+                "2026-09-01 10:00:00.123456789-0330",
+                "2026-09-01 10:00:00  ",
+                "2026-08-31T10:00:00.123456Z",
+                "2026-04-30 10:00:00 +02:00",
+            ],
             [
                 "2026-02-29",
                 "1900-02-29",
@@ -220,6 +231,15 @@ def test_a_native_column_costs_no_query(database, monkeypatch):
     with Monitor(model(database), background=in_a_thread) as monitor:
         monitor.evaluate(NOW)
     assert len(asked) == 3  # the count, the fingerprints and the rows
+
+
+@pytest.mark.parametrize(("type", "store"), [("text", iso), ("bigint", seconds)])
+def test_a_tidy_column_costs_one_query(database, monkeypatch, type, store):
+    fill(database, type, map(store, LAST_HOUR))
+    asked, batches = [], Snapshot.batches
+    monkeypatch.setattr(Snapshot, "batches", lambda self, query: asked.append(query) or batches(self, query))
+    evaluate(database)
+    assert len(asked) == 4  # a sample, a look for other forms, the count and the rows
 
 
 @BOTH_WAYS

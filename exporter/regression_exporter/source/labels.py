@@ -50,9 +50,11 @@ class LabelTable:
         self.time_column = time_column_of(table, labels.timestamp, model) if labels.timestamp else None
         parts = [match_of(predictions, id, table, key) for id, key in zip(model.id, labels.key, strict=True)]
         exact = [part.exact for part in parts if part.exact]
-        self._ways: list[list[Pair]] = [[*way, *exact] for way in product(*(part.lookups for part in parts))]
+        lookups = list(product(*(part.lookups for part in parts)))
+        # After a full join, a label that was found for no prediction would be a row of its own.
+        self._ways = [(*way, *exact) for way in lookups] if table.driver.prefers_full_join else lookups
         self._ids, self._keys = zip(*(part.exact or part.lookups[0] for part in parts), strict=True)
-        self.matches = [sa.and_(*(key == id for id, key in way)) for way in self._ways]
+        self.matches = [sa.and_(*(key == id for id, key in (*way, *exact))) for way in lookups]
         """The ways in which a label may be a prediction's. Only a key with no type has several."""
         self.known: Expression = sa.true()
         if self.time_column and known_at:
@@ -101,7 +103,7 @@ class LabelTable:
     def _of(self, predictions: Select, condition: Expression, *columns: Expression) -> sa.Subquery:
         """The labels of these predictions alone, so that a large table is not ranked whole."""
 
-        def found(way: list[Pair]) -> Expression:
+        def found(way: Sequence[Pair]) -> Expression:
             ids, keys = zip(*way, strict=True)
             key = sa.tuple_(*keys) if len(keys) > 1 else keys[0]
             return key.in_(predictions.with_only_columns(*_numbered(ids)).correlate(None))

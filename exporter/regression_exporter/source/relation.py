@@ -202,9 +202,9 @@ class ModelRelation:
 
     def count(self, periods: Periods, most: int) -> int:
         """Stops counting at `most`."""
-        return self._count(self.within(periods), most)
-
-    def _count(self, wanted: Expression, most: int) -> int:
+        if periods and self.time_column and (count := self.time_column.count(periods, most)) is not None:
+            return count
+        wanted = self.within(periods)
         rows = sa.select(sa.literal(1).label("one")).select_from(self.table.source).where(wanted).limit(most)
         query: Query = sa.select(sa.func.count()).select_from(rows.subquery())
         return int(self.snapshot.fetch(query).column(0)[0].as_py())

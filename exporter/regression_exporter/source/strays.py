@@ -124,20 +124,26 @@ def _query(relation: ModelRelation, periods: Sequence[Period], *conditions: Expr
     driver, table, model, time_column = relation.driver, relation.table, relation.model, relation.time_column
     assert time_column is not None
     suspect = time_column.strays(periods)
-    assert suspect is not None
-    columns = [driver.as_text(time_column.column).label("written"), time_column.number.label("number")]
+    suspect = sa.false() if suspect is None else suspect
+    written = driver.as_text(time_column.column)
+    # Most of an old import is dropped here, before it is parsed or grouped.
+    years = range(periods[0].start.year, periods[-1].end.year + 1)
+    decades = range(years[-1] // 10, 198, -1)
+    of_another_year = sa.and_(
+        sa.or_(*(written.like(f"%{decade}%") for decade in decades), sa.false()),
+        *(written.not_like(f"%{year}%") for year in years),
+        time_column.number.is_(None),
+    )
+    columns = [written.label("written"), time_column.number.label("number")]
     columns += [table.value(model.version).label("version")] if model.version else []
-    strays = driver.computed_once(sa.select(*columns).select_from(table.source).where(*conditions, suspect))
+    query = sa.select(*columns).select_from(table.source).where(*conditions, ~of_another_year, suspect)
+    strays = driver.computed_once(query)
     text, number = strays.c.written, strays.c.number
 
     least, most = EPOCH_SECONDS
     seconds = sa.case(*((number.between(least * unit, most * unit), number / float(unit)) for unit in UNITS))
-    # Most of an old import goes here, and is never grouped or sent.
-    years = range(periods[0].start.year, periods[-1].end.year + 1)
-    ours = sa.or_(*(text.like(f"%{year}%") for year in years))
-    has_year = sa.or_(*(text.like(f"%{decade}%") for decade in range(199, years[-1] // 10 + 1)), sa.false())
-    during = sa.or_(*(seconds.between(start.timestamp(), end.timestamp()) for start, end in periods))
-    wanted = sa.or_(number.is_(None) & (ours | ~has_year), number.is_not(None) & seconds.is_(None), during)
+    during = (seconds.between(start.timestamp(), end.timestamp()) for start, end in periods)
+    wanted = sa.or_(seconds.is_(None), *during)
     keys: list[Expression] = [
         sa.func.floor(seconds / 60.0).label("minute"),
         sa.case((seconds.is_(None), driver.before_colon(text))).label("stem"),

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from ..config import Settings
 from ..data.arrow import NUMBER_PATTERN, is_text, plain
 from ..data.convert import to_numbers
-from ..data.periods import ALL_TIME, NO_TIME, Period, from_micros, to_micros
+from ..data.periods import ALL_TIME, NO_TIME, Period, from_micros, to_micros, union, without
 from ..data.rows import Mask
 from ..data.timestamps import (
     EPOCH_SECONDS,
@@ -71,6 +71,10 @@ class TimeColumn:
 
     def strays(self, periods: Sequence[Period]) -> Expression | None:
         """Whether a row has a value that cannot be read, and may be of these periods. None if no row can."""
+        return None
+
+    def count(self, periods: Sequence[Period], most: int) -> int | None:
+        """The rows of the periods, if it has a way to count them that spares later queries some work."""
         return None
 
     def reads(self, values: pa.Array) -> Mask:
@@ -190,7 +194,11 @@ class _Text(TimeColumn):
         self._pattern = settings.timestamp_format if "%" in settings.timestamp_format else None
         self._digits = bool(self._pattern) and not sample.mostly_text
         self._text = self.driver.as_text(self.column) if self._digits else self.column
+        self._table = table
+        self._is_time = self.driver.is_time(self._text, self._pattern)
         self._parsed = self.driver.parsed_seconds(self._text, self._pattern)
+        self._clean: list[Period] = []
+        """Periods near which every value is known to be a time. A snapshot does not change."""
         sortable = _SORTABLE.match(self._pattern or "%Y-%m-%d")
         self._day = sortable[0] if sortable else None
         if self._parsed is None and self._day is None:
@@ -198,7 +206,7 @@ class _Text(TimeColumn):
                 "this database cannot read text by `timestamp_format`; convert the column in a `query`"
             )
         self.slack = timedelta(milliseconds=1)
-        self.position = self.column if self._parsed is None else self._parsed
+        self.position = self.column if self._parsed is None else sa.case((self._is_time, self._parsed))
         self.indexed = self.column if self._day else self.position
         self.disorder = 2 * WIDEST_OFFSET + timedelta(days=1) if self._day else timedelta(0)
         self.outside = self.column.is_not(None)
@@ -209,17 +217,42 @@ class _Text(TimeColumn):
     def readable(self) -> Expression:
         if self._parsed is None:
             return self._text.like(re.sub("%.", "__", (self._day or "").replace("%Y", "____")) + "%")
-        return self._parsed.between(ALL_TIME.start.timestamp(), ALL_TIME.end.timestamp())
+        first, last = (edge.timestamp() for edge in ALL_TIME)
+        return sa.case((self._is_time, self._parsed.between(first, last)))
 
-    def strays(self, periods: Sequence[Period]) -> Expression:
-        places = [] if self.tidy else [self.outside]
-        if self._day:
-            places += [self._on_days_of(period, self._day) for period in periods]
-            # Other forms that start with the year, such as 2026/09/01, sort between two years.
-            for year in range(periods[0].start.year, periods[-1].end.year + 2):
-                after, before = self._new_year(year, self._day)
-                places.append((self.column >= after) & (self.column < before))
-        return sa.or_(*places) & _untrue(self.readable())
+    def strays(self, periods: Sequence[Period]) -> Expression | None:
+        places = [] if self.tidy or not self._day else [self.outside]
+        places += [self._near(periods)] if without(list(periods), self._clean) else []
+        return sa.or_(*places) & _untrue(self.readable()) if places else None
+
+    def count(self, periods: Sequence[Period], most: int) -> int | None:
+        """Telling times from other text is slow, so one pass does it for the read and the strays too."""
+        if self._parsed is None:
+            return None
+        wide = [Period(start - self.slack, end + self.slack) for start, end in periods]
+        inside = sa.case((self._is_time, sa.or_(*map(self._parsed_within, periods)))).label("inside")
+        rows = (
+            sa.select(inside).select_from(self._table.source).where(self._near(wide)).limit(most).subquery()
+        )
+        counts = [sa.func.count(value) for value in (1, rows.c.inside, sa.case((rows.c.inside, 1)))]
+        found = self._table.snapshot.fetch(sa.select(*counts))
+        near, timed, count = (int(column[0].as_py()) for column in found.columns)
+        if near >= most:
+            return None
+        if timed == near:
+            self._clean = union([*self._clean, *wide])
+        return count
+
+    def _near(self, periods: Sequence[Period]) -> Expression:
+        """What an index can tell of the periods' rows, and of strays that start with one of their years."""
+        if not self._day:
+            return self.column.is_not(None)
+        places = [self._on_days_of(period, self._day) for period in periods]
+        # A form such as 2026/09/01 sorts between two years.
+        for year in range(periods[0].start.year, periods[-1].end.year + 2):
+            after, before = self._new_year(year, self._day)
+            places.append((self.column >= after) & (self.column < before))
+        return sa.or_(*places)
 
     def reads(self, values: pa.Array) -> Mask:
         starts = [
@@ -239,11 +272,17 @@ class _Text(TimeColumn):
         return (self.column >= first) & (self.column < last)
 
     def within(self, period: Period) -> Expression:
-        conditions = [self._on_days_of(period, self._day)] if self._day else []
-        if self._parsed is not None:
-            earliest, latest = self._edges(period)
-            conditions.append(self._parsed.between(earliest, latest))  # which parses once
-        return sa.and_(*conditions)
+        days = self._on_days_of(period, self._day) if self._day else sa.true()
+        if self._parsed is None:
+            return days
+        # Only CASE keeps a database from parsing first, which may fail on text that is no time.
+        safe = self._is_time if without([period], self._clean) else days
+        return days & sa.case((safe, self._parsed_within(period)))
+
+    def _parsed_within(self, period: Period) -> Expression:
+        assert self._parsed is not None
+        earliest, latest = self._edges(period)
+        return self._parsed.between(earliest, latest)
 
     def require_exact(self) -> None:
         if self._parsed is None:
@@ -353,6 +392,8 @@ def _newest_form(
     """The form of the newest rows, and some values in it: an old import must not hide what follows it."""
     values, times = {}, []
     text = next((form for form in forms if form.form == "text"), None)
+    if text and first is None and not table.has(text.outside & (text.number >= EPOCH_SECONDS[0])):
+        forms = [text]  # one look for epochs, in place of one for each unit
     for place, form in enumerate(forms):
         query = sa.select(table.value(form.name)).select_from(table.source).where(form.readable())
         if text and form is not text and form.indexed is not form.column:

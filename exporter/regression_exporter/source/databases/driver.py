@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from ...data.arrow import NUMBER_PATTERN
 from ...errors import EvaluationError
-from .time_patterns import OFFSET, time_regex
+from .time_patterns import time_regexes
 
 APPLICATION = "regression-exporter"
 Expression = sa.ColumnElement[Any]
@@ -73,8 +73,6 @@ class Driver(ABC):
     comment_regex: ClassVar[str] = r"--[^\n]*|/\*.*?\*/"
     quoted_regex: ClassVar[str] = r"""\b[Ee]'(?:\\.|[^'])*'|(?P<mark>['"`]|\$\w*\$).*?(?P=mark)"""
     """A string or a quoted name."""
-    offset_regex: ClassVar[str] = OFFSET
-    """The offsets that it can read for %z."""
     outer_joins_give_null = True
     """Whether an outer join fills the columns of an unmatched row with NULL, as standard SQL does."""
 
@@ -228,17 +226,12 @@ class Driver(ABC):
         """A timestamp as seconds since 1970, taking a time with no zone as UTC."""
         return sa.extract("epoch", timestamp)
 
+    def is_time(self, text: Expression, pattern: str | None) -> Expression:
+        """Whether text is a time in a strptime pattern, or else in ISO 8601, so that it may be parsed."""
+        return sa.or_(*(self.matches(text, regex) for regex in time_regexes(pattern)))
+
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
-        """Text in ISO 8601 or a strptime pattern as seconds since 1970, or NULL where it is no such time.
-
-        None if the database cannot parse text.
-        """
-        if (seconds := self.time_seconds(text, pattern)) is None:
-            return None
-        return sa.case((self.matches(text, time_regex(pattern, self.offset_regex)), seconds))
-
-    def time_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
-        """The same, for text that is known to be a time."""
+        """Such text as seconds since 1970. None if the database cannot parse text."""
         return None
 
     def before_colon(self, text: Expression) -> Expression:

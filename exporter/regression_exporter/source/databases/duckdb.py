@@ -24,7 +24,6 @@ from .driver import (
     existing_file,
     kind_of,
 )
-from .time_patterns import time_regex
 
 _PLAIN_CSV = re.compile(
     r"""(?is)(?P<start>(?:select\s[\w\s,*"]+\s)?from\s+)"""
@@ -78,7 +77,7 @@ class DuckDB(Driver):
         path = plain["quoted"] or plain["called"]
         first = self._connection.sql(f"FROM read_csv({path}, all_varchar = true) LIMIT 20").to_arrow_table()
         texts = first[column].to_pylist() if column in first.column_names else []
-        if not texts or not (any_form or any(re.match(time_regex(None), text or "") for text in texts)):
+        if not texts or not (any_form or any(re.match(r"\d{4}-\d\d-\d\d", text or "") for text in texts)):
             return None
         name = column.replace("'", "''")
         return f"{plain['start']}read_csv({path}, types = {{'{name}': 'VARCHAR'}}){plain['rest']}"
@@ -132,7 +131,7 @@ class DuckDB(Driver):
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.epoch(timestamp)
 
-    def time_seconds(self, text: Expression, pattern: str | None) -> Expression:
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern is None:
             # Text with no offset must not be read in the session's zone.
             zoned = sa.cast(

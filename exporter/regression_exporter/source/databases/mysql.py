@@ -223,7 +223,7 @@ class MySQL(Driver):
     def duration_seconds(self, column: Expression, kind: Kind) -> Expression:
         return self.seconds(sa.func.timestamp("1970-01-01", column))  # MySQL's TIME_TO_SEC drops fractions
 
-    def time_seconds(self, text: Expression, pattern: str | None) -> Expression:
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern:
             return self.seconds(sa.func.str_to_date(text, translate(pattern, MYSQL_DIRECTIVES)))
         offset = sa.func.replace(sa.func.regexp_substr(text, _OFFSET), ":", "")

@@ -30,10 +30,12 @@ from .driver import (
     translate,
 )
 from .sockets import SocketMark
+from .time_patterns import time_regexes
 
 _BATCH_BYTES = 4 * 2**20
 _SEED = 0x5851F42D4C957F2D  # NULL hashes to 0 and 0.0 to the seed, so a small one would round them together
 _KINDS: dict[str, Kind] = {"numeric": "decimal", "money": "decimal", "citext": "text"}  # money comes as cents
+_FULL_OFFSET = "[+-](?:0[0-9]|1[0-5]):[0-5][0-9]"
 _DIRECTIVES = {
     "%Y": "YYYY", "%y": "YY", "%m": "MM", "%b": "Mon", "%B": "Month", "%d": "DD", "%j": "DDD", "%a": "Dy",
     "%H": "HH24", "%I": "HH12", "%p": "AM", "%M": "MI", "%S": "SS", "%f": "US", "%z": "TZH:TZM",
@@ -79,7 +81,6 @@ class Postgres(Driver):
     copies_expressions = True
     # A full join is never a nested loop, which takes quadratic time when new rows are not yet analysed.
     prefers_full_join = True
-    offset_regex = "[+-](?:0[0-9]|1[0-5]):[0-5][0-9]"
     _resources: ExitStack | None = None
     _statement: AdbcStatement | None = None
     _mark: SocketMark | None = None
@@ -219,17 +220,15 @@ class Postgres(Driver):
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.date_part("epoch", timestamp)
 
-    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
-        if pattern and pattern.endswith("%z"):
-            text = sa.func.regexp_replace(text, "Z$", "+00:00")
-            text = sa.func.regexp_replace(text, r"([+-]\d\d)(\d\d)$", r"\1:\2")
-        return super().parsed_seconds(text, pattern)
+    def is_time(self, text: Expression, pattern: str | None) -> Expression:
+        text = _with_full_offset(text, pattern)
+        return sa.or_(*(self.matches(text, regex) for regex in time_regexes(pattern, _FULL_OFFSET)))
 
-    def time_seconds(self, text: Expression, pattern: str | None) -> Expression:
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern is None:
             return self.seconds(sa.cast(text, sa.TIMESTAMP(timezone=True)))
         notation = translate(pattern, _DIRECTIVES, lambda part: f'"{part}"' if part.isalpha() else part)
-        return self.seconds(sa.func.to_timestamp(text, notation))
+        return self.seconds(sa.func.to_timestamp(_with_full_offset(text, pattern), notation))
 
     def before_colon(self, text: Expression) -> Expression:
         return sa.func.split_part(text, ":", 1)
@@ -250,6 +249,14 @@ def _type(field: pa.Field) -> ColumnType:
     name = (field.metadata or {}).get(b"POSTGRESQL:type", b"").decode()
     kind = _KINDS.get(name) or ("json" if isinstance(field.type, pa.JsonType) else kind_of(field.type))
     return ColumnType(kind, f"{name.removeprefix('_')}[]" if kind == "array" else name)
+
+
+def _with_full_offset(text: Expression, pattern: str | None) -> Expression:
+    """Text with a final Z or +0200 written with a colon, which is all that `to_timestamp` reads."""
+    if not (pattern or "").endswith("%z"):
+        return text
+    numeric = sa.func.regexp_replace(text, "Z$", "+00:00")
+    return sa.func.regexp_replace(numeric, r"([+-]\d\d)(\d\d)$", r"\1:\2")
 
 
 def _is_json(text: Expression) -> Expression:

@@ -31,6 +31,7 @@ from .driver import (
 
 _JULIAN_DAY_OF_1970 = 2440587.5
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*".encode())
+_DOUBTFUL_DAYS = ("02-29", "02-30", "02-31", "04-31", "06-31", "09-31", "11-31")
 _BOOLEANS = {b"false": 0.0, b"true": 1.0}
 _DECLARED: dict[str, Kind] = {
     "BOOL": "boolean",
@@ -145,22 +146,32 @@ class SQLite(Driver):
 
         return sa.case((sa.func.json_valid(column), first_of(map(at, json_paths(keys)))))
 
+    def is_time(self, text: Expression, pattern: str | None) -> Expression:
+        if pattern:
+            return sa.true()
+        # Neither parser fails, but SQLite's own also takes numbers, 'now', 24:00 and 31 April.
+        doubtful = sa.func.substr(text, 6, 5).in_(_DOUBTFUL_DAYS) | (sa.func.substr(text, 12, 2) == "24")
+        return text.op("GLOB", is_comparison=True)("[12]???-??-??*") & sa.case(
+            (doubtful, _in_python(text, None).is_not(None)), else_=sa.true()
+        )
+
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
-        in_python = sa.func.parsed_seconds(sa.cast(text, sa.LargeBinary), pattern or "auto")
+        in_python = _in_python(text, pattern)
         if pattern:
             return in_python
         # SQLite's own parser is far quicker, but knows fewer spellings, and keeps only milliseconds. Where
         # text has no fraction, what is read in its place is a whole number, which cancels out.
         fraction = self.as_double(sa.func.substr(text, 20, 7))
         whole = sa.func.round((sa.func.julianday(text) - _JULIAN_DAY_OF_1970) * 86_400 - fraction)
-        # It also takes numbers, 'now', 24:00 and 31 February.
-        day = sa.func.substr(text, 1, 10)
-        real = (sa.func.substr(text, 9, 2) < "29") | (sa.func.date(day, "+0 days") == day)
-        quick = sa.case((real & (sa.func.substr(text, 12, 2) != "24"), whole + fraction))
-        return sa.case((text.op("GLOB")("[12]???-??-??*"), sa.func.coalesce(quick, in_python)))
+        return sa.func.coalesce(whole + fraction, in_python)
 
     def before_colon(self, text: Expression) -> Expression:
         return sa.func.substr(text, 1, sa.func.instr(text.op("||")(":"), ":") - 1)
+
+
+def _in_python(text: Expression, pattern: str | None) -> Expression:
+    # Text that is not UTF-8 can reach Python only as bytes.
+    return sa.func.parsed_seconds(sa.cast(text, sa.LargeBinary), pattern or "auto")
 
 
 def _kind(declared: str) -> Kind:

@@ -6,7 +6,7 @@ One database fails the whole query on 30 February, and the next reads 25:61 or i
 import re
 from collections.abc import Mapping
 
-OFFSET = "(?:Z|[+-](?:0[0-9]|1[0-5]):?[0-5][0-9])"
+_OFFSET = "(?:Z|[+-](?:0[0-9]|1[0-5]):?[0-5][0-9])"
 _FOURTH = "(?:0[48]|[2468][048]|[13579][26])"
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _ISO_CLOCK = (
@@ -15,16 +15,16 @@ _ISO_CLOCK = (
 )
 
 
-def time_regex(pattern: str | None, offset: str = OFFSET) -> str:
-    """For a strptime pattern, or else for ISO 8601."""
+def time_regexes(pattern: str | None, offset: str = _OFFSET) -> list[str]:
+    """For a strptime pattern, or else for ISO 8601: text must match one. Apart, the usual one is quicker."""
     if pattern is None:
-        return f"^{_on_real_days('%Y-%m-%d', '0', offset)}{_ISO_CLOCK} *$"
+        return [f"^{days}{_ISO_CLOCK} *$" for days in _on_real_days("%Y-%m-%d", "0", offset)]
     packed = re.search("%[YymdjHIMSf]%[YymdjHIMSf]", pattern)
-    return f"(?i)^{_on_real_days(pattern, '0' if packed else '0?', offset)} *$"
+    return [f"(?i)^{days} *$" for days in _on_real_days(pattern, "0" if packed else "0?", offset)]
 
 
-def _on_real_days(pattern: str, zero: str, offset: str) -> str:
-    """The pattern with any day that exists. `zero` is the padding of a number below 10."""
+def _on_real_days(pattern: str, zero: str, offset: str) -> list[str]:
+    """The pattern with a day of every year, and with a leap day. `zero` pads a number below 10."""
 
     def days(numbers: str, *months: int) -> dict[str, str]:
         return {
@@ -51,9 +51,9 @@ def _on_real_days(pattern: str, zero: str, offset: str) -> str:
         days(f"{zero}[1-9]|1[0-9]|2[0-8]", *range(1, 13)),
         days("29|30", 1, *range(3, 13)),
         days("31", 1, 3, 5, 7, 8, 10, 12),
-        days("29", 2) | leap_year,
     ]
-    return f"(?:{'|'.join(dict.fromkeys(_filled(pattern, usual | way) for way in ways))})"
+    ordinary = "|".join(dict.fromkeys(_filled(pattern, usual | way) for way in ways))
+    return [f"(?:{ordinary})", _filled(pattern, usual | days("29", 2) | leap_year)]
 
 
 def _filled(pattern: str, directives: Mapping[str, str]) -> str:

@@ -96,7 +96,7 @@ class Trino(Generic):
         duration = column - sa.literal_column("TIME '00:00:00'") if kind == "time" else column
         return sa.func.to_milliseconds(duration).op("/")(sa.literal_column("1e3"))
 
-    def time_seconds(self, text: Expression, pattern: str | None) -> Expression:
+    def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         time: Expression
         if pattern:
             time = sa.func.date_parse(text, translate(pattern, MYSQL_DIRECTIVES))
