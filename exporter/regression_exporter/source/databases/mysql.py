@@ -201,6 +201,9 @@ class MySQL(Driver):
         # Unlike a cast, this takes on the collation of whatever it is compared with.
         return sa.func.concat(value)
 
+    def matches(self, text: Expression, pattern: str) -> Expression:
+        return super().matches(sa.cast(text, sa.CHAR), pattern)  # MySQL refuses to search bytes
+
     def exactly(self, text: Expression) -> Expression:
         # Even a binary collation ignores trailing spaces. The inner cast is to the connection's UTF-8.
         converted = sa.cast(sa.cast(text, sa.CHAR), sa.LargeBinary)
@@ -267,4 +270,5 @@ def _as_bytes(value: Expression) -> Expression:
     """A value as bytes, free of collations. A float goes into a point, far quicker than into digits."""
     if isinstance(value.type, sa.Double):
         return sa.func.ifnull(sa.cast(sa.func.point(value, 0), sa.LargeBinary), "NULL")
-    return sa.func.quote(sa.cast(value, sa.LargeBinary))
+    packed = sa.cast(value, sa.LargeBinary)
+    return sa.func.concat_ws(":", sa.func.length(packed), packed)  # MySQL cannot QUOTE bytes that are no text

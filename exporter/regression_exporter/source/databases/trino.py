@@ -101,7 +101,7 @@ class Trino(Generic):
         if pattern:
             time = sa.func.date_parse(text, translate(pattern, MYSQL_DIRECTIVES))
         else:
-            spaced = sa.func.regexp_replace(text, r"(?<=\d)T", " ")
+            spaced = sa.func.regexp_replace(sa.func.upper(text), r"(?<=\d)T", " ")
             time = sa.cast(spaced, _Instant())
         return self.seconds(_or_null(time))
 
