@@ -8,6 +8,7 @@ import pytest
 
 from advice.tables import SQLITE, Drafted, forecasts, mae, orders
 from source.databases import only
+from source.models import ago
 from support.command import cli, once
 
 END = "2026-09-21"
@@ -188,3 +189,12 @@ def test_mistakes_get_one_clear_error(database, arguments, status, message):
     outcome = cli("init", database.url, *arguments)
     assert (outcome.status, outcome.stdout) == (status, "")
     assert message in outcome.stderr
+
+
+@SQLITE
+@pytest.mark.parametrize("written", ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S", "%s"])
+def test_one_bad_time_does_not_hide_the_timestamp(database, tmp_path, written):
+    rows = [(f"{ago(minutes=minute):{written}}", 2, 1) for minute in range(1, 301)]
+    columns = {"created_at": "text", "prediction": "double", "actual": "double"}
+    database.create("t", columns, [("0", 2, 1), *rows])
+    assert "timestamp: created_at" in Drafted(tmp_path, database.url, "t").path.read_text()

@@ -117,18 +117,21 @@ def holds_times(column: Column) -> bool:
     if not column.values:
         return False
     if (numbers := column.numbers) is None:
-        return all(_reads("%Y-%m-%d", str(value)[:10]) for value in column.values) or bool(
-            patterns_of(column)
-        )
+        iso = sum(_reads("%Y-%m-%d", str(value)[:10]) for value in column.values)
+        return iso >= _MOSTLY * len(column.values) or bool(patterns_of(column))
     low, high = _EPOCH_SECONDS
-    epoch = any(low < min(numbers) / unit <= max(numbers) / unit < high for unit in (1, 1e3, 1e6, 1e9))
+    in_range = (sum(low < number / unit < high for number in numbers) for unit in (1, 1e3, 1e6, 1e9))
+    epoch = max(in_range) >= _MOSTLY * len(numbers)
     return bool(_TIME_WORDS & {*column.words}) and (epoch or bool(patterns_of(column)))
 
 
 def patterns_of(column: Column) -> list[str]:
-    """Each `timestamp_format` that reads every value. None is needed for ISO 8601 or epoch numbers."""
+    """Each `timestamp_format` that reads the most values, if nearly all. ISO 8601 and epochs need none."""
     texts = [str(value) for value in column.values]
-    return [pattern for pattern in _PATTERNS if texts and all(_reads(pattern, text) for text in texts)]
+    few = texts[:: len(texts) // 5 + 1]
+    likely = [pattern for pattern in _PATTERNS if any(_reads(pattern, text) for text in few)]
+    read = {pattern: sum(_reads(pattern, text) for text in texts) for pattern in likely}
+    return [pattern for pattern in likely if read[pattern] == max(read.values()) >= _MOSTLY * len(texts)]
 
 
 def _reads(pattern: str, text: str) -> bool:
