@@ -1,22 +1,22 @@
 """Small reads of a model's rows, each of which an index on the timestamp can answer."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
 from ..data.arrow import plain
-from ..data.periods import EARLIEST, Period, from_micros
+from ..data.periods import ALL_TIME, NO_TIME, Period, from_micros
 from ..data.timestamps import Micros, to_instants
 from ..source.databases import Expression
+from ..source.databases.driver import first_of
 from ..source.relation import ModelRelation
 from ..source.table import Table
 
 LABEL = "\0label"  # no column can have this name
 SMALL_TABLE = 200_000  # rows that may be scanned, index or not
-_LATEST = datetime(2260, 1, 1, tzinfo=UTC)  # about the last that nanoseconds can hold
 _CLOCK_SKEW = timedelta(minutes=5)
 
 
@@ -36,13 +36,17 @@ def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], m
     table, labels = relation.table, relation.labels
     assert relation.time_column is not None
     source = table.source
-    if labels and LABEL in names:
-        source = source.outerjoin(labels.table.source, labels.matches)
+    label = labels.actual if labels else None
+    if labels and LABEL in names and len(labels.matches) == 1:
+        source = source.outerjoin(labels.table.source, labels.matches[0])
+    elif labels:  # a join on either of several would take quadratic time without an index
+        found = sa.select(labels.actual).select_from(labels.table.source).correlate(table.source).limit(1)
+        label = first_of(found.where(way).scalar_subquery() for way in labels.matches)
 
     def value(name: str) -> Expression:
         if name != LABEL:
             return table.value(name)
-        return labels.actual if labels else table.value(relation.model.actual or "")
+        return table.number(relation.model.actual or "") if label is None else label
 
     query = sa.select(*_numbered([value(name) for name in names])).select_from(source)
     query = query.where(relation.within([period])).order_by(relation.time_column.indexed.desc()).limit(most)
@@ -58,7 +62,7 @@ def oldest_time(relation: ModelRelation) -> datetime:
     """There must be a row."""
     table, name = relation.table, relation.model.timestamp
     assert relation.time_column is not None
-    timed = relation.within([Period(EARLIEST, _LATEST)])
+    timed = relation.within([ALL_TIME])
     query = sa.select(table.value(name)).select_from(table.source).where(timed)
     found = relation.snapshot.fetch(query.order_by(relation.time_column.indexed).limit(1))
     return from_micros(_times(found, relation)[0])
@@ -66,7 +70,7 @@ def oldest_time(relation: ModelRelation) -> datetime:
 
 def time_ahead(relation: ModelRelation, now: datetime) -> timedelta | None:
     """How far the newest row is in the future, if by more than clocks differ."""
-    times = newest_times(relation, Period(now + _CLOCK_SKEW, _LATEST), 1)
+    times = newest_times(relation, Period(now + _CLOCK_SKEW, ALL_TIME.end), 1)
     return from_micros(times[0]) - now if len(times) else None
 
 
@@ -94,7 +98,8 @@ def is_large(table: Table) -> bool:
 
 
 def _times(found: pa.Table, relation: ModelRelation) -> Micros:
-    return np.sort(to_instants(plain(found[0]).drop_null(), relation.model.timestamp, relation.model))
+    times = to_instants(plain(found[0]), relation.model.timestamp, relation.model)
+    return np.sort(times[times != NO_TIME])
 
 
 def _numbered(values: Sequence[Expression]) -> list[Expression]:

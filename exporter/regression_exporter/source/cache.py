@@ -9,6 +9,7 @@ from ..data.periods import Period, union, without
 from ..data.rows import Rows
 from .memory import most_rows, row_bytes
 from .relation import Fingerprints, ModelRelation
+from .strays import Strays
 
 
 class RowBudget:
@@ -42,6 +43,7 @@ class RowCache:
 
     def clear(self) -> None:
         self.rows: Rows | None = None
+        self.strays = Strays()
         self._count = 0
         self._periods: list[Period] = []
         self._fingerprints: Fingerprints | None = None

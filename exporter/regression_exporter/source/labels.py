@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,18 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ..config import Model
-from ..data.arrow import plain, to_numpy
+from ..data.arrow import plain
 from ..data.convert import to_numbers
-from ..data.periods import EARLIEST, Period, to_micros
+from ..data.periods import EARLIEST, NO_TIME, Period, to_micros
 from ..data.rows import Floats, Rows
 from ..data.timestamps import to_instants
 from ..errors import EvaluationError
-from .databases import Expression, Kind
+from .databases import Expression
 from .databases.driver import Select
+from .keys import Pair, match_of
 from .table import Table
 from .time_column import time_column_of
 
-_COMPARABLE: tuple[set[Kind], ...] = ({"integer", "decimal", "float"}, {"date", "timestamp", "instant"})
 # Columns that say when each label was the latest. No name in a config can clash with them.
 SINCE, UNTIL, FIRST = TIMELINE = tuple(f"\0{name}" for name in ("since", "until", "first"))
 
@@ -35,8 +36,9 @@ class LabelTable:
                 "`labels`: this database's outer joins would give 0 for a missing label; join the labels in "
                 "a `query` that gives NULL for it, and name that column as `actual`"
             )
-        labels, self._predictions = model.labels, predictions
-        self.table = table = Table(predictions.snapshot, labels, "labels.")
+        labels = model.labels
+        times = model.model_copy(update={"timestamp": labels.timestamp})
+        self.table = table = Table(predictions.snapshot, labels, "labels.", times)
         for key, names in (
             ("key", labels.key),
             ("actual", [labels.actual]),
@@ -44,27 +46,19 @@ class LabelTable:
         ):
             for name in filter(None, names):
                 table.require(name, f"labels.{key}")
-        self.kind, self.actual = table.kind(labels.actual), table.value(labels.actual)
+        self.kind, self.actual = table.number_kind(labels.actual), table.number(labels.actual)
         self.time_column = time_column_of(table, labels.timestamp, model) if labels.timestamp else None
-        pairs = [self._comparable(id, key) for id, key in zip(model.id, labels.key, strict=True)]
-        self._ids, self._keys = zip(*pairs, strict=True)
-        self.matches = sa.and_(*(key == id for id, key in pairs))
+        parts = [match_of(predictions, id, table, key) for id, key in zip(model.id, labels.key, strict=True)]
+        exact = [part.exact for part in parts if part.exact]
+        lookups = list(product(*(part.lookups for part in parts)))
+        # After a full join, a label that was found for no prediction would be a row of its own.
+        self._ways = [(*way, *exact) for way in lookups] if table.driver.prefers_full_join else lookups
+        self._ids, self._keys = zip(*(part.exact or part.lookups[0] for part in parts), strict=True)
+        self.matches = [sa.and_(*(key == id for id, key in (*way, *exact))) for way in lookups]
+        """The ways in which a label may be a prediction's. Only a key with no type has several."""
         self.known: Expression = sa.true()
         if self.time_column and known_at:
             self.known = self.time_column.within(Period(EARLIEST, known_at))
-
-    def _comparable(self, id: str, key: str) -> tuple[Expression, Expression]:
-        """An id and its key, as text if their types differ: MySQL would compare long ones as floats."""
-        sides = ((self._predictions, id), (self.table, key))
-        kinds = {table.kind(name) for table, name in sides}
-        alike = len(kinds) == 1 or "any" in kinds or any(kinds <= family for family in _COMPARABLE)
-
-        def side(table: Table, name: str) -> Expression:
-            if table.kind(name) == "text":
-                return table.value(name)
-            return table.column(name) if alike else table.driver.as_text(table.column(name))
-
-        return side(*sides[0]), side(*sides[1])
 
     @property
     def values(self) -> list[Expression]:
@@ -83,7 +77,7 @@ class LabelTable:
         recorded, order = self.table.value(self.time_column.name), self._latest_first()
         labels = self._of(
             predictions,
-            self.time_column.position.is_not(None),
+            self.time_column.readable(),
             recorded.label("since"),
             sa.func.lag(recorded).over(partition_by=self._keys, order_by=order).label("replaced"),
             sa.func.lead(sa.literal(1)).over(partition_by=self._keys, order_by=order).label("corrects"),
@@ -95,24 +89,28 @@ class LabelTable:
         assert self.time_column is not None
         numbers = {FIRST: np.isnan(to_numbers(plain(batch[FIRST]), FIRST)).astype(np.float64)}
         for name in (SINCE, UNTIL):
-            values, numbers[name] = plain(batch[name]), np.full(batch.num_rows, np.inf)
-            instants = to_instants(values.drop_null(), self.time_column.name, self.time_column.settings)
-            numbers[name][to_numpy(values.is_valid(), np.bool_)] = instants
+            instants = to_instants(plain(batch[name]), self.time_column.name, self.time_column.settings)
+            numbers[name] = np.where(instants == NO_TIME, np.inf, instants)
         return numbers
 
     def _latest_first(self) -> list[Expression]:
         """The order of a key's labels. A tie goes to the largest, and NULL comes last on every database."""
         order = [self.actual]
         if self.time_column:
-            order[:0] = dict.fromkeys([self.time_column.position, self.time_column.column])
+            order[:0] = dict.fromkeys([self.time_column.readable_position(), self.time_column.column])
         return [term for value in order for term in (sa.case((value.is_(None), 1), else_=0), value.desc())]
 
     def _of(self, predictions: Select, condition: Expression, *columns: Expression) -> sa.Subquery:
         """The labels of these predictions alone, so that a large table is not ranked whole."""
-        ids = predictions.with_only_columns(*self._ids).correlate(None)
-        key = sa.tuple_(*self._keys) if len(self._keys) > 1 else self._keys[0]
+
+        def found(way: Sequence[Pair]) -> Expression:
+            ids, keys = zip(*way, strict=True)
+            key = sa.tuple_(*keys) if len(keys) > 1 else keys[0]
+            return key.in_(predictions.with_only_columns(*_numbered(ids)).correlate(None))
+
         labels = sa.select(*_numbered(self._keys), self.actual.label("actual"), *columns)
-        return labels.select_from(self.table.source).where(key.in_(ids), condition).subquery()
+        wanted = sa.or_(*map(found, self._ways))
+        return labels.select_from(self.table.source).where(wanted, condition).subquery()
 
     def _joined(self, predictions: Select, labels: sa.Subquery, *columns: str) -> Select:
         ids = _numbered(self._ids)
@@ -136,4 +134,4 @@ def as_known(rows: Rows, target: str | None, at: datetime) -> Rows:
     recorded, replaced, first = numbers.pop(SINCE) < now, numbers.pop(UNTIL) < now, numbers.pop(FIRST) == 1
     numbers[target] = np.where(recorded, numbers[target], np.nan)
     current = np.flatnonzero((recorded | first) & ~replaced)
-    return Rows(numbers, rows.categories, rows.time, rows.ids).take(current).in_order()
+    return Rows(numbers, rows.categories, rows.time, rows.ids, rows.untimed).take(current).in_order()

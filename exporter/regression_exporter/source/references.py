@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from .memory import most_bytes
 from .pushdown import InDatabase
 from .reference_file import read_reference_file
 from .relation import ModelRelation
+from .strays import strays_during
 from .windows import Datasets, Loaded, Window
 
 _ByVersion = dict[str, dict[str, WindowRows]]
@@ -115,8 +115,6 @@ class References:
         if reference.file:
             stamp = _stamp(reference.file)
             table = read_reference_file(reference.file, model, most_bytes(model))
-            if model.timestamp in table.column_names and table[model.timestamp].null_count:
-                table = table.drop_columns(model.timestamp)  # as for a table
             rows, self._file_stamp = to_rows(table, model).in_order(), stamp
         else:
             relation = (
@@ -131,7 +129,7 @@ class References:
             rows = relation.read(periods) if cache.rows is None else cache.rows
         if loader.known_at:  # its labels change from one instant to the next
             self._in_memory = rows
-        return InMemory(rows, model, loader.known_at)
+        return InMemory(rows, model, loader.known_at, lambda span: strays_during(loader.relation(), span))
 
     def _report(self, size: int, *, fixed: bool) -> None:
         name, before, self._size = self._model.name, self._size, size

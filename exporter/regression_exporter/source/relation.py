@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,11 +11,11 @@ import sqlalchemy as sa
 
 from ..config import Model
 from ..config.model import Relation
-from ..data.convert import gather_rows, to_rows
+from ..data.convert import batch_to_rows, gather_rows, only_invalid, worth_ordering
 from ..data.periods import Period
 from ..data.rows import Categories, Rows
 from .databases import Expression, Kind, Snapshot
-from .databases.driver import Query, Select
+from .databases.driver import TEXT_KINDS, Query, Select
 from .labels import TIMELINE, LabelTable
 from .memory import bounded, most_bytes, text_bytes
 from .table import Table
@@ -55,7 +56,7 @@ class ModelRelation:
         known_at: datetime | None = None,
     ) -> None:
         self.snapshot, self.driver, self.model = snapshot, snapshot.driver, model
-        self.table = table = Table(snapshot, held_out or model, "reference." if held_out else "")
+        self.table = table = Table(snapshot, held_out or model, "reference." if held_out else "", model)
         keys = column_keys(model)
         stored = {name: name for name in keys}
         if held_out:
@@ -69,25 +70,45 @@ class ModelRelation:
         for name, column in stored.items():
             table.require(column, keys[name])
         self.kinds: dict[str, Kind] = {name: table.kind(column) for name, column in stored.items()}
-        """What each column is stored as. Decimals are read as floats, and `json` and `other` as text."""
+        """What each column is stored as. Decimals are read as floats, and the TEXT_KINDS as text."""
+        self._stored = stored
         self._values = {
             name: table.key(column) if name in model.id else table.value(column)
             for name, column in stored.items()
         }
+        for name in model.number_columns:
+            if name in stored and name not in (*model.id, model.timestamp):
+                self.kinds[name], self._values[name] = (
+                    table.number_kind(stored[name]),
+                    table.number(stored[name]),
+                )
         if model.labels and model.target and model.target not in stored:
             self.labels = LabelTable(table, model, known_at)
             self.kinds[model.target] = self.labels.kind
         self._with_timeline = known_at is not None
         self.time_column: TimeColumn | None = None
+        self.untimed = 0
+        """The rows of a held-out reference that are left out, because their time cannot be read."""
+        self.misread = 0
+        """The rows of the latest `read` that the database took for timed, and that were not."""
         if model.timestamp in stored:
             self.time_column = time_column_of(table, model.timestamp, model)
-            if held_out and self._count(self.time_column.position.is_(None), 1):
-                self.time_column = None  # rows cannot be put in order by a time that some lack
-                del self._values[model.timestamp]
+            if held_out:
+                self._count_untimed(self.time_column)
+
+    def _count_untimed(self, time_column: TimeColumn) -> None:
+        counts = sa.select(sa.func.count(), sa.func.count(sa.case((time_column.readable(), 1))))
+        found = self.snapshot.fetch(counts.select_from(self.table.source))
+        rows, timed = (int(column[0].as_py()) for column in found.columns)
+        if worth_ordering(rows, rows - timed):
+            self.untimed = rows - timed
+        else:
+            self.time_column = None
+            del self._values[self.model.timestamp]
 
     def within(self, periods: Periods, *, generous: bool = False) -> Expression:
         if periods is None or self.time_column is None:
-            return sa.true()
+            return self.time_column.readable() if self.time_column and self.untimed else sa.true()
         slack = self.time_column.slack * generous
         return sa.or_(
             *(self.time_column.within(Period(start - slack, end + slack)) for start, end in periods)
@@ -118,7 +139,9 @@ class ModelRelation:
 
     def exactly(self, name: str, value: Expression) -> Expression:
         """That column's value, to group by: `a` and `A` are two levels, as they are in memory."""
-        textual = self.driver.loose_types or self.kinds[name] in ("text", "json", "other")
+        if self.driver.loose_types and name in self.ids and self.table.key_kind(name) == "any":
+            value = self.driver.key_text(value, "any")  # 7 and '7' are one id
+        textual = self.driver.loose_types or self.kinds[name] in TEXT_KINDS
         return self.driver.exactly(value) if textual else value
 
     def _select(
@@ -139,8 +162,8 @@ class ModelRelation:
         return self.labels.with_latest(query), [*values, self.model.target]
 
     def to_rows(self, batch: pa.Table) -> Rows:
-        """The batch's columns bear their names in the config."""
-        rows = to_rows(batch, self.model)
+        """The batch's columns bear their names in the config. A time may be NO_TIME."""
+        rows = batch_to_rows(batch, self.model)
         rows.categories.update({name: self.spelt(name, column) for name, column in rows.categories.items()})
         return rows
 
@@ -163,16 +186,27 @@ class ModelRelation:
             named = batch.rename_columns(names)
             rows = self.to_rows(named)
             rows.numbers.update(labels.timeline_numbers(named) if labels else {})
-            return rows
+            return rows.timed()
 
         batches = map(converted, self.snapshot.batches(query))
-        return gather_rows(bounded(batches, text_bytes, most_bytes(self.model)), expected)
+        rows = gather_rows(bounded(batches, text_bytes, most_bytes(self.model)), expected)
+        self.require_numbers(rows)
+        self.misread = rows.untimed
+        return replace(rows, untimed=rows.untimed + self.untimed)
+
+    def require_numbers(self, rows: Rows) -> None:
+        """Refuse a column that can never be a number. It looks only at those with none in these rows."""
+        for name in filter(lambda name: only_invalid(rows.numbers[name]), self.model.number_columns):
+            if name in self._stored:
+                self.table.require_numbers(self._stored[name])
+            elif self.labels and self.model.labels:
+                self.labels.table.require_numbers(self.model.labels.actual)
 
     def count(self, periods: Periods, most: int) -> int:
         """Stops counting at `most`."""
-        return self._count(self.within(periods), most)
-
-    def _count(self, wanted: Expression, most: int) -> int:
+        if periods and self.time_column and (count := self.time_column.count(periods, most)) is not None:
+            return count
+        wanted = self.within(periods)
         rows = sa.select(sa.literal(1).label("one")).select_from(self.table.source).where(wanted).limit(most)
         query: Query = sa.select(sa.func.count()).select_from(rows.subquery())
         return int(self.snapshot.fetch(query).column(0)[0].as_py())
@@ -189,7 +223,7 @@ class ModelRelation:
         signs, definition = self.table.signs_of_change(self._values.values())
         if labels:
             # Every label of a row counts, not just the latest: it spares the database from ranking them.
-            source = source.outerjoin(labels.table.source, labels.matches)
+            source = source.outerjoin(labels.table.source, sa.or_(*labels.matches))
             label_signs, label_definition = labels.table.signs_of_change(labels.values)
             signs, definition = signs + label_signs, (definition, label_definition)
         bucket = sa.func.floor(seconds.op("/")(width))
@@ -199,7 +233,8 @@ class ModelRelation:
         query = query.where(self.within(periods, generous=True)).group_by(sa.literal_column("1"))
         found = zip(*(column.to_pylist() for column in self.snapshot.fetch(query).columns), strict=True)
         return Fingerprints(
-            (definition, time_column.form, width), {(int(at), count, text) for at, count, text in found}
+            (definition, time_column.form, width),
+            {(int(at), count, text) for at, count, text in found if at is not None},
         )
 
 

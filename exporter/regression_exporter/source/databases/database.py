@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import unquote
 
 import sqlalchemy as sa
 
 from ...errors import EvaluationError
 from .driver import Driver
+from .failures import SECRET_OPTION
 from .snapshot import Snapshot
 
 _DRIVERS = {
@@ -24,7 +26,13 @@ _DRIVERS = {
 }
 _EXTRAS = {"pymysql": "mysql", "duckdb": "duckdb", "trino": "trino"}
 _PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)([^/]*?)@(?=[^@/?]*(?:[/?]|$))")
-_UNCLEAR_PASSWORD = re.compile(r"[\w+]+://[^/?]*@[^/?]*[/?][^=]*@")
+_HOST_LIST = re.compile(
+    r"(?P<before>postgres[\w+]*://(?:[^@]*@)?)(?P<hosts>[^@/?]*,[^@/?]*)(?P<after>(?:/[^@?]*)?(?:\?.*)?)"
+)
+# An @ after the host, unless it is in an option's value.
+_UNCLEAR_PASSWORD = re.compile(r"[\w+]+://[^/][^@]*@[^/?]*(?:/[^?]*@|[^?]*\?(?:[^&]*&)*[^&=]*@)")
+_NAMED_PASSWORD = re.compile(r"(?i)(?:password|passwd|pwd)\s*[=:]")
+_CREDENTIALS = re.compile(r"/*(?!file:)[^/:]+:[^/\\].*@")
 
 
 class Database:
@@ -51,7 +59,7 @@ def parse_url(text: str) -> sa.URL:
     if _UNCLEAR_PASSWORD.match(text):
         raise EvaluationError("it is unclear where the password in `database` ends; give it as ${PASSWORD}")
     try:
-        url = sa.make_url(text)
+        url = _with_hosts(text)
     except (sa.exc.ArgumentError, ValueError):
         url = None
     if url is None or "@" in (url.host or ""):
@@ -59,7 +67,31 @@ def parse_url(text: str) -> sa.URL:
             "`database` is not a URL; write it like postgresql://user:${PASSWORD}@host:5432/name "
             "or sqlite:///file.db"
         )
+    if _has_stray_password(url):
+        raise EvaluationError(
+            "the password in `database` is out of place; write it like "
+            "postgresql://user:${PASSWORD}@host:5432/name"
+        )
     return url
+
+
+def _has_stray_password(url: sa.URL) -> bool:
+    """Whether a password is in a part of the URL that servers and drivers quote in their errors."""
+    options = url.normalized_query
+    values = [value for name, given in options.items() if not SECRET_OPTION.search(name) for value in given]
+    parts = filter(None, (url.username, url.host, url.database, *options, *values))
+    return any(map(_NAMED_PASSWORD.search, parts)) or bool(_CREDENTIALS.match(url.database or ""))
+
+
+def _with_hosts(text: str) -> sa.URL:
+    """The URL, with libpq's list of hosts as the options `host` and `port`: SQLAlchemy takes only one."""
+    if not (listed := _HOST_LIST.fullmatch(text)):
+        return sa.make_url(text)
+    hosts = [sa.make_url(f"postgresql://{host}") for host in listed["hosts"].split(",")]
+    names, ports = [unquote(host.host or "") for host in hosts], [str(host.port or "") for host in hosts]
+    options = {"host": ",".join(names)} | ({"port": ",".join(ports)} if any(ports) else {})
+    url = sa.make_url(listed["before"] + listed["after"])
+    return url.set(query={**options, **url.query})
 
 
 def _driver_class(url: sa.URL) -> type[Driver]:

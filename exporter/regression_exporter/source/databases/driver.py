@@ -2,9 +2,11 @@
 
 import csv
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -13,15 +15,27 @@ import sqlalchemy as sa
 
 from ...data.arrow import NUMBER_PATTERN
 from ...errors import EvaluationError
+from .time_patterns import time_regexes
 
 APPLICATION = "regression-exporter"
 Expression = sa.ColumnElement[Any]
 Select = sa.Select[*tuple[Any, ...]]
 Query = Select | sa.CompoundSelect[*tuple[Any, ...]]
 Kind = Literal[
-    "integer", "float", "decimal", "boolean", "text", "json", "date", "timestamp", "instant", "other", "any"
-]
-"""A column's type. A `timestamp` has no zone and an `instant` has one. With `any`, only the values tell."""
+    "integer", "float", "decimal", "boolean", "text", "json", "array",
+    "date", "timestamp", "instant", "time", "duration", "other", "any",
+]  # fmt: skip
+"""A family of types. A `timestamp` has no zone and an `instant` has one. With `any`, only the values tell."""
+TIME_KINDS = ("date", "timestamp", "instant")
+DURATION_KINDS = ("time", "duration")
+TEXT_KINDS = ("text", "json", "array", *DURATION_KINDS, "other")
+"""The kinds that `Driver.readable` gives as text."""
+
+
+class ColumnType(NamedTuple):
+    kind: Kind
+    name: str
+    """What the database calls it. Empty if it does not say."""
 
 
 class TableName(NamedTuple):
@@ -54,6 +68,11 @@ class Driver(ABC):
     """Whether it computes a subquery's column anew for each place that uses it."""
     prefers_full_join: ClassVar[bool] = False
     """Whether to use a full join where a left join would give the same rows."""
+    reads_files: ClassVar[bool] = False
+    """Whether a table may be a file, whose types it guesses."""
+    comment_regex: ClassVar[str] = r"--[^\n]*|/\*.*?\*/"
+    quoted_regex: ClassVar[str] = r"""\b[Ee]'(?:\\.|[^'])*'|(?P<mark>['"`]|\$\w*\$).*?(?P=mark)"""
+    """A string or a quoted name."""
     outer_joins_give_null = True
     """Whether an outer join fills the columns of an unmatched row with NULL, as standard SQL does."""
 
@@ -70,8 +89,8 @@ class Driver(ABC):
         """The query's rows in batches: at least one, even if empty. A column's type may differ among them."""
 
     @abstractmethod
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
-        """The kind of each column of a table, or else of a query. It reads no row."""
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
+        """The type of each column of a table, or else of a query. It reads no row."""
 
     @abstractmethod
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
@@ -92,20 +111,48 @@ class Driver(ABC):
     def stamp(self, table: TableName) -> Stamp | None:
         return None
 
+    def storage_order(self, table: TableName) -> str | None:
+        """The SQL name of a column that mostly grows as rows are added, if the table has one."""
+        return None
+
+    def assume_zone(self, zone: str) -> None:
+        """Where the database reads files: take their times with no offset to be in this zone."""
+        return
+
+    def with_time_as_text(self, query: str, column: str, *, any_form: bool) -> str | None:
+        """For a plain query of a CSV file: one that leaves that column as it is written, if in ISO 8601."""
+        return None
+
+    def may_quote_rows(self, error: BaseException | None) -> bool:
+        """Whether an error of `columns` may come from rows, which some databases look at in order to plan."""
+        return False
+
     # These only build SQL.
 
     def sql(self, query: Query) -> str:
         return str(query.compile(dialect=self.dialect, compile_kwargs={"literal_binds": True}))
 
+    def without_ending(self, sql: str) -> str:
+        """A statement without the semicolon at its end, and any comments after that."""
+        end = None
+        for token in re.finditer(rf"(?s)(?P<comment>{self.comment_regex})|{self.quoted_regex}|\S", sql):
+            if not token["comment"]:
+                end = (end or token.start()) if token[0] == ";" else None
+        return sql[:end].strip()
+
     def quoted(self, table: TableName) -> str:
         preparer = self.dialect.identifier_preparer
         return ".".join(preparer.quote(sa.quoted_name(part, self.quote)) for part in table.parts)
+
+    def computed_once(self, query: Select) -> sa.CTE:
+        """An OFFSET keeps a planner from copying a subquery's expressions to each place that uses them."""
+        return (query.limit(2**63 - 1).offset(0) if self.copies_expressions else query).cte()
 
     def readable(self, column: Expression, kind: Kind) -> Expression:
         """The column in a type that arrives intact."""
         if kind == "decimal":
             return self.as_double(column)
-        return self.as_text(column) if kind in ("json", "other") else column
+        return self.as_text(column) if kind in TEXT_KINDS and kind != "text" else column
 
     def as_double(self, value: Expression) -> Expression:
         return sa.cast(value, sa.Double)
@@ -114,10 +161,24 @@ class Driver(ABC):
         return sa.cast(value, sa.Text)
 
     def as_number(self, value: Expression, kind: Kind) -> Expression:
-        """A readable value as a double. NULL for text that is no number."""
-        if kind in ("text", "json", "other"):
-            return sa.case((self.matches(value, rf"^\s*{NUMBER_PATTERN}\s*$"), self.parsed_number(value)))
+        """A readable value as a double. NULL for text that is neither a number nor a boolean."""
+        if kind in TEXT_KINDS:
+            return sa.case(
+                (self.matches(value, rf"^\s*{NUMBER_PATTERN}\s*$"), self.parsed_number(value)),
+                (self.matches(value, r"(?i)^\s*true\s*$"), 1),
+                (self.matches(value, r"(?i)^\s*false\s*$"), 0),
+            )
         return sa.cast(sa.cast(value, sa.Integer) if kind == "boolean" else value, sa.Double)
+
+    def finite_number(self, value: Expression, kind: Kind) -> Expression:
+        """A readable value as a double. NULL if it is missing or invalid."""
+        number = self.as_number(value, kind)
+        # NaN fails this both where it equals nothing and where it is the greatest number.
+        return sa.case((sa.func.abs(number) < sa.literal_column(repr(sys.float_info.max)), number))
+
+    def duration_seconds(self, column: Expression, kind: Kind) -> Expression:
+        """A duration in seconds, as a double. A time of day is the time since midnight."""
+        return self.seconds(column)
 
     def parsed_number(self, text: Expression) -> Expression:
         """Text as a double. The text is a number, though perhaps too large for a double."""
@@ -130,20 +191,52 @@ class Driver(ABC):
         """Text that equals only the same characters, whatever the column's collation."""
         return text
 
+    def key_text(self, column: Expression, kind: Kind) -> Expression:
+        """A column of ids as text, in which a number has one spelling: 7, never 7.00."""
+        if kind == "float":
+            whole = (column == sa.func.floor(column)) & (sa.func.abs(column) < 2**63 - 1024)
+            return sa.case((whole, self.as_text(sa.cast(column, sa.BigInteger))), else_=self.as_text(column))
+        if kind == "text":
+            return self.readable(column, kind)
+        return self.without_padding(self.as_text(column)) if kind == "decimal" else self.as_text(column)
+
+    def without_padding(self, number: Expression) -> Expression:
+        """A number's text without the zeros that end its fraction."""
+        return sa.case((number.like("%.%"), self.trimmed(self.trimmed(number, "0"), ".")), else_=number)
+
+    def trimmed(self, text: Expression, character: str) -> Expression:
+        """Text without that character at its end."""
+        return sa.func.trim(sa.literal_column(f"TRAILING '{character}'").op("FROM")(text))
+
+    def stored_as(self, id: Expression, kind: Kind) -> list[Expression]:
+        """With `loose_types`: each value that a column of that kind may hold for the id."""
+        return [id]
+
     def time_literal(self, time: datetime) -> Expression:
         return sa.literal(time, sa.TIMESTAMP(timezone=time.tzinfo is not None))
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        """The value at these keys as text; NULL where it is absent or null, or the document is broken."""
-        return sa.type_coerce(column, sa.JSON)[tuple(keys)].as_string()  # type: ignore[no-any-return]
+        """The value at these keys as text; NULL where it is absent or null, or the document is broken.
+
+        A key of digits is also a place in an array, from 0.
+        """
+        return first_of(sa.type_coerce(column, sa.JSON)[steps].as_string() for steps in _readings(keys))
 
     def seconds(self, timestamp: Expression) -> Expression:
         """A timestamp as seconds since 1970, taking a time with no zone as UTC."""
         return sa.extract("epoch", timestamp)
 
+    def is_time(self, text: Expression, pattern: str | None) -> Expression:
+        """Whether text is a time in a strptime pattern, or else in ISO 8601, so that it may be parsed."""
+        return sa.or_(*(self.matches(text, regex) for regex in time_regexes(pattern)))
+
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression | None:
-        """Text in ISO 8601 or a strptime pattern as seconds since 1970. None if the database cannot."""
+        """Such text as seconds since 1970. None if the database cannot parse text."""
         return None
+
+    def before_colon(self, text: Expression) -> Expression:
+        """Text up to its first colon, or all of it where the database has no way to cut it."""
+        return text
 
     @abstractmethod
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
@@ -152,6 +245,12 @@ class Driver(ABC):
     def digest(self, values: Sequence[Expression]) -> Expression | None:
         """An aggregate that changes with any value of any row. None if there is no trustworthy one."""
         return None
+
+
+def first_of(values: Iterable[Expression]) -> Expression:
+    """The first that is not NULL."""
+    first, *rest = values
+    return sa.func.coalesce(first, *rest) if rest else first
 
 
 def share_of_range(bigint: Expression) -> Expression:
@@ -187,8 +286,19 @@ def grouped(pairs: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
     return list(indexes.values())
 
 
-def json_path(keys: Sequence[str]) -> str:
-    return "$" + "".join(f'."{key}"' for key in keys)
+def json_paths(keys: Sequence[str]) -> list[str]:
+    """Each JSON path that the keys may mean."""
+    return [
+        "$" + "".join(f"[{step}]" if isinstance(step, int) else f'."{step}"' for step in steps)
+        for steps in _readings(keys)
+    ]
+
+
+def _readings(keys: Sequence[str]) -> Iterator[tuple[str | int, ...]]:
+    steps: list[list[str | int]] = [
+        [key, int(key)] if re.fullmatch("[0-9]{1,9}", key) else [key] for key in keys
+    ]
+    return product(*steps)
 
 
 def kind_of(type: pa.DataType) -> Kind:
@@ -200,6 +310,9 @@ def kind_of(type: pa.DataType) -> Kind:
         "decimal": pa.types.is_decimal(type),
         "boolean": pa.types.is_boolean(type),
         "date": pa.types.is_date(type),
+        "time": pa.types.is_time(type),
+        "duration": pa.types.is_interval(type) or pa.types.is_duration(type),
+        "array": pa.types.is_list(type) or pa.types.is_fixed_size_list(type),
         "text": pa.types.is_string(type) or pa.types.is_large_string(type),
     }
     return next((kind for kind, fits in tests.items() if fits), "other")

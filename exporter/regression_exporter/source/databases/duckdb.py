@@ -1,5 +1,6 @@
 """DuckDB: a file, or no file at all with a `query` over Parquet."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ from ...data.arrow import tables_of
 from ...errors import EvaluationError
 from .driver import (
     APPLICATION,
+    ColumnType,
     Driver,
     Expression,
     Kind,
@@ -20,17 +22,24 @@ from .driver import (
     TableName,
     every_column,
     existing_file,
-    json_path,
     kind_of,
 )
 
+_PLAIN_CSV = re.compile(
+    r"""(?is)(?P<start>(?:select\s[\w\s,*"]+\s)?from\s+)"""
+    r"(?:(?P<quoted>'(?:[^']|'')*\.[ct]sv(?:\.gz)?')|read_csv(?:_auto)?\(\s*(?P<called>'(?:[^']|'')*')\s*\))"
+    r"(?P<rest>.*)"
+)
 _BATCH_ROWS = 65_536
+_KINDS: dict[str, Kind] = {"JSON": "json", "STRUCT": "json", "MAP": "json", "UUID": "other"}
 _DEFAULTS = {"memory_limit": "512MB", "autoinstall_known_extensions": "false"}
 
 
 class DuckDB(Driver):
     dialect = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
+    reads_files = True
     _connection: duckdb.DuckDBPyConnection
+    _zoned = False
     _spill: TemporaryDirectory[str] | None = None
 
     def connect(self) -> None:
@@ -53,19 +62,49 @@ class DuckDB(Driver):
         return self._connection.sql(statements[0])
 
     def batches(self, query: Query) -> Iterator[pa.Table]:
-        yield from tables_of(self._relation(query).to_arrow_reader(_BATCH_ROWS))
+        for batch in tables_of(self._relation(query).to_arrow_reader(_BATCH_ROWS)):
+            yield _in_utc(batch) if self._zoned else batch
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+    def assume_zone(self, zone: str) -> None:
+        self._connection.execute("SET SESSION TimeZone = ?", [zone])
+        self._zoned = True
+
+    def with_time_as_text(self, query: str, column: str, *, any_form: bool) -> str | None:
+        # DuckDB types a column by its first rows, then fails on a later bad time and drops a later offset.
+        plain = _PLAIN_CSV.fullmatch(query)
+        if not plain or re.search(rf"(?i)(?<!\w){re.escape(column)}(?!\w)", plain["rest"]):
+            return None
+        path = plain["quoted"] or plain["called"]
+        first = self._connection.sql(f"FROM read_csv({path}, all_varchar = true) LIMIT 20").to_arrow_table()
+        texts = first[column].to_pylist() if column in first.column_names else []
+        if not texts or not (any_form or any(re.match(r"\d{4}-\d\d-\d\d", text or "") for text in texts)):
+            return None
+        name = column.replace("'", "''")
+        return f"{plain['start']}read_csv({path}, types = {{'{name}': 'VARCHAR'}}){plain['rest']}"
+
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         relation = self._relation(every_column(source))
-        declared = [str(type) for type in relation.types]
-        special: dict[str, Kind] = {"JSON": "json", "UUID": "other"}
+        # Without what follows in brackets, which for an enum is its values.
+        declared = [re.sub(r"(?s)\(.*\)", "", str(type)) for type in relation.types]
         return {
-            field.name: "json" if pa.types.is_struct(field.type) else special.get(type) or kind_of(field.type)
+            field.name: ColumnType(_KINDS.get(type) or kind_of(field.type), type)
             for field, type in zip(relation.to_arrow_table().schema, declared, strict=True)
         }
 
     def indexes(self, table: TableName) -> None:
         """None: DuckDB skips blocks of rows by their least and greatest values, with no index."""
+
+    def storage_order(self, table: TableName) -> str | None:
+        try:
+            self._connection.sql(f"SELECT rowid FROM {self.quoted(table)}")
+        except duckdb.BinderException:  # a view or a file
+            return None
+        return "rowid"
+
+    def may_quote_rows(self, error: BaseException | None) -> bool:
+        about_names = (duckdb.CatalogException, duckdb.BinderException, duckdb.IOException)
+        about_rules = (duckdb.ParserException, duckdb.PermissionException, duckdb.TransactionException)
+        return not isinstance(error, (*about_names, *about_rules))
 
     def interrupt(self) -> None:
         self._connection.interrupt()
@@ -85,19 +124,36 @@ class DuckDB(Driver):
         return text.collate("C")
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        document = sa.cast(column, sa.JSON) if kind == "json" else column
-        return sa.case((sa.func.json_valid(document), sa.func.json_extract_string(document, json_path(keys))))
+        document = sa.cast(column, sa.JSON) if kind in ("json", "array") else column
+        pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
+        return sa.case((sa.func.json_valid(document), sa.func.json_extract_string(document, pointer)))
 
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.epoch(timestamp)
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern is None:
-            return self.seconds(getattr(sa.func, "try")(sa.cast(text, sa.TIMESTAMP(timezone=True))))
+            # Text with no offset must not be read in the session's zone.
+            zoned = sa.cast(
+                sa.func.regexp_replace(sa.func.upper(text), " ([+Z-])", r"\1"), sa.TIMESTAMP(True)
+            )
+            naive = self.matches(text, "^.{10}[Tt 0-9:.]*$")
+            time = sa.case((naive, self.seconds(sa.cast(text, sa.TIMESTAMP))), else_=self.seconds(zoned))
+            return getattr(sa.func, "try")(time)  # type: ignore[no-any-return]
         return self.seconds(sa.func.try_strptime(text, pattern))
+
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.split_part(text, ":", 1)
 
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         return sa.cast(sa.func.hash(sa.func.hash(*values)), sa.Double) * sa.literal_column(repr(2.0**-64))
 
     def digest(self, values: Sequence[Expression]) -> Expression:
         return self.as_text(sa.func.sum(sa.func.hash(sa.func.hash(*values))))
+
+
+def _in_utc(batch: pa.Table) -> pa.Table:
+    """The batch without the session's zone, in which an instant that is a category would be spelt."""
+    utc = pa.timestamp("us", "UTC")
+    fields = [field.with_type(utc) if kind_of(field.type) == "instant" else field for field in batch.schema]
+    return batch.cast(pa.schema(fields))

@@ -20,14 +20,16 @@ from ...words import suggestion
 from .driver import (
     APPLICATION,
     MYSQL_DIRECTIVES,
+    ColumnType,
     Driver,
     Expression,
     Kind,
     Query,
     TableName,
     every_column,
+    first_of,
     grouped,
-    json_path,
+    json_paths,
     translate,
 )
 
@@ -36,6 +38,8 @@ _HASH_JOINS = "join_cache_level = 4, join_buffer_size = 33554432, join_buffer_sp
 _OPTIONS = ["ssl_mode", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket", "charset"]
 _SSL_MODES = ["disabled", "preferred", "required", "verify_ca", "verify_identity"]
 _OFFSET = "(?<=:[0-9]{2}|[0-9]{3}| )[+-][0-9]{2}(:?[0-9]{2})?$"
+# Grants, names that are unknown or ambiguous, syntax, collations and read-only mode.
+_ABOUT_THE_STATEMENT = {1044, 1046, 1049, 1052, 1054, 1060, 1064, 1142, 1143, 1146, 1267, 1305, 1356, 1792}
 _KINDS: dict[Kind, tuple[int, ...]] = {
     "integer": (FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.INT24, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG),
     "float": (FIELD_TYPE.FLOAT, FIELD_TYPE.DOUBLE, FIELD_TYPE.BIT, FIELD_TYPE.YEAR),
@@ -43,6 +47,7 @@ _KINDS: dict[Kind, tuple[int, ...]] = {
     "date": (FIELD_TYPE.DATE,),
     "timestamp": (FIELD_TYPE.DATETIME,),
     "instant": (FIELD_TYPE.TIMESTAMP,),
+    "duration": (FIELD_TYPE.TIME,),
     "json": (FIELD_TYPE.JSON,),
 }
 # Each kind is reached from text by casting to one type after another.
@@ -71,6 +76,8 @@ class MySQL(Driver):
     dialect.statement_compiler = _Compiler
     server_timeout = True
     copies_expressions = True
+    comment_regex = r"(?:--(?!\S)|#)[^\n]*|/\*(?!M?!).*?\*/"
+    quoted_regex = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`"""
     _connection: "pymysql.Connection[Any]"
     _cursor: SSCursor
 
@@ -142,10 +149,14 @@ class MySQL(Driver):
     def _rows(self, sql: str) -> list[list[Any]]:
         return [list(row.values()) for batch in self._batches(sql) for row in batch.to_pylist()]
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
-        granted = [row[0] for row in self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}")] if table else ()
-        self._rows(self.sql(every_column(source, granted)))
-        return {field[0]: _kind(field) for field in self._cursor.description}
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
+        granted = self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}") if table else ()
+        declared = {name: type.partition("(")[0] for name, type, *_ in granted}
+        self._rows(self.sql(every_column(source, list(declared))))
+        return {
+            field[0]: ColumnType(_kind(field), declared.get(field[0], ""))
+            for field in self._cursor.description
+        }
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         found = grouped((row[2], row[4] or "") for row in self._rows(f"SHOW INDEX FROM {self.quoted(table)}"))
@@ -159,6 +170,14 @@ class MySQL(Driver):
             )
         )
         return None if self._rows(self.sql(view)) else found
+
+    def storage_order(self, table: TableName) -> str | None:
+        columns = self._rows(f"SHOW COLUMNS FROM {self.quoted(table)}")
+        numbered = (self.quoted(TableName((row[0],))) for row in columns if "auto_increment" in row[-1])
+        return next(numbered, None)
+
+    def may_quote_rows(self, error: BaseException | None) -> bool:
+        return not (isinstance(error, pymysql.MySQLError) and error.args[0] in _ABOUT_THE_STATEMENT)
 
     def interrupt(self) -> None:
         session = self._connection.thread_id()  # type: ignore[no-untyped-call]
@@ -182,21 +201,30 @@ class MySQL(Driver):
         # Unlike a cast, this takes on the collation of whatever it is compared with.
         return sa.func.concat(value)
 
+    def matches(self, text: Expression, pattern: str) -> Expression:
+        return super().matches(sa.cast(text, sa.CHAR), pattern)  # MySQL refuses to search bytes
+
     def exactly(self, text: Expression) -> Expression:
         # Even a binary collation ignores trailing spaces. The inner cast is to the connection's UTF-8.
-        return sa.type_coerce(sa.cast(sa.cast(text, sa.CHAR), sa.LargeBinary), sa.Text)
+        converted = sa.cast(sa.cast(text, sa.CHAR), sa.LargeBinary)
+        # That cast would spoil bytes that are no text, such as a packed UUID.
+        as_is = (sa.func.charset(text) == "binary", sa.cast(text, sa.LargeBinary))
+        return sa.type_coerce(sa.case(as_is, else_=converted), sa.Text)
 
     def time_literal(self, time: datetime) -> Expression:
         return super().time_literal(time.replace(tzinfo=None))
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        found = sa.func.json_extract(column, json_path(keys))
+        found = first_of(sa.func.json_extract(column, path) for path in json_paths(keys))
         value = sa.case((sa.func.json_type(found) != "NULL", sa.func.json_unquote(found)))
         return sa.case((sa.func.json_valid(column), value))
 
     def seconds(self, timestamp: Expression) -> Expression:
         micros = sa.func.timestampdiff(sa.literal_column("MICROSECOND"), "1970-01-01", timestamp)
         return micros.op("/")(sa.literal_column("1e6"))
+
+    def duration_seconds(self, column: Expression, kind: Kind) -> Expression:
+        return self.seconds(sa.func.timestamp("1970-01-01", column))  # MySQL's TIME_TO_SEC drops fractions
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern:
@@ -206,6 +234,9 @@ class MySQL(Driver):
         shift = hours_minutes.op("DIV")(100) * 3600 + sa.func.mod(hours_minutes, 100) * 60
         wall = sa.func.regexp_replace(text, f"{_OFFSET}| ?(Z|UTC)$", "")
         return self.seconds(sa.func.timestamp(wall)) - shift
+
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.substring_index(text, ":", 1)
 
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         return _hash(values) * sa.literal_column(repr(2.0**-60))
@@ -239,4 +270,5 @@ def _as_bytes(value: Expression) -> Expression:
     """A value as bytes, free of collations. A float goes into a point, far quicker than into digits."""
     if isinstance(value.type, sa.Double):
         return sa.func.ifnull(sa.cast(sa.func.point(value, 0), sa.LargeBinary), "NULL")
-    return sa.func.quote(sa.cast(value, sa.LargeBinary))
+    packed = sa.cast(value, sa.LargeBinary)
+    return sa.func.concat_ws(":", sa.func.length(packed), packed)  # MySQL cannot QUOTE bytes that are no text

@@ -10,11 +10,14 @@ import adbc_driver_postgresql
 import pyarrow as pa
 import sqlalchemy as sa
 from adbc_driver_manager import AdbcConnection, AdbcStatement
+from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from ...data.arrow import tables_of
+from ...errors import EvaluationError
 from .driver import (
     APPLICATION,
+    ColumnType,
     Driver,
     Expression,
     Kind,
@@ -27,9 +30,12 @@ from .driver import (
     translate,
 )
 from .sockets import SocketMark
+from .time_patterns import time_regexes
 
 _BATCH_BYTES = 4 * 2**20
 _SEED = 0x5851F42D4C957F2D  # NULL hashes to 0 and 0.0 to the seed, so a small one would round them together
+_KINDS: dict[str, Kind] = {"numeric": "decimal", "money": "decimal", "citext": "text"}  # money comes as cents
+_FULL_OFFSET = "[+-](?:0[0-9]|1[0-5]):[0-5][0-9]"
 _DIRECTIVES = {
     "%Y": "YYYY", "%y": "YY", "%m": "MM", "%b": "Mon", "%B": "Month", "%d": "DD", "%j": "DDD", "%a": "Dy",
     "%H": "HH24", "%I": "HH12", "%p": "AM", "%M": "MI", "%S": "SS", "%f": "US", "%z": "TZH:TZM",
@@ -59,6 +65,14 @@ AND (relkind = 'p' OR relkind = 'r' AND NOT relhassubclass) AND NOT EXISTS (
     AND part.relkind <> 'p' AND amname IS DISTINCT FROM 'heap'
 )
 """
+# After TRUNCATE, a rewrite or a swap, a table looks empty to an older snapshot, in which the catalog still
+# names its old file. Once it is locked, that can no longer happen.
+_REPLACED = """EXISTS (
+    SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND relation >= 16384 AND NOT EXISTS (
+        SELECT FROM pg_class WHERE oid = relation AND relfilenode IN (0, pg_relation_filenode(relation))
+    )
+)"""
+_ATTEMPTS = 3
 
 
 class Postgres(Driver):
@@ -70,6 +84,7 @@ class Postgres(Driver):
     _resources: ExitStack | None = None
     _statement: AdbcStatement | None = None
     _mark: SocketMark | None = None
+    _locked: tuple[Query, ...] = ()
 
     def connect(self) -> None:
         self._resources = ExitStack()
@@ -77,8 +92,11 @@ class Postgres(Driver):
         connection = self._resources.enter_context(AdbcConnection(database))
         self._statement = statement = self._resources.enter_context(AdbcStatement(connection))
         statement.set_options(**{"adbc.postgresql.batch_size_hint_bytes": str(_BATCH_BYTES)})
-        self._execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         self._resources.callback(self._execute, "ROLLBACK")
+        self._begin()
+
+    def _begin(self) -> None:
+        self._execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         milliseconds = min(math.ceil(self.timeout * 1000), 2**30)
         settings = {
             "statement_timeout": milliseconds,
@@ -93,9 +111,10 @@ class Postgres(Driver):
     def _libpq_url(self) -> str:
         """The URL with every part as an option, since libpq's errors quote a URL that it cannot parse."""
         patience = max(2, min(math.ceil(self.timeout), 3600))
+        hosts = ",".join(self.url.normalized_query.get("host", ())).count(",") + 1
         options: dict[str, Any] = {
             "application_name": APPLICATION,
-            "connect_timeout": patience,
+            "connect_timeout": max(2, patience // hosts),  # so that a silent host leaves time for the next
             "keepalives_idle": patience,
             "keepalives_interval": 5,
             "keepalives_count": 3,
@@ -128,9 +147,23 @@ class Postgres(Driver):
     def _about(self, table: TableName, sql: str) -> list[Any]:
         return self._values(sa.text(sql).bindparams(name=self.quoted(table)))
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
-        (empty,) = self.batches(every_column(source, self._about(table, _GRANTED) if table else ()))
-        return {field.name: _kind(field) for field in empty.schema}
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
+        """It also locks the source's tables, and takes a new snapshot if one of them was replaced since."""
+        earlier: tuple[Query, ...] = ()
+        for _ in range(_ATTEMPTS):
+            for query in earlier:
+                list(self.batches(query))
+            empty = every_column(source, self._about(table, _GRANTED) if table else ())
+            one_row = sa.select(sa.literal_column(_REPLACED).label("replaced")).subquery("state")
+            both = one_row.outerjoin(empty.subquery("described"), sa.true())
+            (found,) = self.batches(sa.select(sa.literal_column("*")).select_from(both))
+            if not found.column(0)[0].as_py():
+                self._locked += (empty,)
+                return {field.name: _type(field) for field in found.schema.remove(0)}
+            self._execute("ROLLBACK")
+            self._begin()
+            earlier = self._locked
+        raise EvaluationError("a table keeps being truncated or replaced; the next refresh will try again")
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         found = self._about(table, _INDEXES)
@@ -139,6 +172,13 @@ class Postgres(Driver):
     def stamp(self, table: TableName) -> Stamp | None:
         found = self._about(table, _DEFINITION)
         return Stamp(("tableoid", "ctid", "xmin"), found[0]) if found else None
+
+    def storage_order(self, table: TableName) -> str | None:
+        return "ctid" if self.stamp(table) else None
+
+    def may_quote_rows(self, error: BaseException | None) -> bool:
+        # The classes of what is unsupported, read-only, unknown or forbidden, and not ready.
+        return not str(getattr(error, "sqlstate", "")).startswith(("0A", "25", "3F", "42", "55"))
 
     def interrupt(self) -> None:
         if self._statement is not None:
@@ -171,21 +211,27 @@ class Postgres(Driver):
         return text.collate("C")
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        if kind != "json":
+        if kind == "array":
+            column = sa.func.to_json(column)
+        elif kind != "json":
             column = sa.case((_is_json(column), sa.cast(column, sa.JSON)))
-        for key in keys[:-1]:
-            column = column.op("->")(sa.literal(key))
-        return column.op("->>", return_type=sa.Text)(sa.literal(keys[-1]))
+        return column.op("#>>", return_type=sa.Text)(array(keys))
 
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.date_part("epoch", timestamp)
 
+    def is_time(self, text: Expression, pattern: str | None) -> Expression:
+        text = _with_full_offset(text, pattern)
+        return sa.or_(*(self.matches(text, regex) for regex in time_regexes(pattern, _FULL_OFFSET)))
+
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
         if pattern is None:
-            time = sa.cast(text, sa.TIMESTAMP(timezone=True))
-            return sa.case((text.regexp_match(r"^\d{4}-\d\d-\d\d"), self.seconds(time)))
+            return self.seconds(sa.cast(text, sa.TIMESTAMP(timezone=True)))
         notation = translate(pattern, _DIRECTIVES, lambda part: f'"{part}"' if part.isalpha() else part)
-        return self.seconds(sa.func.to_timestamp(sa.func.nullif(text, ""), notation))
+        return self.seconds(sa.func.to_timestamp(_with_full_offset(text, pattern), notation))
+
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.split_part(text, ":", 1)
 
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         return share_of_range(self._hash(values))
@@ -199,10 +245,18 @@ class Postgres(Driver):
         return sa.func.hashfloat8extended(self.as_double(record), 1)
 
 
-def _kind(field: pa.Field) -> Kind:
-    if (field.metadata or {}).get(b"POSTGRESQL:type") in (b"numeric", b"money"):  # money arrives as cents
-        return "decimal"
-    return "json" if isinstance(field.type, pa.JsonType) else kind_of(field.type)
+def _type(field: pa.Field) -> ColumnType:
+    name = (field.metadata or {}).get(b"POSTGRESQL:type", b"").decode()
+    kind = _KINDS.get(name) or ("json" if isinstance(field.type, pa.JsonType) else kind_of(field.type))
+    return ColumnType(kind, f"{name.removeprefix('_')}[]" if kind == "array" else name)
+
+
+def _with_full_offset(text: Expression, pattern: str | None) -> Expression:
+    """Text with a final Z or +0200 written with a colon, which is all that `to_timestamp` reads."""
+    if not (pattern or "").endswith("%z"):
+        return text
+    numeric = sa.func.regexp_replace(text, "Z$", "+00:00")
+    return sa.func.regexp_replace(numeric, r"([+-]\d\d)(\d\d)$", r"\1:\2")
 
 
 def _is_json(text: Expression) -> Expression:

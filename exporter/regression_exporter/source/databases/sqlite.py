@@ -16,6 +16,7 @@ from sqlalchemy.dialects.sqlite.base import SQLiteDialect
 from ...data.arrow import NUMBER_PATTERN, tables_of_rows
 from ...data.timestamps import parse_text
 from .driver import (
+    ColumnType,
     Driver,
     Expression,
     Kind,
@@ -23,13 +24,22 @@ from .driver import (
     TableName,
     every_column,
     existing_file,
+    first_of,
     grouped,
-    json_path,
+    json_paths,
 )
 
 _JULIAN_DAY_OF_1970 = 2440587.5
 _NUMBER = re.compile(rf"\s*{NUMBER_PATTERN}\s*".encode())
-_DECLARED: dict[str, Kind] = {"BOOL": "boolean", "INT": "integer", "CHAR": "text", "TEXT": "text"}
+_DOUBTFUL_DAYS = ("02-29", "02-30", "02-31", "04-31", "06-31", "09-31", "11-31")
+_BOOLEANS = {b"false": 0.0, b"true": 1.0}
+_DECLARED: dict[str, Kind] = {
+    "BOOL": "boolean",
+    "INT": "integer",
+    "CHAR": "text",
+    "TEXT": "text",
+    **dict.fromkeys(("REAL", "FLOA", "DOUB", "DECIMAL", "NUMERIC"), "float"),
+}
 _INDEXES = """
 SELECT list.name, coalesce(info.name, '') FROM pragma_index_list(:name) list,
 pragma_index_info(list.name) info WHERE NOT partial
@@ -65,17 +75,14 @@ class SQLite(Driver):
 
         yield from tables_of_rows([column[0] for column in cursor.description], fetch)
 
-    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, Kind]:
+    def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         # Only a view tells what the columns of a query were declared as.
         self._connection.execute(f"CREATE TEMP VIEW described AS {self.sql(every_column(source))}")
         declared = self._connection.execute(
             "SELECT name, type FROM pragma_table_info('described')"
         ).fetchall()
         self._connection.execute("DROP VIEW temp.described")
-        return {
-            name: next((kind for word, kind in _DECLARED.items() if word in type.upper()), "any")
-            for name, type in declared
-        }
+        return {name: ColumnType(_kind(type), type) for name, type in declared}
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         name = {"name": table.parts[-1]}
@@ -83,6 +90,13 @@ class SQLite(Driver):
         if self._connection.execute(is_view, name).fetchall():
             return None
         return grouped(self._connection.execute(_INDEXES, name))
+
+    def storage_order(self, table: TableName) -> str | None:
+        try:
+            self._connection.execute(f"SELECT rowid FROM {self.quoted(table)} LIMIT 0")
+        except sqlite3.OperationalError:  # WITHOUT ROWID
+            return None
+        return None if self.indexes(table) is None else "rowid"  # a view's may be NULL
 
     def interrupt(self) -> None:
         self._connection.interrupt()
@@ -98,6 +112,24 @@ class SQLite(Driver):
     def exactly(self, text: Expression) -> Expression:
         return text.collate("BINARY")
 
+    def key_text(self, column: Expression, kind: Kind) -> Expression:
+        if kind == "text":
+            return column
+        integer = sa.cast(column, sa.Integer)
+        whole = (sa.func.typeof(column) == "real") & (column == integer)
+        return self.as_text(sa.case((whole, integer), else_=column))
+
+    def trimmed(self, text: Expression, character: str) -> Expression:
+        return sa.func.rtrim(text, character)
+
+    def stored_as(self, id: Expression, kind: Kind) -> list[Expression]:
+        # An expression has no affinity, so it takes on the column's, whose index can then serve.
+        same = sa.func.coalesce(id, None)
+        other = sa.case(
+            (sa.func.typeof(id) == "text", sa.cast(id, sa.Numeric)), else_=self.key_text(id, "any")
+        )
+        return [same, other] if kind == "any" else [same]
+
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         # Text that is not UTF-8 can reach Python only as bytes.
         return sa.func.uniform_hash(
@@ -108,13 +140,23 @@ class SQLite(Driver):
         )
 
     def json_text(self, column: Expression, kind: Kind, keys: Sequence[str]) -> Expression:
-        path = json_path(keys)
-        found = sa.func.json_type(column, path)
-        value = sa.case((found.in_(["true", "false"]), found), else_=sa.func.json_extract(column, path))
-        return sa.case((sa.func.json_valid(column), value))
+        def at(path: str) -> Expression:
+            found = sa.func.json_type(column, path)
+            return sa.case((found.in_(["true", "false"]), found), else_=sa.func.json_extract(column, path))
+
+        return sa.case((sa.func.json_valid(column), first_of(map(at, json_paths(keys)))))
+
+    def is_time(self, text: Expression, pattern: str | None) -> Expression:
+        if pattern:
+            return sa.true()
+        # Neither parser fails, but SQLite's own also takes numbers, 'now', 24:00 and 31 April.
+        doubtful = sa.func.substr(text, 6, 5).in_(_DOUBTFUL_DAYS) | (sa.func.substr(text, 12, 2) == "24")
+        return text.op("GLOB", is_comparison=True)("[12]???-??-??*") & sa.case(
+            (doubtful, _in_python(text, None).is_not(None)), else_=sa.true()
+        )
 
     def parsed_seconds(self, text: Expression, pattern: str | None) -> Expression:
-        in_python = sa.func.parsed_seconds(text, pattern or "auto")
+        in_python = _in_python(text, pattern)
         if pattern:
             return in_python
         # SQLite's own parser is far quicker, but knows fewer spellings, and keeps only milliseconds. Where
@@ -123,9 +165,21 @@ class SQLite(Driver):
         whole = sa.func.round((sa.func.julianday(text) - _JULIAN_DAY_OF_1970) * 86_400 - fraction)
         return sa.func.coalesce(whole + fraction, in_python)
 
+    def before_colon(self, text: Expression) -> Expression:
+        return sa.func.substr(text, 1, sa.func.instr(text.op("||")(":"), ":") - 1)
+
+
+def _in_python(text: Expression, pattern: str | None) -> Expression:
+    # Text that is not UTF-8 can reach Python only as bytes.
+    return sa.func.parsed_seconds(sa.cast(text, sa.LargeBinary), pattern or "auto")
+
+
+def _kind(declared: str) -> Kind:
+    return next((kind for word, kind in _DECLARED.items() if word in declared.upper()), "any")
+
 
 def _parsed_number(text: bytes) -> float | None:
-    return float(text) if _NUMBER.fullmatch(text) else None
+    return float(text) if _NUMBER.fullmatch(text) else _BOOLEANS.get(text.strip().lower())
 
 
 def _uniform_hash(*values: Any) -> float:
@@ -133,8 +187,8 @@ def _uniform_hash(*values: Any) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _parsed_seconds(text: Any, written: str) -> float | None:
+def _parsed_seconds(text: bytes | None, written: str) -> float | None:
     with suppress(ValueError):
-        time = parse_text(str(text), written)
+        time = parse_text((text or b"").decode(), written)
         return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     return None

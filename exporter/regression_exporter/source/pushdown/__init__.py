@@ -9,6 +9,7 @@ from ...data.dataset import Dataset
 from ...data.levels import OTHER
 from ...data.periods import Period
 from ..relation import ModelRelation
+from ..strays import counted, of_version, strays_during, with_strays
 from .census import Stratum, take_census
 from .population import Population
 from .sample import draw_samples
@@ -33,15 +34,18 @@ class InDatabase:
         if rest := [stratum for name, stratum in census.items() if name not in named]:
             versions[OTHER] = Stratum.of_all(rest)._replace(versions=())
         population = Population(self._relation, period, list(versions.values()), prediction)
-        return dict(zip(versions, self._datasets(population), strict=True)) if versions else {}
+        datasets = dict(zip(versions, self._datasets(population), strict=True)) if versions else {}
+        return with_strays(datasets, strays_during(self._relation, period), self._relation.model, period)
 
     def whole(self, period: Period | None, version: str | None = None) -> Dataset:
         chosen = [stratum for name, stratum in self._census(period).items() if version in (None, name)]
+        relation = self._relation
+        strays = of_version(strays_during(relation, period), version) if period else relation.untimed
         if not chosen:
-            return Dataset(no_rows(self._relation.model), period)
+            return counted(Dataset(no_rows(relation.model), period), strays)
         stratum = Stratum.of_all(chosen)
         stratum = stratum._replace(versions=()) if version is None else stratum
-        return self._datasets(Population(self._relation, period, [stratum]))[0]
+        return counted(self._datasets(Population(relation, period, [stratum]))[0], strays)
 
     def _census(self, period: Period | None) -> dict[str, Stratum]:
         if period not in self._censuses:
@@ -52,6 +56,8 @@ class InDatabase:
     def _datasets(self, population: Population) -> list[Dataset]:
         sums = add_up(population)
         samples = draw_samples(population, sums)
+        for sample in samples:
+            self._relation.require_numbers(sample.rows)
         self.rows_scanned += population.scans * _size(self._census(population.period))
         datasets = []
         for stratum, (totals, *_), (rows, worst) in zip(population.strata, sums, samples, strict=True):

@@ -75,9 +75,7 @@ class Population:
             return joined.columns[name] if name else sa.cast(sa.null(), sa.Double)
 
         def finite(name: str | None) -> Expression:
-            number = relation.driver.as_number(stored(name), relation.kinds.get(name or "", "float"))
-            # NaN fails this both where it equals nothing and where it is the greatest number.
-            return sa.case((sa.func.abs(number) < double(sys.float_info.max), number))
+            return relation.driver.finite_number(stored(name), relation.kinds.get(name or "", "float"))
 
         columns = {f"c{place}": stored(name) for place, name in enumerate(names)} | {
             "stratum": sa.literal(0),
@@ -116,6 +114,4 @@ class Population:
         return ranked, sa.or_(ranked.c.place == 1, *(ranked.c[id.name].is_(None) for id in ids))
 
     def computed_once(self, query: Select) -> sa.CTE:
-        """An OFFSET keeps a planner from copying a subquery's expressions to each place that uses them."""
-        copies = self.relation.driver.copies_expressions
-        return (query.limit(2**63 - 1).offset(0) if copies else query).cte()
+        return self.relation.driver.computed_once(query)
