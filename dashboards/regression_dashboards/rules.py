@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from regression_exporter.config.times import format_duration
 from regression_exporter.outputs.alerts import ALERTS, FIELD, FORMATS, MINUTE, STILL, Alert
-from regression_exporter.stats import findings
+from regression_exporter.stats.findings import kinds
 
 from . import links
 from .links import PanelLink, Variable
@@ -19,12 +19,13 @@ GROUP = "regression-exporter"
 _INTERVAL = MINUTE
 _URL_PARAMETERS = {"model": Variable.MODEL, "model_version": Variable.VERSION, "window": Variable.WINDOW}
 _PANELS = {
-    findings.QUALITY_DEGRADED: links.QUALITY,
-    findings.SEGMENT_DEGRADED: links.SEGMENTS,
-    findings.INTERVAL_COVERAGE_LOW: links.INTERVAL_COVERAGE,
-    findings.TARGET_DRIFT: links.TARGET_DRIFT,
-    findings.FEATURE_DRIFT: links.FEATURE_DRIFT,
-    findings.MISSING_OR_UNSEEN_VALUES: links.MISSING_AND_UNSEEN,
+    kinds.QUALITY_DEGRADED: links.QUALITY,
+    kinds.ERRORS_CHANGED: links.QUALITY,
+    kinds.SEGMENT_DEGRADED: links.SEGMENTS,
+    kinds.INTERVAL_COVERAGE_LOW: links.INTERVAL_COVERAGE,
+    kinds.TARGET_DRIFT: links.TARGET_DRIFT,
+    kinds.FEATURE_DRIFT: links.FEATURE_DRIFT,
+    kinds.MISSING_OR_UNSEEN_VALUES: links.MISSING_AND_UNSEEN,
 }
 
 
@@ -86,7 +87,7 @@ def _of_finding(alert: Alert) -> Rule:
         return Clause(text, names)
 
     raised = f"max by ({by}) ({selector('finding', finding=name)} == 1)"
-    if alert.kind is findings.NO_VERDICT:
+    if alert.kind is kinds.NO_VERDICT:
         # Without looking back, every restart would start the day's wait again.
         known = f"max by ({by}) ({selector('finding', finding=name)} >= 0)"
         overdue = selector("overdue_seconds")

@@ -23,18 +23,67 @@ spec:
           model=%[1]q, model_version=%[2]q, window=%[3]q} > -Inf)` $labels.model $labels.model_version $labels.window)
           }} is {{ .Value | printf "%.4g" }}{{ end }}{{ range query (printf `max by (model, model_version, window)
           (regression_finding_limit{finding="quality_degraded", model=%[1]q, model_version=%[2]q, window=%[3]q}
-          > -Inf)` $labels.model $labels.model_version $labels.window) }}, beyond its limit of {{ .Value | printf
-          "%.4g" }}.{{ end }}{{ range query (printf `max by (model, model_version, window) (regression_finding_usual{finding="quality_degraded",
+          > -Inf)` $labels.model $labels.model_version $labels.window) }}, and its limit is {{ .Value | printf "%.4g"
+          }}.{{ end }}{{ range query (printf `max by (model, model_version, window) (regression_finding_usual{finding="quality_degraded",
           model=%[1]q, model_version=%[2]q, window=%[3]q} > -Inf)` $labels.model $labels.model_version $labels.window)
-          }} In the reference it is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `topk by (model,
-          model_version, window) (1, max by (model, model_version, window, cause) (regression_finding_info{cause!="",
-          finding="quality_degraded", model=%[1]q, model_version=%[2]q, window=%[3]q} == 1))` $labels.model $labels.model_version
-          $labels.window) }} Leading cause: {{ .Labels.cause }}.{{ end }}'
+          }} In the reference it is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `max by (model,
+          model_version, window) (regression_finding_since_timestamp_seconds{finding="quality_degraded", model=%[1]q,
+          model_version=%[2]q, window=%[3]q} > -Inf)` $labels.model $labels.model_version $labels.window) }} It
+          began at {{ .Value | humanizeTimestamp }}.{{ end }}{{ range query (printf `topk by (model, model_version,
+          window) (1, max by (model, model_version, window, cause) (regression_finding_info{cause!="", finding="quality_degraded",
+          model=%[1]q, model_version=%[2]q, window=%[3]q} == 1))` $labels.model $labels.model_version $labels.window)
+          }} Leading cause: {{ .Labels.cause }}.{{ end }}'
         dashboard_url: http://localhost:3000/d/regression-performance?viewPanel=1&var-model={{ $labels.model | urlquery
           }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
         report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
           | urlquery }}&window={{ $labels.window | urlquery }}
         runbook_url: docs/alerts.md#regressionqualitydegraded
+    - alert: RegressionErrorsChanged
+      expr: max by (model, window) (regression_finding{finding="errors_changed"} == 1)
+      for: 1h
+      keep_firing_for: 1h
+      labels:
+        severity: warning
+      annotations:
+        summary: The errors of {{ $labels.model }} have changed
+        description: '{{ range query (printf `topk by (model, window) (1, max by (model, window, subject, cause)
+          (regression_finding_info{cause!="", finding="errors_changed", model=%[1]q, window=%[2]q} == 1))` $labels.model
+          $labels.window) }}For {{ .Labels.subject }}, the {{ .Labels.cause }}{{ end }}{{ range query (printf `max
+          by (model, window) (regression_finding_value{finding="errors_changed", model=%[1]q, window=%[2]q} > -Inf)`
+          $labels.model $labels.window) }} is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `max
+          by (model, window) (regression_finding_usual{finding="errors_changed", model=%[1]q, window=%[2]q} > -Inf)`
+          $labels.model $labels.window) }} Usually it is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf
+          `max by (model, window) (regression_finding_since_timestamp_seconds{finding="errors_changed", model=%[1]q,
+          window=%[2]q} > -Inf)` $labels.model $labels.window) }} It began at {{ .Value | humanizeTimestamp }}.{{
+          end }}'
+        dashboard_url: http://localhost:3000/d/regression-performance?viewPanel=1&var-model={{ $labels.model | urlquery
+          }}&var-window={{ $labels.window | urlquery }}
+        report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window
+          | urlquery }}
+        runbook_url: docs/alerts.md#regressionerrorschanged
+    - alert: RegressionTrafficDropped
+      expr: max by (model, window) (regression_finding{finding="traffic_dropped"} == 1)
+      for: 30m
+      keep_firing_for: 1h
+      labels:
+        severity: warning
+      annotations:
+        summary: Rows or labels of {{ $labels.model }} have dropped
+        description: '{{ range query (printf `topk by (model, window) (1, max by (model, window, subject, cause)
+          (regression_finding_info{cause!="", finding="traffic_dropped", model=%[1]q, window=%[2]q} == 1))` $labels.model
+          $labels.window) }}For {{ .Labels.subject }}, the {{ .Labels.cause }}{{ end }}{{ range query (printf `max
+          by (model, window) (regression_finding_value{finding="traffic_dropped", model=%[1]q, window=%[2]q} > -Inf)`
+          $labels.model $labels.window) }} is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `max
+          by (model, window) (regression_finding_usual{finding="traffic_dropped", model=%[1]q, window=%[2]q} > -Inf)`
+          $labels.model $labels.window) }} Usually it is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf
+          `max by (model, window) (regression_finding_since_timestamp_seconds{finding="traffic_dropped", model=%[1]q,
+          window=%[2]q} > -Inf)` $labels.model $labels.window) }} It began at {{ .Value | humanizeTimestamp }}.{{
+          end }}'
+        dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
+          }}&var-window={{ $labels.window | urlquery }}
+        report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window
+          | urlquery }}
+        runbook_url: docs/alerts.md#regressiontrafficdropped
     - alert: RegressionSegmentDegraded
       expr: max by (model, model_version, window) (regression_finding{finding="segment_degraded"} == 1)
       for: 1h
@@ -46,16 +95,18 @@ spec:
           whole has not
         description: '{{ range query (printf `topk by (model, model_version, window) (1, max by (model, model_version,
           window, subject) (regression_finding_info{finding="segment_degraded", model=%[1]q, model_version=%[2]q,
-          window=%[3]q} == 1))` $labels.model $labels.model_version $labels.window) }}Over {{ .Labels.window }},
-          the MAE of {{ .Labels.subject }}{{ end }}{{ range query (printf `max by (model, model_version, window)
-          (regression_finding_value{finding="segment_degraded", model=%[1]q, model_version=%[2]q, window=%[3]q}
-          > -Inf)` $labels.model $labels.model_version $labels.window) }} is {{ .Value | printf "%.4g" }}.{{ end
-          }}{{ range query (printf `max by (model, model_version, window) (regression_finding_usual{finding="segment_degraded",
+          window=%[3]q} == 1))` $labels.model $labels.model_version $labels.window) }}The MAE of {{ .Labels.subject
+          }}{{ end }}{{ range query (printf `max by (model, model_version, window) (regression_finding_value{finding="segment_degraded",
           model=%[1]q, model_version=%[2]q, window=%[3]q} > -Inf)` $labels.model $labels.model_version $labels.window)
-          }} In the reference it is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `max by (model,
-          model_version, window) (regression_finding_subjects{finding="segment_degraded", model=%[1]q, model_version=%[2]q,
-          window=%[3]q} > -Inf)` $labels.model $labels.model_version $labels.window) }} Degraded segments: {{ .Value
-          | printf "%.0f" }}.{{ end }}'
+          }} is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `max by (model, model_version, window)
+          (regression_finding_usual{finding="segment_degraded", model=%[1]q, model_version=%[2]q, window=%[3]q}
+          > -Inf)` $labels.model $labels.model_version $labels.window) }} Usually it is {{ .Value | printf "%.4g"
+          }}.{{ end }}{{ range query (printf `max by (model, model_version, window) (regression_finding_since_timestamp_seconds{finding="segment_degraded",
+          model=%[1]q, model_version=%[2]q, window=%[3]q} > -Inf)` $labels.model $labels.model_version $labels.window)
+          }} It began at {{ .Value | humanizeTimestamp }}.{{ end }}{{ range query (printf `max by (model, model_version,
+          window) (regression_finding_subjects{finding="segment_degraded", model=%[1]q, model_version=%[2]q, window=%[3]q}
+          > -Inf)` $labels.model $labels.model_version $labels.window) }} Degraded segments: {{ .Value | printf
+          "%.0f" }}.{{ end }}'
         dashboard_url: http://localhost:3000/d/regression-segments?viewPanel=1&var-model={{ $labels.model | urlquery
           }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
         report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
@@ -89,11 +140,16 @@ spec:
         severity: warning
       annotations:
         summary: The target or the predictions of {{ $labels.model }} have drifted
-        description: '{{ range query (printf `topk by (model, window) (1, max by (model, window, subject) (regression_finding_info{finding="target_drift",
-          model=%[1]q, window=%[2]q} == 1))` $labels.model $labels.window) }}Over {{ .Labels.window }}, {{ .Labels.subject
-          }}{{ end }}{{ range query (printf `max by (model, window) (regression_finding_value{finding="target_drift",
-          model=%[1]q, window=%[2]q} > -Inf)` $labels.model $labels.window) }} is at a distance of {{ .Value | printf
-          "%.4g" }} from the reference.{{ end }}'
+        description: '{{ range query (printf `topk by (model, window) (1, max by (model, window, subject, cause)
+          (regression_finding_info{cause!="", finding="target_drift", model=%[1]q, window=%[2]q} == 1))` $labels.model
+          $labels.window) }}For {{ .Labels.subject }}, the {{ .Labels.cause }}{{ end }}{{ range query (printf `max
+          by (model, window) (regression_finding_value{finding="target_drift", model=%[1]q, window=%[2]q} > -Inf)`
+          $labels.model $labels.window) }} is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `max
+          by (model, window) (regression_finding_usual{finding="target_drift", model=%[1]q, window=%[2]q} > -Inf)`
+          $labels.model $labels.window) }} Usually it is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf
+          `max by (model, window) (regression_finding_since_timestamp_seconds{finding="target_drift", model=%[1]q,
+          window=%[2]q} > -Inf)` $labels.model $labels.window) }} It began at {{ .Value | humanizeTimestamp }}.{{
+          end }}'
         dashboard_url: http://localhost:3000/d/regression-target-drift?viewPanel=1&var-model={{ $labels.model |
           urlquery }}&var-window={{ $labels.window | urlquery }}
         report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window
@@ -107,11 +163,16 @@ spec:
         severity: warning
       annotations:
         summary: Features of {{ $labels.model }} have drifted
-        description: '{{ range query (printf `topk by (model, window) (1, max by (model, window, subject) (regression_finding_info{finding="feature_drift",
-          model=%[1]q, window=%[2]q} == 1))` $labels.model $labels.window) }}Over {{ .Labels.window }}, {{ .Labels.subject
-          }}{{ end }}{{ range query (printf `max by (model, window) (regression_finding_value{finding="feature_drift",
-          model=%[1]q, window=%[2]q} > -Inf)` $labels.model $labels.window) }} is at a distance of {{ .Value | printf
-          "%.4g" }} from the reference.{{ end }}{{ range query (printf `max by (model, window) (regression_finding_subjects{finding="feature_drift",
+        description: '{{ range query (printf `topk by (model, window) (1, max by (model, window, subject, cause)
+          (regression_finding_info{cause!="", finding="feature_drift", model=%[1]q, window=%[2]q} == 1))` $labels.model
+          $labels.window) }}For {{ .Labels.subject }}, the {{ .Labels.cause }}{{ end }}{{ range query (printf `max
+          by (model, window) (regression_finding_value{finding="feature_drift", model=%[1]q, window=%[2]q} > -Inf)`
+          $labels.model $labels.window) }} is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `max
+          by (model, window) (regression_finding_usual{finding="feature_drift", model=%[1]q, window=%[2]q} > -Inf)`
+          $labels.model $labels.window) }} Usually it is {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf
+          `max by (model, window) (regression_finding_since_timestamp_seconds{finding="feature_drift", model=%[1]q,
+          window=%[2]q} > -Inf)` $labels.model $labels.window) }} It began at {{ .Value | humanizeTimestamp }}.{{
+          end }}{{ range query (printf `max by (model, window) (regression_finding_subjects{finding="feature_drift",
           model=%[1]q, window=%[2]q} > -Inf)` $labels.model $labels.window) }} Drifted features: {{ .Value | printf
           "%.0f" }}.{{ end }}'
         dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=1&var-model={{ $labels.model |
@@ -129,10 +190,14 @@ spec:
         summary: Missing or unseen values have jumped in the columns of {{ $labels.model }}
         description: '{{ range query (printf `topk by (model, window) (1, max by (model, window, subject, cause)
           (regression_finding_info{cause!="", finding="missing_or_unseen_values", model=%[1]q, window=%[2]q} ==
-          1))` $labels.model $labels.window) }}Over {{ .Labels.window }}, {{ .Labels.subject }} is {{ .Labels.cause
-          }}{{ end }}{{ range query (printf `max by (model, window) (regression_finding_value{finding="missing_or_unseen_values",
-          model=%[1]q, window=%[2]q} > -Inf)` $labels.model $labels.window) }} in {{ .Value | humanizePercentage
-          }} of rows.{{ end }}'
+          1))` $labels.model $labels.window) }}{{ .Labels.subject }} is {{ .Labels.cause }}{{ end }}{{ range query
+          (printf `max by (model, window) (regression_finding_value{finding="missing_or_unseen_values", model=%[1]q,
+          window=%[2]q} > -Inf)` $labels.model $labels.window) }} in {{ .Value | humanizePercentage }} of rows.{{
+          end }}{{ range query (printf `max by (model, window) (regression_finding_usual{finding="missing_or_unseen_values",
+          model=%[1]q, window=%[2]q} > -Inf)` $labels.model $labels.window) }} Usually it is in {{ .Value | humanizePercentage
+          }}.{{ end }}{{ range query (printf `max by (model, window) (regression_finding_since_timestamp_seconds{finding="missing_or_unseen_values",
+          model=%[1]q, window=%[2]q} > -Inf)` $labels.model $labels.window) }} It began at {{ .Value | humanizeTimestamp
+          }}.{{ end }}'
         dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=2&var-model={{ $labels.model |
           urlquery }}&var-window={{ $labels.window | urlquery }}
         report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window
@@ -150,7 +215,8 @@ spec:
           model=%[1]q} > -Inf)` $labels.model) }}The newest labelled row is {{ .Value | humanizeDuration }} behind
           the newest row{{ end }}{{ range query (printf `max by (model) (regression_finding_usual{finding="labels_stopped",
           model=%[1]q} > -Inf)` $labels.model) }}, and labels are expected every {{ .Value | humanizeDuration }}.{{
-          end }}'
+          end }}{{ range query (printf `max by (model) (regression_finding_since_timestamp_seconds{finding="labels_stopped",
+          model=%[1]q} > -Inf)` $labels.model) }} It began at {{ .Value | humanizeTimestamp }}.{{ end }}'
         dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
           }}
         report_url: http://localhost:19780/
@@ -166,7 +232,9 @@ spec:
         description: '{{ range query (printf `max by (model) (regression_finding_value{finding="predictions_stopped",
           model=%[1]q} > -Inf)` $labels.model) }}The newest row is {{ .Value | humanizeDuration }} old{{ end }}{{
           range query (printf `max by (model) (regression_finding_usual{finding="predictions_stopped", model=%[1]q}
-          > -Inf)` $labels.model) }}, and rows are expected every {{ .Value | humanizeDuration }}.{{ end }}'
+          > -Inf)` $labels.model) }}, and rows are expected every {{ .Value | humanizeDuration }}.{{ end }}{{ range
+          query (printf `max by (model) (regression_finding_since_timestamp_seconds{finding="predictions_stopped",
+          model=%[1]q} > -Inf)` $labels.model) }} It began at {{ .Value | humanizeTimestamp }}.{{ end }}'
         dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
           }}
         report_url: http://localhost:19780/

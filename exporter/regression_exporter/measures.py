@@ -23,6 +23,8 @@ class Columns(Protocol):
 
     def square(self, value: Any) -> Any: ...
 
+    def sqrt(self, value: Any) -> Any: ...
+
     def divide(self, numerator: Any, denominator: Any) -> Any:
         """The quotient, undefined where the denominator is 0."""
 

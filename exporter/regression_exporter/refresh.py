@@ -14,14 +14,17 @@ from . import limits
 from .config import Config, Model
 from .errors import EvaluationError, ExporterError
 from .monitor import Monitor, RowBudget
+from .outputs.progress import summing
+from .outputs.prometheus.findings import FINDINGS
 from .outputs.prometheus.metric import Series
-from .outputs.prometheus.series import result_series
+from .outputs.prometheus.series import collect, result_series
 from .outputs.status import Attempt, ModelStatus
 from .stats.evaluation import Evaluation
 
 log = logging.getLogger(__name__)
 
 _RECENT_ATTEMPTS = 60
+_OF_FINDINGS = {metric.name for metric in FINDINGS}
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,18 @@ def refresh(monitor: Monitor, at: datetime) -> Refresh:
     except (Exception, SystemExit) as error:  # a custom function may even call exit()
         return failure(error, time.monotonic() - started)
     return Refresh(time.monotonic() - started, evaluation, results)
+
+
+def with_history(monitor: Monitor, outcome: Refresh) -> Refresh:
+    """A successful refresh, with the findings that follow from hourly sums that are up to date."""
+    assert outcome.evaluation is not None
+    evaluation = monitor.with_history(outcome.evaluation)
+    others = {name: values for name, values in outcome.results.items() if name not in _OF_FINDINGS}
+    return replace(
+        outcome,
+        evaluation=evaluation,
+        results=others | collect(FINDINGS, evaluation.published, monitor.model.name),
+    )
 
 
 def failure(error: BaseException, seconds: float) -> Refresh:
@@ -135,7 +150,7 @@ def refresh_once(config: Config, at: datetime) -> Iterator[tuple[ModelStatus, fl
     budget = RowBudget(config.max_total_rows)
     for model in config.models:
         pace = Pace(model)
-        with Monitor(model, budget) as monitor:
+        with summing(model) as progress, Monitor(model, budget, progress=progress) as monitor:
             pace.record(outcome := refresh(monitor, at))
         yield outcome.status(ModelStatus(model), datetime.now(UTC), pace.interval()), pace.interval()
 

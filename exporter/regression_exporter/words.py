@@ -83,9 +83,17 @@ def counted(amount: float, noun: str) -> str:
     return f"{count(amount)} {noun}{'' if amount == 1 else 's'}"
 
 
+def have(amount: int, noun: str) -> str:
+    return f"{counted(amount, noun)} {'has' if amount == 1 else 'have'}"
+
+
 def listed(names: Sequence[str], most: int = 3) -> str:
     shown = [*names] if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(f"{part.removesuffix('.')}." for part in parts if part)
 
 
 def suggestion(word: str, choices: list[str]) -> str:

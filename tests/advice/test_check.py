@@ -135,7 +135,7 @@ def test_ten_thousand_levels_look_like_an_id(advised):
 )
 def test_a_reference_file(advised, tmp_path, held_out, expected):
     held_out.to_csv(tmp_path / "held_out.csv")
-    [found] = advised(reference={"file": "held_out.csv"})
+    [found] = advised(reference={"file": "held_out.csv"}, history="0s")
     assert expected in found
 
 

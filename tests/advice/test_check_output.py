@@ -24,7 +24,8 @@ def test_the_table_and_a_failing_model(database, tmp_path):
     assert f"1h 5 100% {mae(rows.tail(5)):.1f} {usual} few rows few rows" in lines
     assert f"24h 120 100% {mae(rows.tail(120)):.1f} {usual} degraded 1 of 2" in lines
     assert "state: bad. Quality has degraded." in lines
-    assert "target_drift: The prediction has drifted. prediction differs from the reference." in lines
+    [page] = [line for line in lines if line.startswith("quality_degraded: ")]
+    assert page.endswith("too high. It began at 2026-09-20 00:00 UTC.") and "history of " in outcome.stdout
     assert "\x1b" not in outcome.stdout
 
     alone = cli("check", "-c", config, "--at", AT, "--model", "m")

@@ -105,7 +105,7 @@ def test_degraded_rows_page_once_and_trigger_retraining(postgres, tmp_path):
             "model_version": "default",
             "window": "24h",
         }
-        assert alert["annotations"]["description"] == "Over 24h, mae is 12.5, beyond its limit of 5."
+        assert alert["annotations"]["description"] == "Over 24h, mae is 12.5, and its limit is 5."
         assert "12.5" in exporter.get(
             alert["annotations"]["report_url"].removeprefix("http://localhost:19780")
         )

@@ -8,7 +8,7 @@ import pytest
 from alerts.rule_cases import check, firing, held, notification, raw, run, series, steady
 from regression_dashboards import links
 from regression_exporter.outputs.alerts import ALERTS
-from regression_exporter.stats.findings import Finding
+from regression_exporter.stats.findings.kinds import Finding
 
 DAY = 1440
 BY_NAME = {alert.name.removeprefix("Regression"): alert for alert in ALERTS}
@@ -33,32 +33,47 @@ def published(name, minutes, subject="", cause="", instance="a", model="eta", **
         raw("regression_finding_info", held(("NaN", minutes + 1)), **labels, subject="gone", cause="gone"),
         *(
             raw(f"regression_finding_{key}", held((numbers.get(key, "NaN"), minutes + 1)), **labels)
-            for key in ("value", "limit", "usual", "subjects")
+            for key in ("value", "limit", "usual", "subjects", "since_timestamp_seconds")
         ),
     ]
 
 
+SINCE, BEGAN = {"since_timestamp_seconds": 1790002800}, " It began at 2026-09-21 15:00:00 +0000 UTC."
 CASES = [
     (
+        "ErrorsChanged",
+        {"subject": "all rows", "cause": "mean error", "value": -3, "usual": 0.5, **SINCE},
+        "The errors of eta have changed",
+        f"For all rows, the mean error is -3. Usually it is 0.5.{BEGAN}",
+        links.QUALITY,
+    ),
+    (
+        "TrafficDropped",
+        {"subject": "city = Lyon", "cause": "number of recent rows", "value": 0, "usual": 250, **SINCE},
+        "Rows or labels of eta have dropped",
+        f"For city = Lyon, the number of recent rows is 0. Usually it is 250.{BEGAN}",
+        links.ON_CALL_TABLE,
+    ),
+    (
         "QualityDegraded",
-        {"subject": "mae", "value": 14.25, "limit": 12, "usual": 9.5, "cause": "city = Lyon"},
+        {"subject": "mae", "value": 14.25, "limit": 12, "usual": 9.5, **SINCE, "cause": "city = Lyon"},
         "Quality of eta (version v1) has degraded",
-        "Over 24h, mae is 14.25, beyond its limit of 12. In the reference it is 9.5."
-        " Leading cause: city = Lyon.",
+        "Over 24h, mae is 14.25, and its limit is 12. In the reference it is 9.5."
+        f"{BEGAN} Leading cause: city = Lyon.",
         links.QUALITY,
     ),
     (
         "QualityDegraded",
         {"subject": "r2", "value": -0.5, "limit": 0},
         "Quality of eta (version v1) has degraded",
-        "Over 24h, r2 is -0.5, beyond its limit of 0.",
+        "Over 24h, r2 is -0.5, and its limit is 0.",
         links.QUALITY,
     ),
     (
         "SegmentDegraded",
         {"subject": "city = Lyon", "value": 9, "usual": 4, "subjects": 2},
         "A segment of eta (version v1) has degraded, though the whole has not",
-        "Over 24h, the MAE of city = Lyon is 9. In the reference it is 4. Degraded segments: 2.",
+        "The MAE of city = Lyon is 9. Usually it is 4. Degraded segments: 2.",
         links.SEGMENTS,
     ),
     (
@@ -70,23 +85,23 @@ CASES = [
     ),
     (
         "TargetDrift",
-        {"subject": "y", "value": 0.4},
+        {"subject": "y", "cause": "distance from the reference", "value": 0.4},
         "The target or the predictions of eta have drifted",
-        "Over 24h, y is at a distance of 0.4 from the reference.",
+        "For y, the distance from the reference is 0.4.",
         links.TARGET_DRIFT,
     ),
     (
         "FeatureDrift",
-        {"subject": "km", "value": 0.9, "subjects": 2},
+        {"subject": "km", "cause": "mean", "value": 9, "usual": 4, "subjects": 2},
         "Features of eta have drifted",
-        "Over 24h, km is at a distance of 0.9 from the reference. Drifted features: 2.",
+        "For km, the mean is 9. Usually it is 4. Drifted features: 2.",
         links.FEATURE_DRIFT,
     ),
     (
         "MissingOrUnseenValues",
-        {"subject": "km", "cause": "missing", "value": 0.3},
+        {"subject": "km", "cause": "missing", "value": 0.3, "usual": 0.01},
         "Missing or unseen values have jumped in the columns of eta",
-        "Over 24h, km is missing in 30% of rows.",
+        "km is missing in 30% of rows. Usually it is in 1%.",
         links.MISSING_AND_UNSEEN,
     ),
     (

@@ -110,7 +110,7 @@ def test_a_clock_jump_brings_a_refresh_and_the_schedule_goes_on(start, configure
 def test_a_failure_shows_at_once_while_the_results_last_until_they_expire(start, configured, database):
     config = configured(model("a", thresholds={"mae": 2}), interval="1h")
     exporter = start(config)
-    fresh = when(exporter, lambda m: m("mae") == 1)
+    fresh = when(exporter, lambda m: m("mae") == 1 and m("state", state="unknown") == 0)
     assert fresh("valid_until_timestamp_seconds") == pytest.approx(time.time() + 3 * 3600, abs=100)
     database.execute("DROP TABLE a")
     exporter.configure(config)

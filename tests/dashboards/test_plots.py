@@ -63,7 +63,7 @@ def test_two_windows_fit_the_budget_with_room_to_spare(features, categorical):
         result = evaluate(*sides, **keys)
         return 2 * len(series(result)) - len(series(result, "finding"))  # findings are of the model
 
-    assert of_two_windows() <= 9_700 + 2 * 4  # rmsle and mean_error_ratio, with their twins
+    assert of_two_windows() <= 9_750
     assert of_two_windows(detail="summary") <= 1_400
 
 

@@ -75,7 +75,7 @@ def verdicts(directory, kind, instants):
         "false drift": [any(column.detected for column in each.drift.values()) for each in quiet],
         "false quality": [each.quality["mae"].degraded for each in quiet],
         "false segment": [any(city.degraded for city in each.segments["city"].values()) for each in quiet],
-        "drift found": [faulty.drift["x0"].detected],
+        "drift found": [bool(faulty.drift["x0"].detected)],
         "quality found": [faulty.quality["mae"].degraded],
         "segment found": [bool(local.segments["city"][BAD_CITY].degraded)],
     }

@@ -36,7 +36,7 @@ def test_a_measure_reaches_its_gauge_limit_alert_report_row_and_json(key, seed, 
     assert bool(metrics.matching(f"segment_{measure.gauge}")) == bool(measure.segment_help)
 
     [finding] = evaluation.verdict.findings
-    assert f"{key} is {value:.4g}, beyond its limit of {broken:.4g}." in QUALITY.description(finding, "all")
+    assert f"{key} is {value:.4g}, and its limit is {broken:.4g}." in QUALITY.description(finding, "all")
     assert f"{measure.title} is {measure.text(value)}" in finding.text
 
     page = text_of(evaluation.to_html(sections="metrics"))

@@ -75,7 +75,7 @@ def test_a_recent_file_comes_with_a_warning(config, tmp_path):
     for last, warns in ((now, True), (now - 4 * HOUR, False)):
         outcome = succeeding("backfill", "-c", config, *period(last, last), "-o", tmp_path / "out")
         assert ("only into an empty data directory" in outcome.stderr) == warns
-        assert "1/1" in outcome.stderr and not outcome.stdout
+        assert "100%" in outcome.stderr and not outcome.stdout
 
 
 def test_a_failure_leaves_the_old_file(tmp_path):

@@ -21,7 +21,7 @@ from past.tables import (
 )
 from regression_exporter.config import Model, validate
 from regression_exporter.past.replay import replay
-from regression_exporter.stats.findings import QUALITY_DEGRADED, Finding, Verdict
+from regression_exporter.stats.findings.kinds import QUALITY_DEGRADED, Finding, Verdict
 from support.oracle import oracle
 from support.prometheus import promtool
 

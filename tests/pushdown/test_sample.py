@@ -75,7 +75,7 @@ def test_neither_queries_nor_rows_sent_grow_with_the_window(database, monkeypatc
             i % 3 AS version, i % 5 AS a, i % 7 AS b FROM range({size}) AS numbers (i)"""
         keys = {"query": rows, "id": "id", "version": "version", "segments": ["a", "b"], "max_rows": 500}
         queries.clear()
-        with Monitor(model(database, **keys)) as monitor:
+        with Monitor(model(database, history="0s", **keys)) as monitor:
             evaluation = monitor.evaluate(NOW)
         assert sum(result.current.rows for result in evaluation.results) == size
         assert len(queries) == 6  # a count, three scans, and the two newest rows

@@ -67,7 +67,11 @@ def test_the_served_pages_lead_from_the_status_to_a_segment_and_hold_no_rows(con
         with closing(show(root).page) as status:  # left open, it would reload after the daemon has gone
             link = status.get_by_text("Open report").first.get_attribute("href")
         tab = show(root + link)
-        assert tab.page.locator(".verdict h2").text_content() == "Quality has degraded (version v1)"
+        assert (
+            tab.page.locator(".verdict h2")
+            .text_content()
+            .startswith("Quality has degraded (version v1) since 20")
+        )
         assert tab.draw_all() == []
         assert "order-1-" not in tab.page.content()
         segment = tab.page.locator("#segments").get_by_text("Lyon").get_attribute("href")

@@ -119,7 +119,9 @@ def test_history_as_known_sees_each_label_from_when_it_was_recorded(database):
     database.create("t", PREDICTIONS, [(1, ago(minutes=30), 10), (2, ago(minutes=30), 10)])
     database.create("l", OUTCOMES, [(1, 110, ago(minutes=20)), (1, 11, ago(minutes=10))])
     instants = [ago(minutes=minutes) for minutes in (25, 20, 15, 10, 5)]
-    reference = {"start": ago(hours=1), "end": NOW}
+    database.insert("t", [(3, ago(hours=3), 10), (4, ago(hours=3), 10)])
+    database.insert("l", [(3, 110, ago(minutes=20)), (3, 11, ago(minutes=10))])
+    reference = {"start": ago(hours=4), "end": ago(hours=2)}
     with Monitor(model(database, id="id", labels=LABELS, reference=reference)) as monitor:
         then = list(monitor.evaluate_each(instants, as_known=True))
         assert [step.result().current.errors.mae for step in monitor.evaluate_each(instants)] == [1] * 5

@@ -30,7 +30,7 @@ def command(
     from ..outputs import digest, terminal
     from ..outputs.status import ModelStatus
     from ..refresh import refresh_once
-    from ..stats.findings import WORST_FIRST
+    from ..stats.findings.kinds import WORST_FIRST
 
     # The advice says whatever a warning would, and more.
     logging.getLogger("regression_exporter").addHandler(logging.NullHandler())

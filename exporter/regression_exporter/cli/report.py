@@ -47,6 +47,7 @@ def command(
     from ..files import replacing
     from ..monitor import Monitor, RowBudget
     from ..outputs.profile import render_json
+    from ..outputs.progress import summing
     from ..outputs.report.pages import named_sections, render_html
     from ..outputs.view import Selection, parse_segment, view_of
 
@@ -63,7 +64,10 @@ def command(
     names_of_sections = named_sections(sections.split(",") if sections else None)
     selection = Selection(window, version, parse_segment(segment) if segment else None)
 
-    with Monitor(chosen, RowBudget(config.max_total_rows)) as monitor:
+    with (
+        summing(chosen) as progress,
+        Monitor(chosen, RowBudget(config.max_total_rows), progress=progress) as monitor,
+    ):
         view = view_of(monitor.evaluate(at or datetime.now(UTC)), selection, single_rows=rows)
     text = render_json(view) if format == "json" else render_html(view, names_of_sections)
     with replacing(output or Path("-")) as file:

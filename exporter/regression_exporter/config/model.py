@@ -1,7 +1,7 @@
 """The config file: which models to monitor, and where their rows are."""
 
 from collections import Counter
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -79,6 +79,18 @@ class Reference(Relation):
         return self
 
 
+class Ignored(Section):
+    start: Instant
+    end: Instant
+    """Not itself included."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.start >= self.end:
+            raise ValueError("`start` must be before `end`, which is not itself included")
+        return self
+
+
 class _Defaults(Section):
     """The keys that a model takes from the top of the file unless it has its own."""
 
@@ -110,6 +122,10 @@ class Model(_Defaults, Relation, Settings):
     """New rows and labels come at least this often. Default: the longest window."""
     reference: Reference | None = None
     """What each window is compared with."""
+    history: Duration = timedelta(days=91)
+    """How far back the hourly sums reach, which tell what is usual. 0s turns them off."""
+    ignore: Annotated[tuple[Ignored, ...], Field(max_length=limits.IGNORED_PERIODS)] = ()
+    """Known incidents and holidays, which are left out of the reference and the usual range."""
     max_rows: PositiveInt = 5_000_000
     """Above this many rows, the database does the aggregating."""
 
@@ -158,6 +174,10 @@ class Model(_Defaults, Relation, Settings):
         return self.alert_window or self.longest_window
 
     @property
+    def ignored(self) -> list[tuple[datetime, datetime]]:
+        return [(period.start, period.end) for period in self.ignore]
+
+    @property
     def expected_gap(self) -> timedelta:
         return self.expect_every or parse_duration(self.longest_window)
 
@@ -178,6 +198,8 @@ class Model(_Defaults, Relation, Settings):
             )
         if self.alerting_window not in self.windows:
             raise ValueError(f"`alert_window` must be one of `windows`: {', '.join(self.windows)}")
+        if self.history.days > limits.HISTORY_DAYS:
+            raise ValueError(f"`history` is too long; give {limits.HISTORY_DAYS}d or less")
         if self.reference is None:
             self.check_without_reference()
         elif self.reference.version and not self.version:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from .. import limits
 from ..words import shape, suggestion
-from .criteria import NUMERIC_ONLY_TESTS, Drift, Thresholds
+from .criteria import NUMERIC_ONLY_TESTS, Drift, DriftTest, Thresholds
 from .values import Function, Name, Names, Section, Share, Zone
 
 Role = Literal["target", "prediction", "feature"]
@@ -126,6 +126,9 @@ class Settings(Section):
         roles: dict[str | None, Role] = {self.target: "target", self.prediction: "prediction"}
         roles |= dict.fromkeys(self.features.all, "feature")
         return {name: role for name, role in roles.items() if name is not None}
+
+    def drift_test(self, column: str) -> DriftTest:
+        return self.drift.for_column(column, numeric=column not in self.features.categorical)
 
     @property
     def plotted_features(self) -> tuple[str, ...]:

@@ -6,24 +6,28 @@ import threading
 from collections.abc import Iterable
 
 from ..monitor import Monitor
-from ..refresh import Pace, Refresh, failure, refresh
+from ..refresh import DATABASE_SHARE, Pace, Refresh, failure, refresh, with_history
 from .publication import Publication
 
 log = logging.getLogger(__name__)
 
 
 class Job:
-    """`refresh` runs on one thread at a time; the other methods are for any thread."""
+    """`refresh` and `renew_history` each run on one thread at a time. The rest is for any thread."""
 
     def __init__(self, monitor: Monitor, publication: Publication) -> None:
         self.model = monitor.model
         self.database = self.model.database.get_secret_value()
         self.pace = Pace(self.model)
         self.recheck_reference = self.running = False
-        self._monitor, self._publication = monitor, publication
+        self.monitor, self._publication = monitor, publication
         self._lock = threading.Lock()
         self._retired = False
         self._logged_error: str | None = None
+        self._published: Refresh | None = None
+        self._spared_until = 0.0
+        self.summing = False
+        """Whether `renew_history` is planned or under way."""
 
     def refresh(self, other_loads: Iterable[float]) -> float:
         """Returns the seconds until the next one is due."""
@@ -33,23 +37,47 @@ class Job:
             self.running = True
         if self.recheck_reference:
             self.recheck_reference = False
-            self._monitor.recheck_reference()
-        outcome = refresh(self._monitor, self._publication.clock.now())
+            self.monitor.recheck_reference()
+        outcome = refresh(self.monitor, self._publication.clock.now())
         with self._lock:
             self.running = False
             if self._retired:
-                self._monitor.close()
+                self.monitor.close()
                 return 0
             return self._conclude(outcome, other_loads)
+
+    def renew_history(self) -> None:
+        """Bring the hourly sums up to date, and publish what that changes of the last refresh's findings."""
+        clock = self._publication.clock
+        started = clock.steady()
+        try:
+            while (before := self._published) and not self._retired and started >= self._spared_until:
+                failed_before = self.monitor.history_error
+                after = with_history(self.monitor, before)
+                if (error := self.monitor.history_error) and not (failed_before or self._retired):
+                    log.error("summing the history failed", extra={"model": self.model.name, "error": error})
+                with self._lock:
+                    if self._published is before:  # or else a refresh has ended meanwhile
+                        return None if self._retired else self._amend(before, after)
+        finally:
+            self.summing = False
+            if self.monitor.history_error and started >= self._spared_until:  # it may time out each time
+                self._spared_until = started + (clock.steady() - started) / DATABASE_SHARE
+
+    def _amend(self, before: Refresh, after: Refresh) -> None:
+        assert before.evaluation and after.evaluation
+        if repr(after.evaluation.published.verdict) != repr(before.evaluation.published.verdict):
+            self._publication.amend(after)
+            self._published = after
 
     def retire(self) -> None:
         """Once this returns, the job publishes nothing more."""
         with self._lock:
             self._retired = True
-            if self.running:
-                threading.Thread(target=self._monitor.cancel, name="cancel", daemon=True).start()
-            else:
-                self._monitor.close()
+            if self.running or self.summing:
+                threading.Thread(target=self.monitor.cancel, name="cancel", daemon=True).start()
+            if not self.running:
+                self.monitor.close()
 
     def _conclude(self, outcome: Refresh, other_loads: Iterable[float]) -> float:
         failures = self.pace.failures_in_a_row
@@ -60,6 +88,7 @@ class Job:
         except Exception as error:  # results that cannot be shown are a failure like any other
             self.pace.record(outcome := failure(error, outcome.seconds))
             self._publication.record(self.model, outcome, interval)
+        self._published = outcome if outcome.evaluation else None
         self._log(outcome, failures)
         return self.pace.delay(outcome, interval)
 

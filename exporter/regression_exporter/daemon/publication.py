@@ -69,6 +69,12 @@ class Publication:
         else:
             self._swap(status, last.results, last.expiry)
 
+    def amend(self, refresh: Refresh) -> None:
+        """The last successful refresh, with newer findings. It expires when it would have."""
+        last = self._edition
+        status = replace(last.status, evaluation=refresh.evaluation, results=refresh.results)
+        self._swap(status, Block.of(status.results), last.expiry)
+
     def withdraw(self) -> None:
         """The model has left the config: only tombstones remain."""
         now, nothing = self.clock.steady(), Block({})

@@ -5,13 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from ..refresh import USUAL_INTERVAL
+from ..refresh import USUAL_INTERVAL, failure
 from .job import Job
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class Scheduler:
         self._lock = threading.Lock()
         self._timers: dict[Job, Any] = {}
         self._hurried: set[Job] = set()
-        self._executors: dict[tuple[str, bool], str] = {}
+        self._executors: dict[tuple[str, str], str] = {}
         # No run may be dropped for being late: nothing else would plan the next.
         self._scheduler = BackgroundScheduler(
             timezone=UTC,
@@ -62,12 +62,18 @@ class Scheduler:
         while any(job.running for job in jobs) and time.monotonic() < deadline:
             time.sleep(0.02)
 
+    def _executor(self, job: Job, purpose: Literal["refresh", "retry", "history"]) -> str:
+        """Each database has its own threads, so that one that hangs holds up no other."""
+        if (key := (job.database, purpose)) not in self._executors:
+            self._executors[key] = str(len(self._executors))  # a URL may hold a password
+            self._scheduler.add_executor(
+                ThreadPoolExecutor(1 if purpose == "history" else AT_ONCE), self._executors[key]
+            )
+        return self._executors[key]
+
     def _plan(self, job: Job, delay: float) -> None:
-        threads = job.database, job.pace.failures_in_a_row > 0
-        if threads not in self._executors:
-            self._executors[threads] = str(len(self._executors))  # a URL may hold a password
-            self._scheduler.add_executor(ThreadPoolExecutor(AT_ONCE), self._executors[threads])
-        due, executor = datetime.now(UTC) + timedelta(seconds=delay), self._executors[threads]
+        executor = self._executor(job, "retry" if job.pace.failures_in_a_row else "refresh")
+        due = datetime.now(UTC) + timedelta(seconds=delay)
         self._timers[job] = self._scheduler.add_job(
             self._refresh, "date", [job], run_date=due, executor=executor
         )
@@ -84,4 +90,18 @@ class Scheduler:
             del self._timers[job]
             if self.jobs.get(job.model.name) is job:
                 self._plan(job, 0 if job in self._hurried else delay)
+                if job.model.history and not job.summing:
+                    job.summing = True
+                    self._scheduler.add_job(
+                        self._renew_history, args=[job], executor=self._executor(job, "history")
+                    )
             self._hurried.discard(job)
+
+    def _renew_history(self, job: Job) -> None:
+        try:
+            job.renew_history()
+        except Exception as error:
+            log.error(
+                "summing the history failed",
+                extra={"model": job.model.name, "error": failure(error, 0).error},
+            )

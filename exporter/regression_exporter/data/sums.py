@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from ..cached import cached
 from ..measures import MEASURES, SEGMENT_TERMS
 from ..moments import Moments, ratio
@@ -41,6 +43,22 @@ class Errors:
     @property
     def zero_actual_rows(self) -> int:
         return self.rows - self.term("relative").size
+
+
+class ArrayColumns:
+    """The `Columns` that terms are written for, as arrays."""
+
+    prediction: Floats
+    actual: Floats
+    error: Floats
+    abs, square, sqrt = np.abs, np.square, np.sqrt
+
+    def divide(self, numerator: Floats, denominator: Floats) -> Floats:
+        return numerator / np.where(denominator == 0, np.nan, denominator)
+
+    def log1p(self, value: Floats) -> Floats:
+        logarithm: Floats = np.log1p(np.where(value > -1, value, np.nan))
+        return logarithm
 
 
 class Counts(NamedTuple):

@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from ..config.times import format_duration
-from ..stats import findings
-from ..stats.findings import Finding, Kind
+from ..stats.findings import kinds
+from ..stats.findings.kinds import Finding, Kind
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 FIELD = re.compile(r"\{(\w+)(?::(\w+))?\}")
@@ -27,6 +27,7 @@ FORMATS = {
     "count": Format('printf "%.0f"', lambda x: f"{x:.0f}"),
     "share": Format("humanizePercentage", lambda x: f"{100 * x:.4g}%"),
     "duration": Format("humanizeDuration", lambda x: format_duration(timedelta(seconds=round(x)))),
+    "time": Format("humanizeTimestamp", lambda x: f"{datetime.fromtimestamp(x, UTC):%F %T +0000 UTC}"),
 }
 
 
@@ -53,7 +54,11 @@ class Alert(NamedTuple):
 
     def description(self, finding: Finding, window: str) -> str:
         def filled(clause: str) -> str:
-            fields: dict[str, Any] = {"window": window} | vars(finding)
+            fields: dict[str, Any] = {
+                "window": window,
+                "since_timestamp_seconds": finding.since_timestamp_seconds,
+                **vars(finding),
+            }
             if any(
                 fields[name] == "" or (form and math.isnan(fields[name]))
                 for name, form in FIELD.findall(clause)
@@ -64,80 +69,98 @@ class Alert(NamedTuple):
         return "".join(map(filled, self.clauses))
 
 
-_DISTANCE = "Over {window}, {subject}", " is at a distance of {value:number} from the reference."
+_BEGAN = " It began at {since_timestamp_seconds:time}."
+_CHANGE = "For {subject}, the {cause}", " is {value:number}.", " Usually it is {usual:number}.", _BEGAN
 ALERTS = (
     Alert(
-        findings.QUALITY_DEGRADED,
+        kinds.QUALITY_DEGRADED,
         "Quality of {model} (version {model_version}) has degraded",
         15 * MINUTE,
         30 * MINUTE,
         (
             "Over {window}, {subject}",
             " is {value:number}",
-            ", beyond its limit of {limit:number}.",
+            ", and its limit is {limit:number}.",
             " In the reference it is {usual:number}.",
+            _BEGAN,
             " Leading cause: {cause}.",
         ),
     ),
     Alert(
-        findings.SEGMENT_DEGRADED,
+        kinds.ERRORS_CHANGED,
+        "The errors of {model} have changed",
+        HOUR,
+        HOUR,
+        _CHANGE,
+    ),
+    Alert(
+        kinds.TRAFFIC_DROPPED,
+        "Rows or labels of {model} have dropped",
+        30 * MINUTE,
+        HOUR,
+        _CHANGE,
+    ),
+    Alert(
+        kinds.SEGMENT_DEGRADED,
         "A segment of {model} (version {model_version}) has degraded, though the whole has not",
         HOUR,  # longer than the quality alert's, so that a fault of the whole is told only as that
         HOUR,
         (
-            "Over {window}, the MAE of {subject}",
+            "The MAE of {subject}",
             " is {value:number}.",
-            " In the reference it is {usual:number}.",
+            " Usually it is {usual:number}.",
+            _BEGAN,
             " Degraded segments: {subjects:count}.",
         ),
     ),
     Alert(
-        findings.INTERVAL_COVERAGE_LOW,
+        kinds.INTERVAL_COVERAGE_LOW,
         "The predicted intervals of {model} (version {model_version}) hold too few actuals",
         30 * MINUTE,
         HOUR,
         ("Over {window}, coverage is {value:share}", ", below its limit of {limit:share}."),
     ),
     Alert(
-        findings.TARGET_DRIFT,
+        kinds.TARGET_DRIFT,
         "The target or the predictions of {model} have drifted",
         30 * MINUTE,
         HOUR,
-        _DISTANCE,
+        _CHANGE,
     ),
     Alert(
-        findings.FEATURE_DRIFT,
+        kinds.FEATURE_DRIFT,
         "Features of {model} have drifted",
         30 * MINUTE,
         HOUR,
-        (*_DISTANCE, " Drifted features: {subjects:count}."),
+        (*_CHANGE, " Drifted features: {subjects:count}."),
     ),
     Alert(
-        findings.MISSING_OR_UNSEEN_VALUES,
+        kinds.MISSING_OR_UNSEEN_VALUES,
         "Missing or unseen values have jumped in the columns of {model}",
         30 * MINUTE,
         HOUR,
-        ("Over {window}, {subject} is {cause}", " in {value:share} of rows."),
+        ("{subject} is {cause}", " in {value:share} of rows.", " Usually it is in {usual:share}.", _BEGAN),
     ),
     Alert(
-        findings.LABELS_STOPPED,
+        kinds.LABELS_STOPPED,
         "Labels of {model} have stopped",
         15 * MINUTE,
         30 * MINUTE,
         (
             "The newest labelled row is {value:duration} behind the newest row",
             ", and labels are expected every {usual:duration}.",
+            _BEGAN,
         ),
     ),
     Alert(
-        findings.PREDICTIONS_STOPPED,
+        kinds.PREDICTIONS_STOPPED,
         "Predictions of {model} have stopped",
         15 * MINUTE,
         30 * MINUTE,
-        ("The newest row is {value:duration} old", ", and rows are expected every {usual:duration}."),
+        ("The newest row is {value:duration} old", ", and rows are expected every {usual:duration}.", _BEGAN),
     ),
     Alert(
-        findings.NO_VERDICT,
+        kinds.NO_VERDICT,
         "{model} has had no verdict for a day",
         DAY,
         HOUR,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..stats.findings import Finding
+from ..stats.findings.kinds import Finding
 from ..words import printable
 from .status import ModelStatus
 

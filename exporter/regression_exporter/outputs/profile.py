@@ -8,9 +8,10 @@ import numpy as np
 from ..data.sums import Errors
 from ..measures import MEASURES, SEGMENT_MEASURES
 from ..moments import NAN, ratio
-from ..stats.findings import Finding, Remark
+from ..stats.findings.kinds import Finding, Remark
 from ..stats.plots.lines import Line, profile_qq
 from ..stats.quality.scored import GROUPS
+from ..stats.quality.verdicts import Judgement
 from ..stats.results import WindowResult
 from ..stats.summary import Summary
 from .digest import finding_as_json
@@ -164,6 +165,10 @@ def _remark(remark: Remark) -> dict[str, Any]:
     return said | finding_as_json(remark) if isinstance(remark, Finding) else said
 
 
+def _judgement(judgement: Judgement) -> dict[str, Any]:
+    return {"threshold": judgement.threshold, "degraded": judgement.degraded}
+
+
 def _verdict(view: View) -> dict[str, Any]:
     verdict, since = view.verdict, view.verdict.since
     # The headline already tells of degraded quality, so it comes last among the remarks.
@@ -182,8 +187,8 @@ def _own_results(result: WindowResult) -> dict[str, Any]:
         "version": result.version,
         "window": result.window,
         "verdict_unavailable": result.unavailable,
-        "quality": result.quality,
-        "interval": result.interval,
+        "quality": {key: _judgement(one) for key, one in result.quality.items()},
+        "interval": result.interval and _judgement(result.interval),
         "current": _summary(result.current),
         "reference": result.reference and _summary(result.reference),
         "drift_share": result.drift_share,

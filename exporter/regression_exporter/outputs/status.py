@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..config import Model
 from ..moments import NAN
 from ..stats.evaluation import Evaluation
-from ..stats.findings import Finding, Remark
+from ..stats.findings.kinds import Finding, Remark
 from .prometheus.metric import Series
 
 

@@ -28,6 +28,8 @@ def show_status(console: Console, status: ModelStatus) -> None:
     facts.append(f"{status_series(status).size:,} series")
     if reference := evaluation.result().reference:
         facts.append(f"reference of {words.counted(reference.rows, 'row')}")
+    if evaluation.history and (period := evaluation.history.period):
+        facts.append(f"history of {words.duration(period.end - period.start)}")
     console.print(name + Text(f": {', '.join(facts)}"), soft_wrap=True)
     console.print(_table(status.model, evaluation.results))
     _hanging(console, Text(f"state: {headline.state}.", _COLOURS[headline.state]), f"{headline.title}.")

@@ -8,7 +8,7 @@ from ..errors import ConfigError
 from ..stats import privacy
 from ..stats.evaluate import of_segment
 from ..stats.evaluation import Evaluation
-from ..stats.findings import Verdict
+from ..stats.findings.kinds import Verdict
 from ..stats.results import WindowResult
 
 
@@ -43,7 +43,7 @@ def view_of(evaluation: Evaluation, selection: Selection, *, single_rows: bool) 
     if segment:
         result = of_segment(whole, *segment, privacy.fewest_rows(whole.settings, audience))
     results = (result,) if segment else tuple(r for r in evaluation.results if r.window == whole.window)
-    shown = replace(evaluation, results=results)
+    shown = replace(evaluation, results=results, history=None if segment else evaluation.history)
     shown = shown.shown_to(audience) if audience else shown
     verdict, visible = shown.verdict_of(whole.window, version), shown.result(whole.window, whole.version)
     return View(evaluation.at, segment, single_rows, verdict, visible, result, whole.sampled_ratio)

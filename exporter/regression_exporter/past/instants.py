@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-
 from .. import limits
 from ..config import Model
 from ..errors import ConfigError, EvaluationError
 from ..monitor import Monitor, RowBudget
+from ..outputs.progress import bars
 from ..stats.evaluation import Evaluation
 
 
@@ -33,11 +31,8 @@ def evaluations(
     model: Model, budget: RowBudget, times: Sequence[datetime], *, as_known: bool = False
 ) -> Iterator[Evaluation]:
     """With a progress bar on standard error."""
-    name = TextColumn("{task.description}", markup=False)
-    columns = (name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True))
-    progress = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
     try:
-        with Monitor(model, budget) as monitor, progress:
+        with bars() as progress, Monitor(model, budget) as monitor:
             each = monitor.evaluate_each(times, as_known=as_known)
             yield from progress.track(each, total=len(times), description=model.name)
     except EvaluationError as error:

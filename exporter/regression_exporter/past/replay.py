@@ -11,8 +11,9 @@ from typing import NamedTuple
 from ..config import Model
 from ..config.times import format_duration
 from ..data.levels import bounded
+from ..measures import MEASURES
 from ..outputs.alerts import ALERTS, DAY, STILL, Alert
-from ..stats.findings import NO_VERDICT, Finding, Verdict
+from ..stats.findings.kinds import NO_VERDICT, Finding, Verdict
 from ..words import printable
 
 _ALERTS = {alert.kind: alert for alert in ALERTS}
@@ -24,10 +25,11 @@ class Peak(NamedTuple):
 
     @property
     def gravity(self) -> float:
-        value, limit = self.finding.value, self.finding.limit
-        return (
-            value if math.isnan(limit) else abs(value - math.copysign(limit, value if value > limit else 1))
-        )
+        finding = self.finding
+        if finding.subject in MEASURES and not math.isnan(finding.limit):
+            measure = MEASURES[finding.subject]
+            return measure.badness(finding.value) - measure.badness(finding.limit)
+        return abs(finding.value - (0 if math.isnan(finding.usual) else finding.usual))
 
 
 @dataclass

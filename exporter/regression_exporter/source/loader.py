@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Container
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..config import Model
 from ..data.dataset import Dataset, by_version, version_sizes, whole
-from ..data.periods import Period, union
+from ..data.periods import ALL_TIME, Period, union, without
 from ..data.rows import DEFAULT_VERSION, Rows
 from .cache import RowCache, RowCaches
 from .databases import Snapshot
@@ -99,6 +100,14 @@ class InMemory:
     def rows(self, period: Period | None) -> Rows:
         rows = self._rows.between(period) if period else self._rows
         return as_known(rows, self._model.target, self._known_at) if self._known_at else rows
+
+    def without(self, periods: list[Period]) -> "InMemory":
+        if not periods or self._rows.time is None:
+            return self
+        narrowed = copy(self)
+        pieces = [self._rows.between(piece) for piece in without([ALL_TIME], periods)]
+        narrowed._rows = replace(Rows.concat(pieces), untimed=self._rows.untimed)
+        return narrowed
 
     def version_sizes(self, period: Period) -> Counter[str]:
         return version_sizes(self._rows.between(period), self._model)

@@ -75,7 +75,7 @@ class References:
             }
         if reference.length:
             moving = Window.ending(end - (reference.offset or timedelta(0)), reference.length, model)
-            shared = moving.whole(loader.load(self._caches, moving.spans), reference.version)
+            shared = moving.whole(loader.load(self._caches, moving.spans), reference.version, _ignored(model))
         else:
             shared = self._fixed_rows(loader, reference)
         if reference.kind == "held_out":
@@ -100,14 +100,15 @@ class References:
             datasets = InMemory(self._in_memory, self._model, loader.known_at)
         else:
             datasets = self._read_fixed(loader, reference, period)
-        dataset = datasets.whole(period, reference.version)
+        dataset = datasets.without(_ignored(self._model)).whole(period, reference.version)
         self._fixed, self._checked = WindowRows(dataset, dataset), loader.at
         return self._fixed
 
     def _may_have_changed(self, reference: Reference, since_checked: timedelta) -> bool:
         if reference.file:
             return _stamp(reference.file) != self._file_stamp or since_checked >= _RECHECK_AFTER
-        return (self._size or 0) < _ALWAYS_CHECKED or since_checked >= _RECHECK_AFTER
+        small = self._fixed and not self._fixed.fresh.totals and self._fixed.fresh.size < _ALWAYS_CHECKED
+        return bool(small) or since_checked >= _RECHECK_AFTER
 
     def _read_fixed(self, loader: Loader, reference: Reference, period: Period | None) -> Datasets:
         model, periods = self._model, period and [period]
@@ -145,6 +146,10 @@ class References:
             )
 
 
+def _ignored(model: Model) -> list[Period]:
+    return union(Period(*period) for period in model.ignored)
+
+
 def _stamp(path: Path) -> object:
     with suppress(OSError):  # reading it will say what is wrong
         found = path.stat()
@@ -160,9 +165,9 @@ def _apart(reference: WindowRows, window: Window, loader: Loader) -> WindowRows:
             return dataset
         if not pieces:
             return Dataset(no_rows(loader.model), dataset.period)
-        if dataset.totals:  # the database sums one period at a time
-            longest = max(pieces, key=lambda piece: piece.end - piece.start)
-            return InDatabase(loader.relation()).whole(longest, loader.model.reference_version)
+        if dataset.totals:
+            others = InDatabase(loader.relation()).without([*taken, *_ignored(loader.model)])
+            return others.whole(Period(pieces[0].start, pieces[-1].end), loader.model.reference_version)
         rows = Rows.concat([dataset.rows.between(piece) for piece in pieces])
         duplicates = round(dataset.duplicates * len(rows) / max(dataset.size, 1))
         return Dataset(rows, Period(pieces[0].start, pieces[-1].end), duplicates)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -23,7 +24,7 @@ from .time_column import TimeColumn, time_column_of
 
 Periods = Sequence[Period] | None
 """None is all time, for a held-out reference."""
-_POSITION = "\0position"
+_POSITION, _HOUR = "\0position", "\0hour"
 _WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0+$")
 _BOOLEANS = {"0": "false", "1": "true"}
 
@@ -43,6 +44,7 @@ class Joined(NamedTuple):
     """By their names in the config."""
     position: Expression
     """Orders the rows by time, if they have one."""
+    hour: Expression
 
 
 class ModelRelation:
@@ -85,6 +87,7 @@ class ModelRelation:
         if model.labels and model.target and model.target not in stored:
             self.labels = LabelTable(table, model, known_at)
             self.kinds[model.target] = self.labels.kind
+        self._left_out: Sequence[Period] = ()
         self._with_timeline = known_at is not None
         self.time_column: TimeColumn | None = None
         self.untimed = 0
@@ -106,6 +109,12 @@ class ModelRelation:
             self.time_column = None
             del self._values[self.model.timestamp]
 
+    def leaving_out(self, periods: Sequence[Period]) -> Self:
+        """The same relation, whose `joined` rows lack these periods."""
+        narrowed = copy(self)
+        narrowed._left_out = periods
+        return narrowed
+
     def within(self, periods: Periods, *, generous: bool = False) -> Expression:
         if periods is None or self.time_column is None:
             return self.time_column.readable() if self.time_column and self.untimed else sa.true()
@@ -125,17 +134,23 @@ class ModelRelation:
         """A held-out reference may lack them."""
         return self.model.id if set(self.model.id) <= set(self._values) else ()
 
-    def joined(self, period: Period | None, names: Sequence[str | None]) -> Joined:
+    def joined(
+        self, period: Period | None, names: Sequence[str | None], hour: Expression | None = None
+    ) -> Joined:
         """For queries of one's own, with those of the named columns that it has. `to_rows` converts them."""
         if period and self.time_column:
             self.time_column.require_exact()
         values = {name: value for name, value in self._values.items() if name in names}
         values[_POSITION] = self.time_column.position if self.time_column else sa.literal(0)
+        values |= {} if hour is None else {_HOUR: hour}
         wanted = self.within([period] if period else None)
+        wanted = (
+            sa.and_(wanted, ~self.within(self._left_out)) if self._left_out and self.time_column else wanted
+        )
         query, found = self._select(wanted, values, labelled=self.model.target in names)
         source = query.subquery()
         columns: dict[str, Expression] = dict(zip(found, source.c, strict=True))
-        return Joined(source, columns, columns.pop(_POSITION))
+        return Joined(source, columns, columns.pop(_POSITION), columns.pop(_HOUR, sa.literal(0)))
 
     def exactly(self, name: str, value: Expression) -> Expression:
         """That column's value, to group by: `a` and `A` are two levels, as they are in memory."""

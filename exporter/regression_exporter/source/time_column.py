@@ -93,6 +93,10 @@ class TimeColumn:
         """The time in seconds, by which rows are bucketed. None if buckets would not be periods."""
         return None
 
+    def parsed_seconds(self) -> Expression | None:
+        """The same for a query that reads every row anyway, and so may parse text."""
+        return self.seconds()
+
     def instant(self, micros: int) -> datetime:
         """The instant that a value of `seconds`, given in microseconds, stands for."""
         return from_micros(micros)
@@ -290,6 +294,14 @@ class _Text(TimeColumn):
                 f"above `max_rows`, this database needs {self.name!r} as a timestamp or a number; "
                 "convert it in a `query`"
             )
+
+    def parsed_seconds(self) -> Expression | None:
+        # In another zone, text with an offset and text without one would be on two clocks.
+        one_clock = self._pattern or self.settings.timezone.key == "UTC"
+        return self.position if one_clock and self._parsed is not None else None
+
+    def instant(self, micros: int) -> datetime:
+        return from_micros(micros if "%z" in (self._pattern or "") else self._from_wall_clock(micros))
 
     def _start_of(self, date: datetime, pattern: str, day: str = "%d") -> str | int:
         if self._digits:

@@ -1,7 +1,7 @@
 """A window's two periods: the fresh one, and the quality one, whose labels have had time to arrive."""
 
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol, Self
 
@@ -28,6 +28,8 @@ class Datasets(Protocol):
         self, period: Period, named: Container[str], prediction: str | None = None
     ) -> dict[str, Dataset]:
         """Each version that has rows, or their pool. `prediction` is scored in place of the model's own."""
+
+    def without(self, periods: list[Period]) -> "Datasets": ...
 
     def whole(self, period: Period | None, version: str | None = None) -> Dataset:
         """All versions together, or just one."""
@@ -66,6 +68,9 @@ class Window(NamedTuple):
             datasets |= {name: Dataset(no_rows(model), span.period) for name in set(versions) - set(datasets)}
         return {name: WindowRows(found[self.fresh][name], found[self.quality][name]) for name in versions}
 
-    def whole(self, loaded: Loaded, version: str | None) -> WindowRows:
-        found = {span: loaded[span.column].whole(span.period, version) for span in self.spans}
+    def whole(self, loaded: Loaded, version: str | None, left_out: Sequence[Period] = ()) -> WindowRows:
+        found = {
+            span: loaded[span.column].without(list(left_out)).whole(span.period, version)
+            for span in self.spans
+        }
         return WindowRows(found[self.fresh], found[self.quality])

@@ -1,11 +1,13 @@
 """One version's rows in one window beside its reference, and what that reference may be trusted to judge."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ..cached import cached
 from ..config import Settings
 from ..data.sums import Totals
+from .drift.evidence import Rhythm
 from .quality.measuring import tamed_totals
 from .quality.scored import Scored
 from .reference import PreparedReference
@@ -33,6 +35,8 @@ class Comparison:
     scored: Scored
     current: Summary
     reference: PreparedReference | None
+    rhythms: Mapping[str, Rhythm] = field(default_factory=dict)
+    """By column, where the reference has no timestamps."""
 
     @cached
     def obstacle(self) -> Reason | None:

@@ -13,8 +13,10 @@ from ..errors import ConfigError
 from ..moments import NAN
 from ..words import suggestion
 from .comparison import Comparison, Reason
+from .drift.evidence import Rhythm
 from .drift.verdicts import measure_drift
 from .evaluation import Evaluation
+from .history.recall import Recall
 from .insights.causes import find_causes
 from .insights.challenge import challenges
 from .insights.error_model import ErrorModel
@@ -37,7 +39,7 @@ class Evaluator:
         self._estimator = Estimator(settings, background)
         self._prepared: dict[WindowRows, PreparedReference] = {}
 
-    def evaluate(self, reading: Reading) -> Evaluation:
+    def evaluate(self, reading: Reading, recall: Recall | None = None) -> Evaluation:
         needed = {rows for versions in reading.references.values() for rows in versions.values()}
         # The others go first, so that two large references are never held at once.
         self._prepared = {rows: self._prepared[rows] for rows in needed & self._prepared.keys()}
@@ -49,7 +51,7 @@ class Evaluator:
             references = {
                 version: self._prepared[rows] for version, rows in reading.references[window].items()
             }
-            results += evaluate_window(self._settings, window, versions, references, self._estimator)
+            results += evaluate_window(self._settings, window, versions, references, self._estimator, recall)
         return Evaluation(self._settings, reading.freshness, tuple(results), reading.cost)
 
     def forget(self) -> None:
@@ -62,6 +64,7 @@ def evaluate_window(
     versions: Mapping[str, WindowRows],
     references: Mapping[str, PreparedReference],
     estimator: Estimator | None = None,
+    recall: Recall | None = None,
 ) -> list[WindowResult]:
     """`references` has each version's, or is empty.
 
@@ -69,8 +72,11 @@ def evaluate_window(
     """
     with np.errstate(all="ignore"):  # an overflow gives an undefined value, which says as much
         models = (estimator or Estimator(settings)).models(window, references)
+        timeless = any(reference.data.fresh.rows.time is None for reference in references.values())
+        rhythms = recall.rhythms(window) if recall and timeless else {}
         compared = {
-            name: _compare(settings, name, versions[name], references.get(name)) for name in sorted(versions)
+            name: _compare(settings, name, versions[name], references.get(name), rhythms)
+            for name in sorted(versions)
         }
         outcomes = challenges(settings, compared)
         return [
@@ -79,12 +85,16 @@ def evaluate_window(
 
 
 def _compare(
-    settings: Settings, version: str, data: WindowRows, reference: PreparedReference | None
+    settings: Settings,
+    version: str,
+    data: WindowRows,
+    reference: PreparedReference | None,
+    rhythms: Mapping[str, Rhythm],
 ) -> Comparison:
     scored = Scored(data.quality.rows, settings)
     tau = reference.term_tau if reference else lambda term, rows: 1.0
     current = summarize(settings, data, scored, tau, reference.median if reference else NAN)
-    return Comparison(settings, version, scored, current, reference)
+    return Comparison(settings, version, scored, current, reference, rhythms)
 
 
 def _evaluate(

@@ -10,7 +10,9 @@ from ..data.dataset import Cost, Freshness
 from ..errors import ConfigError
 from ..words import suggestion
 from . import privacy
-from .findings import Verdict, judge
+from .findings.kinds import Verdict
+from .findings.verdict import judge
+from .history.recall import History
 from .results import WindowResult
 
 
@@ -21,6 +23,8 @@ class Evaluation:
     results: tuple[WindowResult, ...]
     """One for each window and version."""
     cost: Cost = field(default_factory=Cost)
+    history: History | None = None
+    """None where there is none to be had: with `history: 0s`, and for frames."""
 
     @property
     def at(self) -> datetime:
@@ -38,7 +42,7 @@ class Evaluation:
 
     def verdict_of(self, window: str | None = None, version: str | None = None) -> Verdict:
         """The same for another window, or for one version alone."""
-        return judge(self._results(window, version), self.freshness)
+        return judge(self._results(window, version), self.freshness, self.history)
 
     def result(self, window: str | None = None, version: str | None = None) -> WindowResult:
         """One result: by default, of the window that alerts look at and the version with most rows in it."""
@@ -46,7 +50,8 @@ class Evaluation:
 
     def shown_to(self, audience: privacy.Audience) -> Self:
         """A copy that holds only what the audience may see."""
-        return replace(self, results=tuple(privacy.shown(result, audience) for result in self.results))
+        results = tuple(privacy.shown(result, audience) for result in self.results)
+        return replace(self, results=results, history=self.history and privacy.shown_history(self.history))
 
     def _results(self, window: str | None, version: str | None) -> list[WindowResult]:
         windows = list(dict.fromkeys(result.window for result in self.results))

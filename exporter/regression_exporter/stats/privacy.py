@@ -4,10 +4,13 @@ from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from ..config import Settings
+from ..data.periods import Period
 from ..data.sums import Counts, Errors, Totals
 from ..moments import NAN, Moments
 from .drift.evidence import Evidence
 from .drift.verdicts import ColumnDrift
+from .history.pages import Page
+from .history.recall import Change, History, Subject
 from .quality.forecasts import IntervalQuality, QuantileQuality, Skill
 from .quality.measuring import Bias, Normality
 from .quality.segments import Segment
@@ -52,7 +55,8 @@ _ALLOWED: dict[type, _Allowed] = {
     Counts: _Allowed("rows labelled duplicate unlabelled missing_prediction invalid unreadable_time"),
     Judgement: _Allowed("threshold degraded"),
     ColumnDrift: _Allowed(
-        "role test rows continuous threshold crossed detected jumped", "score p_value evidence unseen_ratio"
+        "role test rows continuous threshold crossed stuck detected jumped",
+        "score p_value evidence unseen_ratio",
     ),
     Evidence: _Allowed("", "distance p_value effective_rows large gross"),
     Segment: _Allowed("rows reference_rows current reference degraded", "mix_effect rate_effect"),
@@ -63,6 +67,12 @@ _ALLOWED: dict[type, _Allowed] = {
     QuantileQuality: _Allowed("", "pinball_loss coverage"),
     Cause: _Allowed("", "description share_of_rise rows mae reference_mae"),
     Estimate: _Allowed("", "mae lower upper matured_mae"),
+    # These are made of stretches of at least `min_cell_rows` rows.
+    History: _Allowed("period error changes watched constant traffic weekly_mae steps versions pages"),
+    Change: _Allowed("subject since noticed ended score value usual hours fading broken bias"),
+    Period: _Allowed("start end"),
+    Subject: _Allowed("aspect column level"),
+    Page: _Allowed("key since holds"),
     Challenge: _Allowed("champion paired rows verdict", "difference lower upper"),
 }
 _NAMES = {kind: [frozenset(names.split()) for names in allowed] for kind, allowed in _ALLOWED.items()}
@@ -99,6 +109,10 @@ def shown(result: WindowResult, audience: Audience) -> WindowResult:
             for column, segments in result.segments.items()
         },
     )
+
+
+def shown_history(history: History) -> History:
+    return _only_allowed(history, False)
 
 
 def _summary(summary: Summary, audience: Audience, fewest: int, cell: int) -> Summary:

@@ -85,6 +85,17 @@ groups:
         to: 0
       model:
         refId: G
+        expr: max by (model, model_version, window) (regression_finding_since_timestamp_seconds{finding="quality_degraded"}
+          > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: H
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: H
         expr: topk by (model, model_version, window) (1, max by (model, model_version, window, cause) (regression_finding_info{cause!="",
           finding="quality_degraded"} == 1)) or on () vector(NaN)
         instant: true
@@ -102,9 +113,10 @@ groups:
       summary: Quality of {{ $labels.model }} (version {{ $labels.model_version }}) has degraded
       description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}{{
         end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}{{ end }}{{
-        end }}{{ with $values.E }}{{ if eq .Value .Value }}, beyond its limit of {{ .Value | printf "%.4g" }}.{{
-        end }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} In the reference it is {{ .Value | printf "%.4g"
-        }}.{{ end }}{{ end }}{{ with $values.G }}{{ if eq .Value .Value }} Leading cause: {{ .Labels.cause }}.{{
+        end }}{{ with $values.E }}{{ if eq .Value .Value }}, and its limit is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} In the reference it is {{ .Value | printf "%.4g"
+        }}.{{ end }}{{ end }}{{ with $values.G }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp
+        }}.{{ end }}{{ end }}{{ with $values.H }}{{ if eq .Value .Value }} Leading cause: {{ .Labels.cause }}.{{
         end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-performance?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
@@ -112,6 +124,192 @@ groups:
         | urlquery }}&window={{ $labels.window | urlquery }}
       runbook_url: docs/alerts.md#regressionqualitydegraded
       __dashboardUid__: regression-performance
+      __panelId__: '1'
+  - uid: regression-errors-changed
+    title: RegressionErrorsChanged
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: max by (model, window) (regression_finding{finding="errors_changed"} == 1)
+        instant: true
+        range: false
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 0
+        to: 0
+      model:
+        refId: B
+        type: threshold
+        expression: A
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+    - refId: C
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: C
+        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
+          finding="errors_changed"} == 1)) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: D
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: D
+        expr: max by (model, window) (regression_finding_value{finding="errors_changed"} > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: E
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: E
+        expr: max by (model, window) (regression_finding_usual{finding="errors_changed"} > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: F
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: F
+        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="errors_changed"} > -Inf)
+          or on () vector(NaN)
+        instant: true
+        range: false
+    for: 1h
+    keepFiringFor: 1h
+    missing_series_evals_to_resolve: 60
+    noDataState: OK
+    execErrState: KeepLast
+    dashboardUid: regression-performance
+    panelId: 1
+    labels:
+      severity: warning
+    annotations:
+      summary: The errors of {{ $labels.model }} have changed
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}For {{ .Labels.subject }}, the {{ .Labels.cause
+        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{
+        end }}{{ end }}'
+      dashboard_url: http://localhost:3000/d/regression-performance?viewPanel=1&var-model={{ $labels.model | urlquery
+        }}&var-window={{ $labels.window | urlquery }}
+      report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
+        urlquery }}
+      runbook_url: docs/alerts.md#regressionerrorschanged
+      __dashboardUid__: regression-performance
+      __panelId__: '1'
+  - uid: regression-traffic-dropped
+    title: RegressionTrafficDropped
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: max by (model, window) (regression_finding{finding="traffic_dropped"} == 1)
+        instant: true
+        range: false
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 0
+        to: 0
+      model:
+        refId: B
+        type: threshold
+        expression: A
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+    - refId: C
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: C
+        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
+          finding="traffic_dropped"} == 1)) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: D
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: D
+        expr: max by (model, window) (regression_finding_value{finding="traffic_dropped"} > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: E
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: E
+        expr: max by (model, window) (regression_finding_usual{finding="traffic_dropped"} > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: F
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: F
+        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="traffic_dropped"} > -Inf)
+          or on () vector(NaN)
+        instant: true
+        range: false
+    for: 30m
+    keepFiringFor: 1h
+    missing_series_evals_to_resolve: 60
+    noDataState: OK
+    execErrState: KeepLast
+    dashboardUid: regression-on-call
+    panelId: 1
+    labels:
+      severity: warning
+    annotations:
+      summary: Rows or labels of {{ $labels.model }} have dropped
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}For {{ .Labels.subject }}, the {{ .Labels.cause
+        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{
+        end }}{{ end }}'
+      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
+        }}&var-window={{ $labels.window | urlquery }}
+      report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
+        urlquery }}
+      runbook_url: docs/alerts.md#regressiontrafficdropped
+      __dashboardUid__: regression-on-call
       __panelId__: '1'
   - uid: regression-segment-degraded
     title: RegressionSegmentDegraded
@@ -181,6 +379,17 @@ groups:
         to: 0
       model:
         refId: F
+        expr: max by (model, model_version, window) (regression_finding_since_timestamp_seconds{finding="segment_degraded"}
+          > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: G
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: G
         expr: max by (model, model_version, window) (regression_finding_subjects{finding="segment_degraded"} > -Inf)
           or on () vector(NaN)
         instant: true
@@ -197,11 +406,12 @@ groups:
     annotations:
       summary: A segment of {{ $labels.model }} (version {{ $labels.model_version }}) has degraded, though the whole
         has not
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, the MAE of {{ .Labels.subject
-        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} In the reference it is {{ .Value | printf "%.4g"
-        }}.{{ end }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} Degraded segments: {{ .Value | printf
-        "%.0f" }}.{{ end }}{{ end }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}The MAE of {{ .Labels.subject }}{{ end }}{{ end
+        }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end }}{{ end }}{{ with
+        $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end }}{{ end }}{{ with
+        $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{ end }}{{ end }}{{
+        with $values.G }}{{ if eq .Value .Value }} Degraded segments: {{ .Value | printf "%.0f" }}.{{ end }}{{ end
+        }}'
       dashboard_url: http://localhost:3000/d/regression-segments?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
@@ -316,8 +526,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, window, subject) (regression_finding_info{finding="target_drift"}
-          == 1)) or on () vector(NaN)
+        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
+          finding="target_drift"} == 1)) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -328,6 +538,27 @@ groups:
       model:
         refId: D
         expr: max by (model, window) (regression_finding_value{finding="target_drift"} > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: E
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: E
+        expr: max by (model, window) (regression_finding_usual{finding="target_drift"} > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: F
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: F
+        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="target_drift"} > -Inf)
+          or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -341,9 +572,11 @@ groups:
       severity: warning
     annotations:
       summary: The target or the predictions of {{ $labels.model }} have drifted
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}{{
-        end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is at a distance of {{ .Value | printf "%.4g"
-        }} from the reference.{{ end }}{{ end }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}For {{ .Labels.subject }}, the {{ .Labels.cause
+        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{
+        end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-target-drift?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
@@ -386,8 +619,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, window, subject) (regression_finding_info{finding="feature_drift"}
-          == 1)) or on () vector(NaN)
+        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
+          finding="feature_drift"} == 1)) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -407,6 +640,27 @@ groups:
         to: 0
       model:
         refId: E
+        expr: max by (model, window) (regression_finding_usual{finding="feature_drift"} > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: F
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: F
+        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="feature_drift"} > -Inf)
+          or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: G
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: G
         expr: max by (model, window) (regression_finding_subjects{finding="feature_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
@@ -421,10 +675,12 @@ groups:
       severity: warning
     annotations:
       summary: Features of {{ $labels.model }} have drifted
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}{{
-        end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is at a distance of {{ .Value | printf "%.4g"
-        }} from the reference.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Drifted features:
-        {{ .Value | printf "%.0f" }}.{{ end }}{{ end }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}For {{ .Labels.subject }}, the {{ .Labels.cause
+        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end
+        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{
+        end }}{{ end }}{{ with $values.G }}{{ if eq .Value .Value }} Drifted features: {{ .Value | printf "%.0f"
+        }}.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=1&var-model={{ $labels.model | urlquery
         }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
@@ -482,6 +738,28 @@ groups:
           () vector(NaN)
         instant: true
         range: false
+    - refId: E
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: E
+        expr: max by (model, window) (regression_finding_usual{finding="missing_or_unseen_values"} > -Inf) or on
+          () vector(NaN)
+        instant: true
+        range: false
+    - refId: F
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: F
+        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="missing_or_unseen_values"}
+          > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
     for: 30m
     keepFiringFor: 1h
     missing_series_evals_to_resolve: 60
@@ -493,9 +771,11 @@ groups:
       severity: warning
     annotations:
       summary: Missing or unseen values have jumped in the columns of {{ $labels.model }}
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}
-        is {{ .Labels.cause }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} in {{ .Value | humanizePercentage
-        }} of rows.{{ end }}{{ end }}'
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}{{ .Labels.subject }} is {{ .Labels.cause }}{{
+        end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} in {{ .Value | humanizePercentage }} of rows.{{
+        end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is in {{ .Value | humanizePercentage
+        }}.{{ end }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp
+        }}.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=2&var-model={{ $labels.model | urlquery
         }}&var-window={{ $labels.window | urlquery }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
@@ -551,6 +831,17 @@ groups:
         expr: max by (model) (regression_finding_usual{finding="labels_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
+    - refId: E
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: E
+        expr: max by (model) (regression_finding_since_timestamp_seconds{finding="labels_stopped"} > -Inf) or on
+          () vector(NaN)
+        instant: true
+        range: false
     for: 15m
     keepFiringFor: 30m
     missing_series_evals_to_resolve: 30
@@ -564,7 +855,8 @@ groups:
       summary: Labels of {{ $labels.model }} have stopped
       description: '{{ with $values.C }}{{ if eq .Value .Value }}The newest labelled row is {{ .Value | humanizeDuration
         }} behind the newest row{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }}, and labels are
-        expected every {{ .Value | humanizeDuration }}.{{ end }}{{ end }}'
+        expected every {{ .Value | humanizeDuration }}.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value
+        }} It began at {{ .Value | humanizeTimestamp }}.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
         }}
       report_url: http://localhost:19780/
@@ -619,6 +911,17 @@ groups:
         expr: max by (model) (regression_finding_usual{finding="predictions_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
+    - refId: E
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: E
+        expr: max by (model) (regression_finding_since_timestamp_seconds{finding="predictions_stopped"} > -Inf)
+          or on () vector(NaN)
+        instant: true
+        range: false
     for: 15m
     keepFiringFor: 30m
     missing_series_evals_to_resolve: 30
@@ -632,7 +935,8 @@ groups:
       summary: Predictions of {{ $labels.model }} have stopped
       description: '{{ with $values.C }}{{ if eq .Value .Value }}The newest row is {{ .Value | humanizeDuration
         }} old{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }}, and rows are expected every {{ .Value
-        | humanizeDuration }}.{{ end }}{{ end }}'
+        | humanizeDuration }}.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} It began at {{ .Value
+        | humanizeTimestamp }}.{{ end }}{{ end }}'
       dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
         }}
       report_url: http://localhost:19780/

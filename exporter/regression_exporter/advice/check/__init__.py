@@ -20,6 +20,7 @@ _RULES = (
     reference.moving_without_limit,
     reference.without_timestamps,
     reference.like_training_rows,
+    reference.bad_period,
     columns.like_ids,
     columns.spelt_differently,
     columns.not_numbers,

@@ -7,6 +7,7 @@ from ...config import Model
 from ...data.periods import Period
 from ...source.relation import ModelRelation
 from ...stats.evaluation import Evaluation
+from ...stats.history.recall import History
 from ...stats.results import WindowResult
 
 
@@ -26,6 +27,10 @@ class Context:
     @property
     def longest(self) -> WindowResult:
         return self.evaluation.result(self.model.longest_window)
+
+    @property
+    def history(self) -> History:
+        return self.evaluation.history or History()
 
     @property
     def alert_length(self) -> timedelta:

@@ -1,7 +1,9 @@
 """Rules about what the windows are compared with."""
 
+import math
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
+from statistics import median
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from ..sampling import LABEL, newest_rows, oldest_time
 from .context import Context
 
 _FLATTERING = 1.5  # times the reference's MAE
+_BAD = 1.25  # times the MAE of a usual week
+_WEEK, _PROPOSED_WEEKS = timedelta(weeks=1), 4
 _ROWS_COMPARED = 5_000
 
 
@@ -74,11 +78,35 @@ def moving_without_limit(context: Context) -> Iterator[str]:
 
 def without_timestamps(context: Context) -> Iterator[str]:
     summary = context.main.reference
-    if summary and summary.rows and summary.data.fresh.rows.time is None:
+    if summary and summary.rows and summary.data.fresh.rows.time is None and not context.history.watched:
         yield (
-            f"The reference lacks {context.model.timestamp!r}, in some rows or all, so verdicts cannot learn "
-            "how much the data wanders by the day. If it does, expect false alerts: keep the timestamps."
+            f"The reference lacks {context.model.timestamp!r}, in some rows or all, and the model has no "
+            "history to learn from how much the data wanders by the day. If it does, expect false alerts: "
+            "keep the timestamps."
         )
+
+
+def bad_period(context: Context) -> Iterator[str]:
+    model, summary = context.model, context.main.reference
+    if not (summary and model.reference and model.reference.kind in ("period", "held_out")):
+        return
+    before = context.periods()[1].start - _WEEK
+    weeks = {start: mae for start, mae in context.history.weekly_mae.items() if start <= before}
+    if len(weeks) <= _PROPOSED_WEEKS or not summary.errors.mae > _BAD * (usual := median(weeks.values())):
+        return
+
+    def unusual(first: datetime) -> float:
+        return max(
+            abs(weeks.get(first + later * _WEEK, math.inf) - usual) for later in range(_PROPOSED_WEEKS)
+        )
+
+    start = min(weeks, key=unusual)
+    yield (
+        f"The reference was a bad period: its MAE is {words.number(summary.errors.mae)}, and that of a usual "
+        f"week is {words.number(usual)}. A limit that is relative to it will miss faults. Use "
+        f"`reference: {{start: {start:%FT%RZ}, end: {start + _PROPOSED_WEEKS * _WEEK:%FT%RZ}}}`, or list its "
+        "incidents under `ignore`."
+    )
 
 
 def like_training_rows(context: Context) -> Iterator[str]:

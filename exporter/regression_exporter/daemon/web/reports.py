@@ -135,8 +135,10 @@ class Reports:
         if started < self._paid_until:
             wait = math.ceil(self._paid_until - started)
             raise too_busy("reports of the past have had their share of the database", wait)
+        job = self._exporter.jobs.get(model.name)
+        sums = job.monitor.keeper.sums if job and job.model is model else None
         try:
-            with Monitor(model, self._exporter.budget) as self._monitor:
+            with Monitor(model, self._exporter.budget, sums=sums) as self._monitor:
                 return self._monitor.evaluate(at)
         finally:
             self._monitor = None

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...data.levels import bounded
 from ...stats.evaluation import Evaluation
-from ...stats.findings import KINDS, WORST_FIRST, Finding, Kind, State
+from ...stats.findings.kinds import KINDS, WORST_FIRST, Finding, Kind, State
 from .metric import PREFIX, Metric, Value, of_model
 
 _PLACE = ("model_version", "window")
@@ -22,7 +22,8 @@ def _each_kind(evaluation: Evaluation) -> Iterator[tuple[Any, ...]]:
     versions = [result.version for result in evaluation.results if result.window == window]
     for kind in KINDS:
         for version in versions if kind.about == "version" else [None]:
-            yield kind.name, kind.severity, *_place(evaluation, kind, version), (kind, version) in found
+            raised = (kind, version) in found or (None if kind in evaluation.verdict.undecided else False)
+            yield kind.name, kind.severity, *_place(evaluation, kind, version), raised
 
 
 def _of_findings(
@@ -40,7 +41,7 @@ def _of_findings(
 FINDINGS: list[Metric[Evaluation]] = [
     Metric(
         PREFIX + "finding",
-        "Is 1 while that kind of thing is wrong, else 0. The label is its alert's name in snake case.",
+        "Is 1 while that kind of thing is wrong, else 0; NaN until the history is there, if it needs that.",
         ("model", "finding", "severity", *_PLACE),
         _each_kind,
         optional=_PLACE,
@@ -59,7 +60,7 @@ FINDINGS: list[Metric[Evaluation]] = [
     _of_findings(
         "since_timestamp_seconds",
         "When it began in the data, which may be long before it was noticed.",
-        lambda f: (f.since.timestamp() if f.since else None,),
+        lambda f: (f.since_timestamp_seconds,),
     ),
     of_model(
         "overdue_seconds",

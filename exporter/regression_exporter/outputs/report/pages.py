@@ -7,7 +7,8 @@ from urllib.parse import urlencode
 
 from ...data.levels import OTHER
 from ...errors import ConfigError
-from ...stats.findings import WORST_FIRST, cause_sentence
+from ...stats.findings.against_reference import cause_sentence
+from ...stats.findings.kinds import WORST_FIRST
 from ...stats.results import WindowResult
 from ...words import suggestion
 from ..json_values import json_values

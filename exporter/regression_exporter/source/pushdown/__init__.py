@@ -18,8 +18,8 @@ from .totals import add_up
 
 class InDatabase:
     def __init__(self, relation: ModelRelation) -> None:
-        self.rows_scanned = 0
-        """Each pass over a row counts."""
+        self._scanned = 0
+        self._narrowed: list[InDatabase] = []
         self._relation = relation
         self._censuses: dict[Period | None, dict[str, Stratum]] = {}
 
@@ -37,6 +37,17 @@ class InDatabase:
         datasets = dict(zip(versions, self._datasets(population), strict=True)) if versions else {}
         return with_strays(datasets, strays_during(self._relation, period), self._relation.model, period)
 
+    def without(self, periods: list[Period]) -> "InDatabase":
+        if not periods:
+            return self
+        self._narrowed.append(InDatabase(self._relation.leaving_out(periods)))
+        return self._narrowed[-1]
+
+    @property
+    def rows_scanned(self) -> int:
+        """Each pass over a row counts."""
+        return self._scanned + sum(other.rows_scanned for other in self._narrowed)
+
     def whole(self, period: Period | None, version: str | None = None) -> Dataset:
         chosen = [stratum for name, stratum in self._census(period).items() if version in (None, name)]
         relation = self._relation
@@ -50,7 +61,7 @@ class InDatabase:
     def _census(self, period: Period | None) -> dict[str, Stratum]:
         if period not in self._censuses:
             self._censuses[period] = take_census(self._relation, period)
-            self.rows_scanned += _size(self._censuses[period])
+            self._scanned += _size(self._censuses[period])
         return self._censuses[period]
 
     def _datasets(self, population: Population) -> list[Dataset]:
@@ -58,7 +69,7 @@ class InDatabase:
         samples = draw_samples(population, sums)
         for sample in samples:
             self._relation.require_numbers(sample.rows)
-        self.rows_scanned += population.scans * _size(self._census(population.period))
+        self._scanned += population.scans * _size(self._census(population.period))
         datasets = []
         for stratum, (totals, *_), (rows, worst) in zip(population.strata, sums, samples, strict=True):
             whole = Dataset(

@@ -28,8 +28,8 @@ def one_if(condition: Expression) -> Expression:
 
 class Measured(NamedTuple):
     source: sa.CTE
-    """Has `stratum` (its number) and `version`; `p` and `y`, NULL unless finite; `error`, NULL unless both
-    are; and `unlabelled` and `unpredicted`, which are 0 or 1."""
+    """Has `stratum` (its number), `version` and `hour`; `p` and `y`, NULL unless finite; `error`, NULL unless
+    both are; and `unlabelled` and `unpredicted`, which are 0 or 1."""
     columns: dict[str, Expression]
     """Those that were asked for, as they are stored."""
 
@@ -41,6 +41,8 @@ class Population:
     strata: Sequence[Stratum]
     prediction: str | None = None
     """A column to score in place of the model's own."""
+    hour: Expression | None = None
+    """Each row's hour, for sums in which an id counts once within each."""
     scans: int = 0
 
     def scan(self, query: Select) -> pa.Table:
@@ -59,7 +61,9 @@ class Population:
         if any(stratum.repeats for stratum in self.strata):
             rows, kept = self._ranked(rows)
         carried = [rows.c[f"c{place}"] for place in range(len(names))]
-        measures = [rows.c[name] for name in ("stratum", "version", "p", "y", "unlabelled", "unpredicted")]
+        measures = [
+            rows.c[name] for name in ("stratum", "version", "hour", "p", "y", "unlabelled", "unpredicted")
+        ]
         error = (rows.c.p - rows.c.y).label("error")
         source = self.computed_once(sa.select(*carried, *measures, error).where(kept))
         return Measured(source, dict(zip(names, source.c, strict=False)))
@@ -69,7 +73,9 @@ class Population:
         prediction = self.prediction or model.prediction
         repeats = any(stratum.repeats for stratum in self.strata)
         deciding = [*relation.ids, *model.segments, model.prediction] if repeats else []
-        joined = relation.joined(self.period, [*names, *deciding, model.version, prediction, model.target])
+        joined = relation.joined(
+            self.period, [*names, *deciding, model.version, prediction, model.target], self.hour
+        )
 
         def stored(name: str | None) -> Expression:
             return joined.columns[name] if name else sa.cast(sa.null(), sa.Double)
@@ -80,6 +86,7 @@ class Population:
         columns = {f"c{place}": stored(name) for place, name in enumerate(names)} | {
             "stratum": sa.literal(0),
             "version": sa.literal(0),
+            "hour": joined.hour,
             "p": finite(prediction),
             "y": finite(model.target),
             "unlabelled": one_if(stored(model.target).is_(None)),
@@ -108,7 +115,7 @@ class Population:
         """Of an id's rows the latest stays; of those, the one with the greatest actual, then prediction."""
         ids, order = ([column for column in rows.c if column.name.startswith(of)] for of in ("id", "order"))
         place = sa.func.row_number().over(
-            partition_by=[*ids, rows.c.version], order_by=[value.desc() for value in order]
+            partition_by=[*ids, rows.c.version, rows.c.hour], order_by=[value.desc() for value in order]
         )
         ranked = sa.select(rows, place.label("place")).cte()
         return ranked, sa.or_(ranked.c.place == 1, *(ranked.c[id.name].is_(None) for id in ids))

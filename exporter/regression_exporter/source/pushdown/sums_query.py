@@ -18,9 +18,10 @@ _BANDS_PER_E_FOLD = 6  # so that all floats fall into fewer than limits.SEGMENT_
 Centres = Mapping[str, Sequence[float]]
 """For each term, what is subtracted from it in each stratum."""
 _Sums = dict[str, tuple[Literal["sum", "min", "max"], Expression]]
+"""Each sum of a cell, after how those of several cells are combined."""
 
 
-class _Scored:
+class SqlColumns:
     """The `Columns` that terms are written for, as SQL. A row that is not scored is NULL in each."""
 
     def __init__(self, rows: sa.CTE) -> None:
@@ -31,7 +32,10 @@ class _Scored:
         return sa.func.abs(value)
 
     def square(self, value: Expression) -> Expression:
-        return _squared(value)
+        return squared(value)
+
+    def sqrt(self, value: Expression) -> Expression:
+        return sa.func.sqrt(value)
 
     def divide(self, numerator: Expression, denominator: Expression) -> Expression:
         return numerator.op("/")(sa.func.nullif(denominator, 0))
@@ -45,30 +49,40 @@ class _Scored:
 def sums_query(population: Population, segments: Sequence[str], centres: Centres) -> Select:
     """`way` is 0 for a band of errors, and from 1 on for a segment, whose level is in `level<way>`."""
     cells, sums = _cells(population, segments, centres)
+    ways = [limits.SEGMENT_LEVELS] * (len(segments) + 1)
+    return by_each_level(cells, "stratum", ways, {name: how for name, (how, _) in sums.items()})
+
+
+def by_each_level(cells: sa.CTE, group: str, most: Sequence[int], sums: Mapping[str, str]) -> Select:
+    """Each group's cells, combined by `level0`, then by `level1` and so on: `way` says by which.
+
+    The `most` levels with the greatest `n` are `listed`, and the rest are one row. `sums` names each
+    column's aggregate function.
+    """
 
     def added(source: sa.CTE, *keys: Expression) -> Select:
-        totals = (getattr(sa.func, how)(source.c[name]).label(name) for name, (how, _) in sums.items())
+        totals = (getattr(sa.func, how)(source.c[name]).label(name) for name, how in sums.items())
         return sa.select(*keys, *totals).group_by(*keys)
 
     # Not every database has GROUPING SETS. Each cell is repeated instead, with all its levels but one hidden.
-    names = [f"level{way}" for way in range(len(segments) + 1)]
+    names = [f"level{way}" for way in range(len(most))]
     ways = sa.union_all(*(sa.select(sa.literal(way).label("way")) for way in range(len(names)))).cte()
     shown = [sa.case((ways.c.way == way, cells.c[name])).label(name) for way, name in enumerate(names)]
-    spread = sa.select(cells.c.stratum, ways.c.way, *shown, *cells.c[tuple(sums)])
+    spread = sa.select(cells.c[group], ways.c.way, *shown, *cells.c[tuple(sums)])
     repeated = spread.select_from(cells.join(ways, sa.true())).cte()
-    groups = added(repeated, *repeated.c["stratum", "way", *names]).cte()
+    groups = added(repeated, *repeated.c[group, "way", *names]).cte()
 
     place = sa.func.row_number().over(
-        partition_by=[groups.c.stratum, groups.c.way], order_by=[groups.c.n.desc(), *groups.c[tuple(names)]]
+        partition_by=[groups.c[group], groups.c.way], order_by=[groups.c.n.desc(), *groups.c[tuple(names)]]
     )
     ranked = sa.select(groups, place.label("place")).cte()
-    listed = ranked.c.place <= limits.SEGMENT_LEVELS
+    listed = ranked.c.place <= sa.case(dict(enumerate(most)), value=ranked.c.way)
     pooled = sa.select(
-        *ranked.c["stratum", "way", *sums],
+        *ranked.c[group, "way", *sums],
         sa.case((listed, 1), else_=0).label("listed"),
         *(sa.case((listed, ranked.c[name])).label(name) for name in names),
     ).cte()
-    return added(pooled, *pooled.c["stratum", "way", "listed", *names])
+    return added(pooled, *pooled.c[group, "way", "listed", *names])
 
 
 def _cells(population: Population, segments: Sequence[str], centres: Centres) -> tuple[sa.CTE, _Sums]:
@@ -77,7 +91,7 @@ def _cells(population: Population, segments: Sequence[str], centres: Centres) ->
     absolute = sa.func.abs(rows.c.error)
     band = sa.func.floor(sa.func.ln(sa.func.nullif(absolute, 0)) * _BANDS_PER_E_FOLD)
     levels = [band, *(population.relation.exactly(name, column) for name, column in columns.items())]
-    terms = {name: term.per_row(_Scored(rows)) for name, term in TERMS.items()}
+    terms = {name: term.per_row(SqlColumns(rows)) for name, term in TERMS.items()}
     each = population.computed_once(
         sa.select(
             rows.c.stratum,
@@ -97,7 +111,7 @@ def _cells(population: Population, segments: Sequence[str], centres: Centres) ->
         centred = term - population.per_stratum(each, centres[name]) if any(centres[name]) else term
         sums |= {f"{name}_n": ("sum", sa.func.count(term)), f"{name}_sum": ("sum", sa.func.sum(centred))}
         if spread or name in SEGMENT_TERMS:
-            sums[f"{name}_squares"] = "sum", sa.func.sum(_squared(centred))
+            sums[f"{name}_squares"] = "sum", sa.func.sum(squared(centred))
         if spread:
             sums |= {f"{name}_min": ("min", sa.func.min(term)), f"{name}_max": ("max", sa.func.max(term))}
     keys = list(each.c)[: len(levels) + 1]
@@ -105,7 +119,7 @@ def _cells(population: Population, segments: Sequence[str], centres: Centres) ->
     return sa.select(*keys, *totals).group_by(*keys).cte(), sums
 
 
-def _squared(value: Expression) -> Expression:
+def squared(value: Expression) -> Expression:
     """The square, bounded: some databases fail the whole query on an overflow, or even an underflow."""
     size = sa.func.abs(value)
     return sa.case(

@@ -26,6 +26,14 @@ class Evidence(NamedTuple):
     """So far outside the reference's own wanderings that no p-value is needed."""
 
 
+class Rhythm(NamedTuple):
+    """How the mean of a column moves from one window to another, in the model's own rows."""
+
+    variance: float
+    """As a share of the rows' variance."""
+    wander: float
+
+
 class ReferenceColumn:
     """A column of the reference, with what its order in time says about chance."""
 
@@ -40,10 +48,11 @@ class ReferenceColumn:
         self._tau = lru_cache(maxsize=64)(column.tau)
         self._wander = lru_cache(maxsize=64)(lambda length: _wander(tamed, length))
 
-    def weigh(self, pair: Pair, unseen_ratio: float, gain: float) -> Evidence:
-        """`gain` is that of the window's alignment with the reference's days."""
+    def weigh(self, pair: Pair, unseen_ratio: float, gain: float, rhythm: Rhythm | None) -> Evidence:
+        """`gain` is that of the window's alignment with the reference's days. `rhythm` stands in for them."""
         m, n = self.column.size, pair.window.size
         tau = aligned(self._tau(run_length(n, m)), gain) if self._in_time_order else 1.0
+        tau = max(tau, n * rhythm.variance) if rhythm else tau
         mostly_new = unseen_ratio > (1 + self.column.oddities / m) / 2
         if not self.column.continuous:
             distance = jensen_shannon(pair)
@@ -56,12 +65,13 @@ class ReferenceColumn:
             p_value=float(kolmogorov(gap * math.sqrt(m * n / ((m + n) * tau)))),
             effective_rows=n / tau,
             large=max(pair.wasserstein, gap) >= _LARGE,
-            gross=mostly_new or (gap >= _GROSS_KS and self._far_beyond_any_run(pair)),
+            gross=mostly_new or (gap >= _GROSS_KS and self._far_beyond_any_run(pair, rhythm)),
         )
 
-    def _far_beyond_any_run(self, pair: Pair) -> bool:
+    def _far_beyond_any_run(self, pair: Pair, rhythm: Rhythm | None) -> bool:
         length = max(1, min(rounded(pair.window.size), self.column.size // 4))
-        return bool(abs(pair.window.ordered.mean() - pair.reference.moments.mean) > 2 * self._wander(length))
+        wander = max(self._wander(length), rhythm.wander if rhythm else 0)
+        return bool(abs(pair.window.ordered.mean() - pair.reference.moments.mean) > 2 * wander)
 
 
 def _wander(column: Column, length: int) -> float:

@@ -16,7 +16,7 @@ from ..comparison import Comparison, Reason
 from ..parallel import each
 from ..quality.verdicts import labels_mature, rows_dropped, unless_doubted
 from .columns import Column, column_of
-from .evidence import Evidence, ReferenceColumn
+from .evidence import Evidence, ReferenceColumn, Rhythm
 from .scores import TESTS, Pair, automatic_test
 
 _CUSTOM_THRESHOLD = 0.05
@@ -38,6 +38,8 @@ class ColumnDrift:
     threshold: float = NAN
     crossed: bool | None = None
     evidence: Evidence = field(default_factory=Evidence)
+    stuck: bool = False
+    """Whether all its values are one, which most of the reference's are not."""
     p_value: float = NAN
     """Adjusted for the number of columns."""
     detected: bool | None = None
@@ -56,15 +58,14 @@ def measure_drift(
     if reference is None or sides.obstacle == "own_reference":
         return {}, None if settings.scores else sides.obstacle
     roles, gain = settings.roles, reference.alignment_gain(window.fresh)
-    choices = {
-        name: settings.drift.for_column(name, numeric=name not in settings.features.categorical)
-        for name in roles
-    }
+    choices = {name: settings.drift_test(name) for name in roles}
 
     def measure(name: str) -> ColumnDrift:
         then = reference.columns[name]
         column = column_of(window.rows_for(name, settings), name, settings, then.column)
-        drift = _compare(then, column, roles[name], choices[name], settings.min_rows, gain)
+        drift = _compare(
+            then, column, roles[name], choices[name], settings.min_rows, gain, sides.rhythms.get(name)
+        )
         if drift.role == "target":
             return drift
         return replace(drift, jumped=_jumps(then.column, column, drift.unseen_ratio, settings.min_rows))
@@ -110,7 +111,13 @@ def _withheld(column: ColumnDrift, obstacle: Reason | None, doubt: Reason | None
 
 
 def _compare(
-    reference: ReferenceColumn, window: Column, role: Role, choice: DriftTest, min_rows: int, gain: float
+    reference: ReferenceColumn,
+    window: Column,
+    role: Role,
+    choice: DriftTest,
+    min_rows: int,
+    gain: float,
+    rhythm: Rhythm | None,
 ) -> ColumnDrift:
     fewest = min(reference.column.size, window.size)
     pair = Pair(reference.column, window)
@@ -131,7 +138,8 @@ def _compare(
         score,
         threshold,
         verdict,
-        reference.weigh(pair, unseen, gain),
+        reference.weigh(pair, unseen, gain, rhythm),
+        window.distinct == 1 and pair.table[0, pair.table[1].argmax()] < reference.column.size / 2,
     )
 
 

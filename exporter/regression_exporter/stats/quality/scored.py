@@ -9,6 +9,7 @@ from ...cached import cached
 from ...config import Settings
 from ...data.arrays import quantiles, where
 from ...data.rows import Floats, Integers, Mask, Rows
+from ...data.sums import ArrayColumns
 from ...measures import TERMS
 
 Group = Literal["under", "majority", "over"]
@@ -20,7 +21,7 @@ def column_or_null(rows: Rows, name: str | None) -> Floats:
     return np.full(len(rows), np.nan) if name is None else rows.numbers[name]
 
 
-class Scored:
+class Scored(ArrayColumns):
     """The scored rows. `selection` picks them out of `rows`; the arrays hold only them, in order."""
 
     def __init__(self, rows: Rows, settings: Settings) -> None:
@@ -59,18 +60,3 @@ class Scored:
         """A term of the measures for each row, NaN where it is undefined, and no larger than its cap."""
         values: Floats = TERMS[name].per_row(self)
         return values.clip(-caps[name], caps[name]) if caps and name in caps else values
-
-    # The rest makes this the `Columns` that terms are written for.
-
-    def abs(self, value: Floats) -> Floats:
-        return np.abs(value)
-
-    def square(self, value: Floats) -> Floats:
-        return np.square(value)
-
-    def divide(self, numerator: Floats, denominator: Floats) -> Floats:
-        return numerator / np.where(denominator == 0, np.nan, denominator)
-
-    def log1p(self, value: Floats) -> Floats:
-        logarithm: Floats = np.log1p(np.where(value > -1, value, np.nan))
-        return logarithm

@@ -33,6 +33,8 @@ class Judgement(NamedTuple):
     threshold: float = NAN
     degraded: bool | None = None
     """None where there is no verdict."""
+    trigger: float = NAN
+    """The limit, or the further value that chance alone would not reach."""
 
 
 def unless_doubted(degraded: bool | None, doubt: Reason | None) -> bool | None:
@@ -116,8 +118,8 @@ def quality_verdicts(sides: Comparison, doubt: Reason | None) -> tuple[dict[str,
         limits = settings.thresholds.limits(with_reference=False) or limits
     verdicts = {}
     for key, limit in limits.items():
-        threshold, degraded = _judge(MEASURES[key], limit, sides)
-        verdicts[key] = Judgement(threshold, unless_doubted(degraded, doubt))
+        judgement = _judge(MEASURES[key], limit, sides)
+        verdicts[key] = judgement._replace(degraded=unless_doubted(judgement.degraded, doubt))
     if not (missing := [key for key, verdict in verdicts.items() if verdict.degraded is None]):
         return verdicts, None
     if sides.reference and any(limits[key].relative for key in missing):
@@ -140,9 +142,8 @@ def _judge(measure: Measure, limit: Limit, sides: Comparison) -> Judgement:
     value, n = errors[key], errors.rows_behind(key)
     known = n >= min_rows and not math.isnan(value)
     if limit.value is not None:
-        return Judgement(
-            limit.value, measure.badness(value) > measure.badness(limit.value) if known else None
-        )
+        degraded = measure.badness(value) > measure.badness(limit.value) if known else None
+        return Judgement(limit.value, degraded, limit.value)
     if reference is None or limit.relative is None:
         return Judgement()
     then = reference.tamed.errors
@@ -156,7 +157,8 @@ def _judge(measure: Measure, limit: Limit, sides: Comparison) -> Judgement:
         tau = reference.term_tau(measure.terms[0], n)
         margin = _MARGIN_IF_DEPENDENT - (_MARGIN_IF_DEPENDENT - _MARGIN) / tau
         chance = margin * then.term(measure.terms[0]).stddev * math.sqrt(tau * (1 / n + 1 / m))
-    return Judgement(threshold, value > threshold and not value - base <= chance)
+    trigger = max(threshold, base + chance)
+    return Judgement(threshold, value > trigger, trigger)
 
 
 def interval_verdict(sides: Comparison, doubt: Reason | None) -> tuple[Judgement | None, Reason | None]:

@@ -1,0 +1,190 @@
+"""The hourly sums of one period. The database adds them up, unless it cannot tell a row's hour."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ...data.arrow import from_numpy, plain
+from ...data.convert import concat_rows, to_categories
+from ...data.dataset import whole
+from ...data.hourly import (
+    HOUR_MICROS,
+    HOURLY_TERMS,
+    LEVEL,
+    OF_A_NUMBER,
+    POOLED,
+    ROWS,
+    VERSIONS,
+    Aggregate,
+    ByLevel,
+    HourlySums,
+    Sum,
+    by_hour,
+    by_hour_and_level,
+    summed_levels,
+    summed_numbers,
+)
+from ...data.periods import Period, to_micros
+from ...data.rows import MISSING, Categories, Floats, Rows
+from ...data.sums import ArrayColumns
+from ..databases import Expression
+from ..databases.driver import Select
+from ..pushdown.census import Stratum, numbers, take_census
+from ..pushdown.population import Population, double
+from ..pushdown.sums_query import OVERFLOW, SqlColumns, by_each_level, squared
+from ..relation import ModelRelation
+
+_NUMBERS_AT_ONCE, _LEVELS_AT_ONCE = 100, 6  # columns in one query
+_LARGEST = OVERFLOW**0.5  # any larger value counts as missing, so that no sum overflows
+
+
+def sum_hours(relation: ModelRelation, period: Period) -> HourlySums:
+    model, clock = relation.model, relation.time_column
+    seconds = clock.parsed_seconds() if clock else None
+    cells = _RowCells(relation, period) if seconds is None else _DatabaseCells(relation, period, seconds)
+    plans = summed_levels(model)
+    levels = {name: by_hour_and_level(table, plans[name].most) for name, table in cells.of_levels(plans)}
+    parts = [by_hour(cells.of_numbers(names)) for names in _chunks(summed_numbers(model), _NUMBERS_AT_ONCE)]
+    columns = {name: values for part in parts for name, values in part.numbers.items()}
+    return HourlySums(period, Rows(columns, time=parts[0].time), levels)
+
+
+def _chunks(names: list[str], size: int) -> list[list[str]]:
+    return [names[first : first + size] for first in range(0, len(names), size)]
+
+
+def _sums_of(names: Sequence[str]) -> list[Sum]:
+    return [Sum(name, aggregate) for name in names for aggregate in OF_A_NUMBER]
+
+
+class _DatabaseCells:
+    def __init__(self, relation: ModelRelation, period: Period, seconds: Expression) -> None:
+        self._relation, self._period, self._clock = relation, period, relation.time_column
+        assert self._clock is not None
+        # Where the stored clock is half an hour off UTC, its hours must start at half past.
+        start = to_micros(period.start)
+        self._shift = (start - to_micros(self._clock.instant(start))) % HOUR_MICROS
+        hour = sa.func.floor((seconds - self._shift // 10**6) / double(3600))
+        census = take_census(relation, period).values() if relation.ids else ()
+        everything = Stratum((), 0, max((stratum.repeats for stratum in census), default=0))
+        self._population = Population(relation, period, [everything], hour=hour)
+
+    def of_numbers(self, names: Sequence[str]) -> Rows:
+        relation = self._relation
+        rows, columns = self._population.measured(names)
+        parsed = (relation.driver.as_number(columns[name], relation.kinds[name]) for name in names)
+        bounded = (sa.case((sa.func.abs(value) < double(_LARGEST), value)) for value in parsed)
+        values = dict(zip(names, bounded, strict=True))
+        sums = _sums_of(names)
+        return self._converted(
+            self._population.scan(self._added({"hour": rows.c.hour}, values, sums)), sums, sums
+        )
+
+    def of_levels(self, plans: Mapping[str, ByLevel]) -> Iterator[tuple[str, Rows]]:
+        relation = self._relation
+        for names in _chunks(list(plans), _LEVELS_AT_ONCE):
+            stored = [relation.model.version if name == VERSIONS else name for name in names]
+            rows, columns = self._population.measured(list(dict.fromkeys(filter(None, stored))))
+            keys = {"hour": rows.c.hour} | {
+                f"level{way}": relation.exactly(name, columns[name]) if name else sa.literal(0)
+                for way, name in enumerate(stored)
+            }
+            sums = list(dict.fromkeys(sum for name in names for sum in plans[name].sums))
+            terms = {sum.of: HOURLY_TERMS[sum.of].per_row(SqlColumns(rows)) for sum in sums}
+            cells = self._added(keys, terms, sums).cte()
+            added = {"n": "sum"} | {
+                f"s{place}": aggregate if aggregate in ("min", "max") else "sum"
+                for place, (_, aggregate) in enumerate(sums)
+            }
+            found = self._population.scan(
+                by_each_level(cells, "hour", [plans[name].most for name in names], added)
+            )
+            for way, name in enumerate(names):
+                own = found.take(from_numpy(np.flatnonzero(numbers(found["way"]) == way)))
+                table = self._converted(own, sums, plans[name].sums)
+                table.categories[LEVEL] = self._levels(own, way, stored[way])
+                yield name, table
+
+    def _added(
+        self, keys: Mapping[str, Expression], values: Mapping[str, Expression], sums: Sequence[Sum]
+    ) -> Select:
+        """By the keys: `n`, and the sums, numbered."""
+        numbered = {name: value.label(f"v{place}") for place, (name, value) in enumerate(values.items())}
+        each = self._relation.driver.computed_once(
+            sa.select(*(key.label(name) for name, key in keys.items()), *numbered.values())
+        )
+        totals = (
+            _in_sql(aggregate, each.c[numbered[of].name]).label(f"s{place}")
+            for place, (of, aggregate) in enumerate(sums)
+        )
+        groups = [each.c[name] for name in keys]
+        return sa.select(*groups, sa.func.count().label("n"), *totals).group_by(*groups)
+
+    def _converted(self, found: pa.Table, sums: Sequence[Sum], wanted: Sequence[Sum]) -> Rows:
+        assert self._clock is not None
+        hours, places = np.unique(numbers(found["hour"]), return_inverse=True)
+        starts = [to_micros(self._clock.instant(int(hour) * HOUR_MICROS + self._shift)) for hour in hours]
+        first, end = map(to_micros, self._period)
+        time = (np.array(starts, np.int64) // HOUR_MICROS * HOUR_MICROS).clip(first, end - HOUR_MICROS)
+        columns = {sum.name: numbers(found[f"s{sums.index(sum)}"]) for sum in wanted}
+        return Rows({ROWS: numbers(found["n"]), **columns}, time=time[places])
+
+    def _levels(self, found: pa.Table, way: int, name: str | None) -> Categories:
+        if name is None:
+            return Categories(np.full(found.num_rows, MISSING), ())
+        column = self._relation.spelt(name, to_categories(plain(found[f"level{way}"]), name))
+        codes = np.where(numbers(found["listed"]) == 1, column.codes.astype(np.intp), len(column.levels))
+        return Categories.of(codes, (*column.levels, POOLED))
+
+
+def _in_sql(aggregate: Aggregate, value: Expression) -> Expression:
+    if aggregate == "squares":
+        return sa.func.sum(squared(value))
+    return sa.Function("count" if aggregate == "n" else aggregate, value)
+
+
+class _RowCells(ArrayColumns):
+    """Each row as a cell of its own."""
+
+    def __init__(self, relation: ModelRelation, period: Period) -> None:
+        self._model = model = relation.model
+        rows = relation.read([period]).between(period)
+        assert rows.time is not None
+        edges = [*np.unique(rows.time // HOUR_MICROS, return_index=True)[1], len(rows)]
+        hours = [whole(rows.take(slice(*ends)), model).rows for ends in pairwise(edges)]
+        self._rows = rows = concat_rows(hours or [rows])
+        if model.prediction and model.target:
+            sides = np.array([rows.numbers[model.prediction], rows.numbers[model.target]])
+            self.prediction, self.actual = np.where(np.isfinite(sides).all(axis=0), sides, np.nan)
+            self.error = self.prediction - self.actual
+
+    def of_numbers(self, names: Sequence[str]) -> Rows:
+        columns = {name: self._rows.numbers[name] for name in names}
+        return self._cells(
+            {name: np.where(np.abs(one) < _LARGEST, one, np.nan) for name, one in columns.items()},
+            _sums_of(names),
+        )
+
+    def of_levels(self, plans: Mapping[str, ByLevel]) -> Iterator[tuple[str, Rows]]:
+        nothing = Categories(np.full(len(self._rows), MISSING), ())
+        for name, (_, sums) in plans.items():
+            table = self._cells({sum.of: HOURLY_TERMS[sum.of].per_row(self) for sum in sums}, sums)
+            stored = self._model.version if name == VERSIONS else name
+            table.categories[LEVEL] = self._rows.categories[stored] if stored else nothing
+            yield name, table
+
+    def _cells(self, values: Mapping[str, Floats], sums: Sequence[Sum]) -> Rows:
+        assert self._rows.time is not None
+        columns = {sum.name: _of_one_row(sum.aggregate, values[sum.of]) for sum in sums}
+        return Rows(
+            {ROWS: np.ones(len(self._rows)), **columns}, time=self._rows.time // HOUR_MICROS * HOUR_MICROS
+        )
+
+
+def _of_one_row(aggregate: Aggregate, values: Floats) -> Floats:
+    if aggregate == "n":
+        return np.isfinite(values).astype(np.float64)
+    return np.square(values.clip(-_LARGEST, _LARGEST)) if aggregate == "squares" else values

@@ -1,0 +1,1 @@
+"""A model's findings and its state: decided here, once. Every output only renders them."""

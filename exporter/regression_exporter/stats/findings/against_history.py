@@ -1,0 +1,250 @@
+"""What has changed against the model's own past, as one finding for each incident."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from ... import words
+from ...config import Settings
+from ...moments import ratio
+from ..history.recall import Change
+from ..results import WindowResult
+from .against_reference import of_version, plain_fact
+from .kinds import (
+    ERRORS_CHANGED,
+    FEATURE_DRIFT,
+    MISSING_OR_UNSEEN_VALUES,
+    PREDICTIONS_STOPPED,
+    QUALITY_DEGRADED,
+    SEGMENT_DEGRADED,
+    TARGET_DRIFT,
+    TRAFFIC_DROPPED,
+    Finding,
+    Kind,
+    Remark,
+)
+from .past import Past
+
+_SAME_INCIDENT = timedelta(hours=24)
+_SAME_TIME = timedelta(hours=6)
+_LOWER_TRAFFIC = 0.6
+_MOST_OF_BIAS = 0.8
+_MAIN_SHARE = 0.2  # of the rows, for a version that is more than a canary
+_KINDS = {
+    "mae": ERRORS_CHANGED,
+    "bias": ERRORS_CHANGED,
+    "segment_mae": SEGMENT_DEGRADED,
+    "missing": MISSING_OR_UNSEEN_VALUES,
+    "unseen": MISSING_OR_UNSEEN_VALUES,
+    "rows": TRAFFIC_DROPPED,
+    "labels": TRAFFIC_DROPPED,
+}
+_SECTIONS = {
+    SEGMENT_DEGRADED: "segments",
+    TARGET_DRIFT: "target-drift",
+    FEATURE_DRIFT: "feature-drift",
+    MISSING_OR_UNSEEN_VALUES: "feature-drift",
+}
+_CAUSES = {
+    "mae": "MAE",
+    "bias": "mean error",
+    "segment_mae": "",
+    "variety": "commonest value's share",
+    "spread": "standard deviation",
+    "rows": "number of recent rows",
+    "labels": "labelled share",
+}
+
+
+def of_history(results: Sequence[WindowResult], past: Past, found: Sequence[Finding]) -> Iterator[Remark]:
+    """`found` is what the window has shown. A change that comes with a graver one is only a remark."""
+    settings, incidents = past.settings, _Incidents(results, past, found)
+    lasting = [change for change in incidents.changes if not change.ended]
+    for kind in dict.fromkeys(_kind(change, settings) for change in lasting):
+        changes = [change for change in lasting if _kind(change, settings) is kind]
+        if news := [change for change in changes if not incidents.explained(change)]:
+            finding = _finding(kind, news, settings)
+            versions = _versions_with(news[0], results) if kind.about == "version" else []
+            yield from [of_version(finding, result, len(results) > 1) for result in versions] or [finding]
+        elif changes := [change for change in changes if not change.fading]:
+            yield Remark("warning", _title(kind, changes, settings), _facts(changes), _SECTIONS.get(kind))
+    if past.history.traffic < _LOWER_TRAFFIC and all(change.subject.aspect != "rows" for change in lasting):
+        detail = f"The last week had {words.percent(past.history.traffic, 0)} of the rows of earlier weeks"
+        yield Remark("good", "Lower traffic has become the new usual", detail)
+
+
+def dated(finding: Finding, results: Sequence[WindowResult], past: Past) -> Finding:
+    """The finding, saying when it began and what else began then."""
+    if finding.kind is QUALITY_DEGRADED:
+        finding = finding.saying(_plain_fact_of(finding, results, past))
+    if (since := finding.since) is None:
+        return finding
+    others = [
+        f"version {name}" for name, at in past.history.versions.items() if abs(at - since) <= _SAME_TIME
+    ]
+    others += dict.fromkeys(
+        f"{'missing values' if change.subject.aspect == 'missing' else 'a change'} in {change.subject.column}"
+        for change in past.history.changes
+        if abs(change.since - since) <= _SAME_TIME
+        and _kind(change, past.settings) in {FEATURE_DRIFT, MISSING_OR_UNSEEN_VALUES} - {finding.kind}
+    )
+    return finding.saying(
+        f"It began at {words.instant(since)}" + (f", as did {words.listed(others)}" if others else "")
+    )
+
+
+def _plain_fact_of(page: Finding, results: Sequence[WindowResult], past: Past) -> str:
+    """Of the segment that changed with the page, or that holds most of the bias, or else of all rows."""
+    for change in past.history.changes:
+        if change.subject.aspect == "segment_mae" and not change.ended and _near(change, page.since):
+            return plain_fact(change.subject.name, change.bias, change.value)
+    result = next(result for result in results if result.version == page.model_version)
+    parts = {
+        f"{column} = {name}": segment.current
+        for column, segments in result.segments.items()
+        for name, segment in segments.items()
+        if segment.degraded
+    }
+    whole = result.current.errors
+    for name, errors in sorted(parts.items(), key=lambda part: part[1].rows):
+        if ratio(errors.mean_error * errors.rows, whole.mean_error * whole.rows) >= _MOST_OF_BIAS:
+            return plain_fact(name, errors.mean_error, errors.mae)
+    return plain_fact("", whole.mean_error, whole.mae)
+
+
+def _kind(change: Change, settings: Settings) -> Kind:
+    aspect, column, _ = change.subject
+    return _KINDS.get(aspect) or (FEATURE_DRIFT if settings.roles[column] == "feature" else TARGET_DRIFT)
+
+
+def _near(change: Change, since: datetime | None) -> bool:
+    return since is not None and abs(change.since - since) <= _SAME_INCIDENT
+
+
+class _Incidents:
+    """Which changes are only another face of something that notifies by itself."""
+
+    def __init__(self, results: Sequence[WindowResult], past: Past, found: Sequence[Finding]) -> None:
+        self._settings = past.settings
+        self._stopped = any(finding.kind is PREDICTIONS_STOPPED for finding in found)
+        self._pages = list(filter(None, map(past.page, results)))
+        self.changes = [change for change in past.history.changes if self._is_wanted(change, past)]
+
+    def _is_wanted(self, change: Change, past: Past) -> bool:
+        column = change.subject.column
+        if _kind(change, self._settings) not in (FEATURE_DRIFT, TARGET_DRIFT):
+            return True
+        return self._settings.drift_test(column).test != "none" and not past.has_threshold(column)
+
+    def explained(self, change: Change) -> bool:
+        kind = _kind(change, self._settings)
+        if kind is TRAFFIC_DROPPED and self._stopped:
+            return True
+        if change.subject.aspect == "bias":  # whose chance swings grow with the errors
+            change = next(
+                (one for one in self.changes if one.subject.aspect == "mae" and not one.ended), change
+            )
+        if kind in (ERRORS_CHANGED, SEGMENT_DEGRADED, TARGET_DRIFT) and not change.broken:
+            for _, since, holds in self._pages:
+                # What begins well after a page is a new incident.
+                if (since and change.since <= since + _SAME_INCIDENT) if holds else change.fading:
+                    return True
+        return any(
+            _near(change, other.since)
+            and (other.broken if change.broken else change.fading or not other.ended)
+            and self._causes(other, change)
+            for other in self.changes
+        )
+
+    def _causes(self, cause: Change, effect: Change) -> bool:
+        first, second = (_kind(change, self._settings) for change in (cause, effect))
+        if first is second:
+            return False
+        if cause.subject.column == effect.subject.column:
+            return _depth(cause) < _depth(effect)
+        return (first, second) == (SEGMENT_DEGRADED, ERRORS_CHANGED) or second is TARGET_DRIFT
+
+
+def _depth(change: Change) -> int:
+    """Among changes in one column, the earlier of these brings about the later."""
+    order = ("missing", "unseen", "variety", "rows", "labels", "segment_mae")
+    return order.index(change.subject.aspect) if change.subject.aspect in order else len(order)
+
+
+def _versions_with(change: Change, results: Sequence[WindowResult]) -> list[WindowResult]:
+    """The versions in which a segment has degraded. Until the window shows it, a main one stands in."""
+    _, column, level = change.subject
+    degraded = [one for one in results if (segment := one.segments[column].get(level)) and segment.degraded]
+    rows = sum(result.current.rows for result in results)
+    return degraded or [min(results, key=lambda one: (one.current.rows < _MAIN_SHARE * rows, one.version))]
+
+
+def _finding(kind: Kind, changes: Sequence[Change], settings: Settings) -> Finding:
+    worst = max(changes, key=lambda change: change.broken)
+    finding = Finding.of(kind, _title(kind, changes, settings), _facts(changes), _SECTIONS.get(kind))
+    return replace(
+        finding
+        if worst.broken
+        else finding.saying("If it lasts, it becomes the new usual after a week or two"),
+        since=worst.since,
+        subject=worst.subject.name or "all rows",
+        subjects=len(_names(kind, changes)),
+        cause=_CAUSES.get(worst.subject.aspect, worst.subject.aspect),
+        value=worst.value,
+        usual=worst.usual,
+    )
+
+
+def _names(kind: Kind, changes: Sequence[Change]) -> list[str]:
+    of_segments = kind in (SEGMENT_DEGRADED, TRAFFIC_DROPPED)
+    return list(dict.fromkeys(one.subject.name if of_segments else one.subject.column for one in changes))
+
+
+def _title(kind: Kind, changes: Sequence[Change], settings: Settings) -> str:
+    names = _names(kind, changes)
+    if kind is TARGET_DRIFT:
+        roles = [role for name, role in settings.roles.items() if name in names]
+        return f"The {' and '.join(roles)} {'have' if roles[1:] else 'has'} drifted"
+    return {
+        ERRORS_CHANGED: "Errors have changed",
+        TRAFFIC_DROPPED: "Traffic has dropped",
+        SEGMENT_DEGRADED: f"{words.have(len(names), 'segment')} degraded",
+        FEATURE_DRIFT: f"{words.have(len(names), 'feature')} drifted",
+        MISSING_OR_UNSEEN_VALUES: "Missing or unseen values have jumped",
+    }[kind]
+
+
+def _facts(changes: Sequence[Change]) -> str:
+    """One sentence for each of the first few subjects, with what is broken first."""
+    facts: dict[str, str] = {}
+    for change in sorted(changes, key=lambda change: not change.broken):
+        facts.setdefault(change.subject.name or change.subject.aspect, _fact(change))
+    first, more = list(facts.values())[:3], len(facts) - 3
+    return words.sentences(*first, f"There {'is' if more == 1 else 'are'} {more:,} more" * (more > 0))
+
+
+def _fact(change: Change) -> str:
+    aspect, name = change.subject.aspect, change.subject.name
+    text = words.percent if aspect in ("missing", "unseen", "share", "variety", "labels") else words.number
+    value, usual = (
+        words.count(one) if aspect == "rows" else text(one) for one in (change.value, change.usual)
+    )
+    said = {
+        "mae": f"MAE is {value}",
+        "bias": f"The mean error is {value}",
+        "segment_mae": f"The MAE of {name} is {value}",
+        "missing": f"{name} is missing in {value} of rows",
+        "unseen": f"{name} has a new value in {value} of rows",
+        "mean": f"The mean of {name} is {value}",
+        "spread": f"{name} is stuck at one value"
+        if change.broken
+        else f"The standard deviation of {name} is {value}",
+        "share": f"{name} has {value} of the rows",
+        "variety": f"The commonest value of {name} has {value} of the rows",
+        "rows": f"{name or 'The model'} had {value} rows in {change.hours} h",
+        "labels": f"{name} has labels for {value} of its rows",
+    }[aspect]
+    if aspect == "spread" and change.broken:
+        return said
+    fact = "" if aspect == "mae" else plain_fact(name, change.bias, abs(change.value))
+    return words.sentences(f"{said}, against a usual {usual}", fact)

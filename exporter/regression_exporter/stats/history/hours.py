@@ -1,0 +1,109 @@
+"""The hourly sums that one instant may see, as arrays with a place for every hour."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+import numpy as np
+
+from ...cached import cached
+from ...config import Model
+from ...data.hourly import HOUR, HOUR_MICROS, LEVEL, POOLED, ROWS, VERSIONS, HourlySums, hour_number
+from ...data.rows import Floats, Integers, Mask, Rows
+
+
+class Hours:
+    """Place 0 is the first hour that has a row, and the last place is the last whole hour."""
+
+    def __init__(self, model: Model, sums: HourlySums, end: datetime) -> None:
+        self.model, self._sums, self.end = model, sums.between(sums.reach(end, model.history), end), end
+        times = self._sums.numbers.time
+        assert times is not None
+        self.first = int(times[0]) // HOUR_MICROS if len(times) else hour_number(end)
+        self.size = hour_number(end) - self.first
+        self.labelled_size = max(hour_number(end - model.label_delay) - self.first, 0)
+        """How many of the hours have had time to get their labels."""
+        self.window = self.length_of(model.alerting_window)
+        """The hours in the window that alerts look at."""
+        self.rows = self.number(ROWS)
+
+    def length_of(self, window: str) -> int:
+        return max(round(self.model.window_lengths[window] / HOUR), 1)
+
+    def time(self, place: int) -> datetime:
+        return self.end - (self.size - int(place)) * HOUR
+
+    def within(self, periods: Iterable[tuple[datetime, datetime]]) -> Mask:
+        """The hours that touch any of the periods."""
+        inside = np.zeros(self.size, bool)
+        for start, end in periods:
+            first, last = hour_number(start), hour_number(end - HOUR / HOUR_MICROS) + 1
+            inside[max(first - self.first, 0) : max(last - self.first, 0)] = True
+        return inside
+
+    def number(self, name: str, empty: float = 0) -> Floats:
+        values = np.full(self.size, empty, np.float64)
+        values[self._places(self._sums.numbers)] = self._sums.numbers.numbers[name]
+        return values
+
+    def levels(self, column: str) -> "Levels":
+        table = self._sums.levels[column]
+        return Levels(table, self._places(table), self.size)
+
+    @cached
+    def versions(self) -> "Levels":
+        return self.levels(VERSIONS)
+
+    def _places(self, table: Rows) -> Integers:
+        assert table.time is not None
+        return table.time // HOUR_MICROS - self.first
+
+
+class Levels:
+    """One column's sums by level and hour."""
+
+    def __init__(self, table: Rows, places: Integers, size: int) -> None:
+        self._table, self._places, self._size = table, places, size
+        column = table.categories[LEVEL]
+        self.names: tuple[str | None, ...] = (None, *column.levels)
+        """By slot."""
+        self._slots = column.codes.astype(np.intp) + 1
+        self._named = np.array([name != POOLED for name in self.names])
+        self.pooled: Mask = np.bincount(places[~self._named[self._slots]], minlength=size) > 0
+        """The hours in which some levels are not told apart."""
+
+    def largest(self, most: int, fewest_rows: int = 1) -> list[int]:
+        """The slots of the levels with most rows."""
+        rows = np.bincount(self._slots, self._table.numbers[ROWS], len(self.names)) * self._named
+        return [
+            slot for slot in np.argsort(-rows, kind="stable")[:most].tolist() if rows[slot] >= fewest_rows
+        ]
+
+    def total(self, name: str) -> Floats:
+        return np.bincount(self._places, self._table.numbers[name], self._size).astype(np.float64)
+
+    def extreme(self, end: np.ufunc, name: str) -> Floats:
+        values = np.full(self._size, np.nan)
+        end.at(values, self._places, self._table.numbers[name])
+        return values
+
+    def of(self, slot: int, name: str) -> Floats:
+        own = self._slots == slot
+        return np.bincount(self._places[own], self._table.numbers[name][own], self._size).astype(np.float64)
+
+    def count_since(self, place: int) -> int:
+        """How many levels other than NULL have had rows since."""
+        return len(np.unique(self._slots[(self._places >= place) & (self._slots > 0)]))
+
+    @cached
+    def first_places(self) -> Integers:
+        """For each slot, the first hour in which its level has a row."""
+        first = np.full(len(self.names), self._size)
+        np.minimum.at(first, self._slots, self._places)
+        first[0] = first[~self._named] = 0  # NULL and the pooled rest are never new
+        return first
+
+    def new_rows(self, for_hours: int, after: int) -> Floats:
+        """By hour, the rows of levels that first came after that place, and at most so many hours earlier."""
+        first = self.first_places[self._slots]
+        new = (first >= after) & (self._places < first + for_hours)
+        return np.bincount(self._places[new], self._table.numbers[ROWS][new], self._size).astype(np.float64)

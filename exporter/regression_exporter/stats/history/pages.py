@@ -1,0 +1,118 @@
+"""When a measure passed its limit, and whether the page on it still holds.
+
+A page holds until the measure is well back within the limit, so that it does not flap.
+"""
+
+import math
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from ...data.hourly import OF_A_TERM, Sum
+from ...data.rows import DEFAULT_VERSION, Floats
+from ...data.sums import Errors
+from ...measures import MEASURES, Measure
+from ...moments import NAN, Moments
+from ..results import WindowResult
+from .hours import Hours
+from .signals import WEEK, known, trailing
+from .usual import step_start, weighted_mean
+
+_RELEASE = 1 / 3  # of the way from a limit back to the reference
+_MOST_RELEASE = 0.1  # of the limit's own size
+
+
+class Page(NamedTuple):
+    """One version's measure that is beyond its limit, or that was within the last week."""
+
+    key: str
+    since: datetime | None
+    """None once it is over, or if it began before the history."""
+    holds: bool
+
+
+def page_of(result: WindowResult, hours: Hours) -> Page | None:
+    pages = (_Course(result, MEASURES[key], hours).page() for key in result.quality)
+    return max(filter(None, pages), key=lambda page: page.holds, default=None)
+
+
+class _Course:
+    """One measure of one version, through the hours."""
+
+    def __init__(self, result: WindowResult, measure: Measure, hours: Hours) -> None:
+        self._result, self._measure, self._hours = result, measure, hours
+        self._judgement = result.quality[measure.key]
+        names = (name or DEFAULT_VERSION for name in hours.versions.names)
+        self._slots = [slot for slot, name in enumerate(names) if name == result.version]
+        limit = measure.badness(self._judgement.threshold)
+        base = measure.badness(result.reference.errors[measure.key] if result.reference else NAN)
+        way_back = _RELEASE * (limit - base) if base < limit else math.inf
+        self._trigger = measure.badness(self._judgement.trigger)
+        self._release = limit - min(_MOST_RELEASE * abs(limit), way_back)
+
+    def page(self) -> Page | None:
+        key, degraded = self._measure.key, self._judgement.degraded
+        if degraded:
+            return Page(key, self._start(), holds=True)
+        badness = self._badness(WEEK)
+        if not (badness > self._trigger).any():
+            return None
+        now = self._measure.badness(self._result.current.errors[key])
+        holds = degraded is not None and now > self._release and self._first_beyond(badness) is not None
+        return Page(key, self._start() if holds else None, holds)
+
+    def _first_beyond(self, badness: Floats) -> int | None:
+        """The first window beyond the limit since the last one that was well within it."""
+        released = np.flatnonzero(badness <= self._release).max(initial=0)
+        beyond = np.flatnonzero(badness[released:] > self._trigger)
+        return int(released + beyond[0]) if len(beyond) else None
+
+    def _sums(self, term: str) -> Floats:
+        """The count, sum and sum of squares of each hour that has its labels."""
+        sums = np.zeros((len(OF_A_TERM), self._hours.size))
+        for slot in self._slots:
+            sums += [self._hours.versions.of(slot, Sum(term, aggregate).name) for aggregate in OF_A_TERM]
+        return sums[:, : self._hours.labelled_size]
+
+    def _badness(self, hours: int) -> Floats:
+        """Of the window that ends with each of the last hours. NaN for too few rows."""
+        measure, window = self._measure, self._hours.window
+        windows = [
+            np.array(
+                [trailing(row[-hours - window :], window)[-hours:] for row in self._sums(term)]
+            ).T.tolist()
+            for term in measure.terms
+        ]
+        badness = []
+        for sums in zip(*windows, strict=True):
+            if sums[0][0] >= self._hours.model.min_rows:
+                terms = {term: Moments.from_sums(*one) for term, one in zip(measure.terms, sums, strict=True)}
+                badness.append(measure.badness(Errors(terms)[measure.key]))
+            else:
+                badness.append(NAN)
+        return np.array(badness)
+
+    def _start(self) -> datetime | None:
+        measure, result = self._measure, self._result
+        two_sided = measure.worse == "further from 0"
+        term = measure.terms[0] if measure.is_mean or two_sided else "absolute"
+        rows, total, _ = self._sums(term)
+        if not rows.any():
+            return None
+        sign = math.copysign(1, result.current.errors.term(term).mean) if two_sided else 1
+        hourly, window = sign * total / rows, self._hours.window
+        first = self._first_beyond(self._badness(len(rows)))
+        first = len(rows) - 1 if first is None else first
+        parts = slice(max(first - window + 1, 0), first + 1), slice(first, first + window)
+        then = np.fmax.reduce([weighted_mean(hourly[part], rows[part]) for part in parts])
+        before = sign * result.reference.errors.term(term).mean if result.reference else NAN
+        if not then > before:  # the good days stand in for a reference
+            days = known(sign * trailing(total, 24) / trailing(rows, 24))
+            before = float(np.quantile(days, 0.1)) if len(days) else NAN
+        if not then > before:
+            return None
+        until = first + window
+        start = min(step_start(hourly[:until] - before, rows[:until], then - before), first)
+        # At the very start of the history, it may have begun at any time before.
+        return self._hours.time(start) if self._hours.rows[:start].any() else None
