@@ -134,7 +134,7 @@ spec:
         runbook_url: docs/alerts.md#regressionintervalcoveragelow
     - alert: RegressionTargetDrift
       expr: max by (model, window) (regression_finding{finding="target_drift"} == 1)
-      for: 30m
+      for: 1h30m
       keep_firing_for: 1h
       labels:
         severity: warning

@@ -1,3 +1,4 @@
+import json
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -53,6 +54,21 @@ def test_history_is_quiet_until_the_feature_drifts(tmp_path):
     drifted = firing(once(config, simulation.degradation_start), "delivery_eta")
     assert "distance_km" in drifted
     assert drifted <= {"distance_km", "eta_minutes", "delivery_minutes"}
+
+
+@pytest.mark.parametrize("hour", [4, 15])
+def test_each_of_its_two_events_notifies_once_with_its_true_time(tmp_path, hour):
+    simulation = SqliteDemo(tmp_path / "demo.db").catch_up(present := PRESENT.replace(hour=hour))
+    (config := tmp_path / "config.yml").write_text(simulation.config("sqlite:///demo.db"))
+    period = "--from", present - timedelta(days=5), "--to", present, "--step", "1h"
+    episodes = json.loads(cli("replay", "-c", config, *period, "--format", "json").stdout)["episodes"]
+    assert [(one["alert"], one["labels"]["model"], one["end"]) for one in episodes] == [
+        ("RegressionFeatureDrift", "delivery_eta", None),
+        ("RegressionQualityDegraded", "delivery_eta", None),
+    ]
+    for episode, start in zip(episodes, (simulation.drift_start, simulation.degradation_start), strict=True):
+        said = datetime.fromisoformat(episode["peak"]["description"].partition("It began at ")[2][:19] + "Z")
+        assert abs(said - start) < timedelta(hours=1)
 
 
 def test_feeding_in_steps_gives_the_rows_of_the_simulation(postgres, tmp_path):

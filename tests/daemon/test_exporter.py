@@ -2,21 +2,28 @@
 
 import asyncio
 import math
+import threading
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
 
 from daemon import functions
 from daemon.harness import Sqlite, model
+from history.streams import Stream
 from regression_exporter import limits
-from regression_exporter.config import load_config
+from regression_exporter.config import Config, load_config
 from regression_exporter.daemon import publication
 from regression_exporter.daemon.exporter import Exporter, Shard
 from regression_exporter.daemon.publication import Clock
 from regression_exporter.daemon.scheduler import AT_ONCE
 from regression_exporter.daemon.web import reports
 from regression_exporter.daemon.web.access import Refusal
+from regression_exporter.errors import EvaluationError
+from regression_exporter.refresh import refresh_once
+from regression_exporter.source import history
+from source.models import NOW
 from support.command import Metrics, write_config
 from support.processes import eventually
 
@@ -162,7 +169,7 @@ def test_a_refresh_under_the_old_config_is_discarded(start, configured, database
 
 
 def test_a_refresh_renders_only_its_own_model_and_a_scrape_nothing(start, configured):
-    exporter = start(configured(model("a", interval="1h"), model("b", interval="50ms")))
+    exporter = start(configured(model("a", interval="1h", history="0s"), model("b", interval="50ms")))
     refreshes = when(exporter, lambda m: len(m.matching("mae")) == 2)("refreshes_total", model="b")
     blocks = exporter.publications["a"].blocks()
     when(exporter, lambda m: m("refreshes_total", model="b") > refreshes)
@@ -228,3 +235,52 @@ def test_the_shards_together_publish_each_model_once(start, configured):
 def test_a_models_shard_is_the_same_in_every_process_and_release():
     # The first 8 bytes of `printf delivery_eta | sha256sum`.
     assert Shard(0xBBD4891E0B813135 % 1000, 1000).holds("delivery_eta")
+
+
+@pytest.fixture
+def held_history(monkeypatch):
+    """Summing waits until this is set, and fails while it has a `problem`."""
+    released, sum_hours = threading.Event(), history.sum_hours
+    released.problem = None
+
+    def held(*arguments):
+        released.wait(60)
+        if released.problem:
+            raise EvaluationError(released.problem)
+        return sum_hours(*arguments)
+
+    monkeypatch.setattr(history, "sum_hours", held)
+    yield released
+    released.set()
+
+
+def test_refreshes_do_not_wait_for_the_history_and_nothing_is_well_without_it(
+    start, configured, held_history
+):
+    exporter = start(configured(model("a", thresholds={"mae": 2}), interval="100ms"))
+    waiting = when(exporter, lambda m: m("refreshes_total") >= 3)
+    assert waiting("state", state="unknown") == 1 and math.isnan(waiting("finding", finding="errors_changed"))
+    assert waiting("finding", finding="predictions_stopped") == 0
+    held_history.problem = "no room to sort"
+    held_history.set()
+    when(exporter, lambda m: m("finding", finding="no_verdict") == 1 and m("up") == 1)
+    assert "no room to sort" in exporter.statuses()[0].headline.text
+    held_history.problem, exporter.clock.passed = None, 600
+    assert when(exporter, lambda m: m("state", state="good") == 1)("finding", finding="errors_changed") == 0
+
+
+def test_a_restart_gives_the_findings_of_once_without_another_refresh(start, tmp_path):
+    stream = Stream(tmp_path, after=12)
+    stream.rows.loc[stream.later, "x"] = None
+    stream.scale_errors(stream.later, np.where(stream.days < 10, 1.4, 1.21))
+    stream.rows["ts"] += datetime.now(UTC) - NOW - timedelta(days=12)
+    start_of_rows = stream.rows.ts.min().to_pydatetime()
+    reference = {"start": start_of_rows, "end": start_of_rows + timedelta(days=14)}
+    config = Config(models=[stream.model(interval="1h", reference=reference)])
+    [(status, _)] = refresh_once(config, datetime.now(UTC))
+    expected = {finding.finding: finding.since.timestamp() for finding in status.findings}
+    assert list(expected) == ["quality_degraded", "missing_or_unseen_values"]
+    for _ in range(2):
+        metrics = when(start(config), lambda m: m("finding", finding="errors_changed") == 0)
+        assert metrics.by("finding_since_timestamp_seconds", "finding") == expected
+        assert metrics("refreshes_total") == 1

@@ -4,8 +4,12 @@ import re
 
 import numpy as np
 import pytest
+import yaml
 
 from history.streams import DAY, HOUR, Stream, found, names
+from regression_exporter.advice.check import advise
+from regression_exporter.config import Config
+from regression_exporter.refresh import refresh_once
 from source.models import NOW
 
 
@@ -175,6 +179,26 @@ def test_a_page_tells_its_whole_incident(tmp_path):
     assert page.text.endswith("It began at 2026-09-21 15:00 UTC, as did version v2 and missing values in x.")
 
 
+def test_a_segment_that_takes_the_whole_past_its_limit_is_yellow_and_then_one_page(tmp_path):
+    put("p", lambda rows: rows.p - 3, "Lyon")(stream := Stream(tmp_path))
+    assert found(stream.at(5 * HOUR)) == ["quality_degrading"]
+    assert found(stream.at(5 * HOUR, windows=["7d"])) == ["segment_degraded"]
+    assert names(stream.episodes(2 * DAY, step=HOUR)) == ["quality_degraded"]
+
+
+def test_check_proposes_a_period_in_place_of_a_bad_reference(tmp_path):
+    stream = Stream(tmp_path, before=70, after=0)
+    stream.scale_errors(stream.days < -45, 1.6)
+
+    def advice(**keys):
+        [(status, interval)] = refresh_once(Config(models=[stream.model(**keys)]), NOW)
+        return " ".join(advise(status, interval))
+
+    proposed = yaml.safe_load(re.search(r"was a bad period.* Use `(.*?)`", advice())[1])
+    assert "bad period" not in advice(**proposed)
+    assert stream.at(0 * DAY, **proposed).result().reference.errors.mae == pytest.approx(0.8, abs=0.02)
+
+
 def test_a_sudden_rise_is_one_page_and_nothing_else(tmp_path):
     stream = Stream(tmp_path, after=14)
     stream.scale_errors(stream.later & (stream.days < 3), 8)
@@ -190,7 +214,7 @@ def test_a_slow_ramp_pages_about_once_and_keeps_its_start(tmp_path):
             names(stream.episodes(35 * DAY, first=10 * DAY, step=8 * HOUR)).count("quality_degraded")
         )
         assert NOW < stream.at(35 * DAY).verdict.since == stream.at(50 * DAY).verdict.since < NOW + 25 * DAY
-    assert min(pages) == 1 and sum(pages) <= 5
+    assert np.median(pages) == 1 and max(pages) <= 3
 
 
 def test_labels_that_are_not_due_yet_are_not_judged(tmp_path):

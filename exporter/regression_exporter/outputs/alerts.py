@@ -123,7 +123,7 @@ ALERTS = (
     Alert(
         kinds.TARGET_DRIFT,
         "The target or the predictions of {model} have drifted",
-        30 * MINUTE,
+        90 * MINUTE,  # so that a feature that is behind it can be found first
         HOUR,
         _CHANGE,
     ),

@@ -53,7 +53,7 @@ _ALLOWED: dict[type, _Allowed] = {
         "median_absolute_error standard_errors normality correlations skill quantiles custom",
     ),
     Counts: _Allowed("rows labelled duplicate unlabelled missing_prediction invalid unreadable_time"),
-    Judgement: _Allowed("threshold degraded"),
+    Judgement: _Allowed("threshold degraded trigger"),
     ColumnDrift: _Allowed(
         "role test rows continuous threshold crossed stuck detected jumped",
         "score p_value evidence unseen_ratio",
@@ -69,7 +69,7 @@ _ALLOWED: dict[type, _Allowed] = {
     Estimate: _Allowed("", "mae lower upper matured_mae"),
     # These are made of stretches of at least `min_cell_rows` rows.
     History: _Allowed("period error changes watched constant traffic weekly_mae steps versions pages"),
-    Change: _Allowed("subject since noticed ended score value usual hours fading broken bias"),
+    Change: _Allowed("subject since noticed ended score value usual hours fading broken bias overall_mae"),
     Period: _Allowed("start end"),
     Subject: _Allowed("aspect column level"),
     Page: _Allowed("key since holds"),
@@ -98,7 +98,9 @@ def shown(result: WindowResult, audience: Audience) -> WindowResult:
         reference=result.reference and _summary(result.reference, audience, fewest, cell),
         # A relative limit is a multiple of the reference's measure.
         quality={
-            key: judgement._replace(threshold=NAN) if limits[key].relative and small_reference else judgement
+            key: judgement._replace(threshold=NAN, trigger=NAN)
+            if limits[key].relative and small_reference
+            else judgement
             for key, judgement in _only_allowed(result.quality, enough).items()
         },
         drift={name: _only_allowed(one, one.rows >= fewest) for name, one in result.drift.items()},

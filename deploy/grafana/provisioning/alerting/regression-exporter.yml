@@ -561,7 +561,7 @@ groups:
           or on () vector(NaN)
         instant: true
         range: false
-    for: 30m
+    for: 1h30m
     keepFiringFor: 1h
     missing_series_evals_to_resolve: 60
     noDataState: OK

@@ -92,7 +92,7 @@ class Reports:
         status, at = self._exporter.publications[model.name].status(), question.at
         latest = None if status.expired else status.evaluation
         if latest and (at is None or latest.at <= at <= self._clock.now() + _CLOCK_SKEW):
-            return await self._answer(self._present, question, latest.at, lambda: latest)
+            return await self._answer(self._present, question, (latest.at, latest.history), lambda: latest)
         if at is None:
             problem = status.error or "its refresh has not ended yet"
             raise Refusal(503, f"{model.name} has no fresh results: {problem}", {"Retry-After": "5"})

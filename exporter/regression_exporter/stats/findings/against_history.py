@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ... import words
-from ...config import Settings
-from ...moments import ratio
+from ...config import Model, Settings
+from ...moments import NAN, ratio
 from ..history.recall import Change
 from ..results import WindowResult
 from .against_reference import of_version, plain_fact
@@ -16,6 +16,7 @@ from .kinds import (
     MISSING_OR_UNSEEN_VALUES,
     PREDICTIONS_STOPPED,
     QUALITY_DEGRADED,
+    QUALITY_DEGRADING,
     SEGMENT_DEGRADED,
     TARGET_DRIFT,
     TRAFFIC_DROPPED,
@@ -64,6 +65,11 @@ def of_history(results: Sequence[WindowResult], past: Past, found: Sequence[Find
         changes = [change for change in lasting if _kind(change, settings) is kind]
         if news := [change for change in changes if not incidents.explained(change)]:
             finding = _finding(kind, news, settings)
+            if kind is SEGMENT_DEGRADED and all(map(incidents.will_page, news)):
+                # The page is hours away, and a warning now would be a second notification.
+                said = words.sentences(_facts(news), "If it lasts, the whole window passes its limit")
+                yield replace(finding, kind=QUALITY_DEGRADING, title="Quality is degrading", detail=said)
+                continue
             versions = _versions_with(news[0], results) if kind.about == "version" else []
             yield from [of_version(finding, result, len(results) > 1) for result in versions] or [finding]
         elif changes := [change for change in changes if not change.fading]:
@@ -127,6 +133,7 @@ class _Incidents:
     def __init__(self, results: Sequence[WindowResult], past: Past, found: Sequence[Finding]) -> None:
         self._settings = past.settings
         self._stopped = any(finding.kind is PREDICTIONS_STOPPED for finding in found)
+        self._results, self._history = results, past.history
         self._pages = list(filter(None, map(past.page, results)))
         self.changes = [change for change in past.history.changes if self._is_wanted(change, past)]
 
@@ -135,6 +142,17 @@ class _Incidents:
         if _kind(change, self._settings) not in (FEATURE_DRIFT, TARGET_DRIFT):
             return True
         return self._settings.drift_test(column).test != "none" and not past.has_threshold(column)
+
+    def will_page(self, change: Change) -> bool:
+        """Whether a segment's change takes a short window past its limit before it has filled it."""
+        model, period = self._settings, self._history.period
+        assert isinstance(model, Model) and period is not None
+        age, window = (
+            period.end - model.label_delay - change.since,
+            model.window_lengths[model.alerting_window],
+        )
+        triggers = (result.quality["mae"].trigger for result in self._results if "mae" in result.quality)
+        return age < window <= _SAME_INCIDENT and change.overall_mae > min(triggers, default=NAN)
 
     def explained(self, change: Change) -> bool:
         kind = _kind(change, self._settings)
@@ -150,7 +168,7 @@ class _Incidents:
                 if (since and change.since <= since + _SAME_INCIDENT) if holds else change.fading:
                     return True
         return any(
-            _near(change, other.since)
+            (_near(change, other.since) or abs(change.noticed - other.noticed) <= _SAME_TIME)
             and (other.broken if change.broken else change.fading or not other.ended)
             and self._causes(other, change)
             for other in self.changes

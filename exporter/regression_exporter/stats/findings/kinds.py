@@ -29,6 +29,7 @@ KINDS = (
     QUALITY_DEGRADED := Kind("quality_degraded", "bad", "version"),
     PREDICTIONS_STOPPED := Kind("predictions_stopped", about="model"),
     LABELS_STOPPED := Kind("labels_stopped", about="model"),
+    QUALITY_DEGRADING := Kind("quality_degrading"),
     TRAFFIC_DROPPED := Kind("traffic_dropped"),
     ERRORS_CHANGED := Kind("errors_changed"),
     SEGMENT_DEGRADED := Kind("segment_degraded", about="version"),
@@ -43,6 +44,7 @@ KINDS = (
 NEEDING_HISTORY = frozenset(
     (
         QUALITY_DEGRADED,
+        QUALITY_DEGRADING,
         TRAFFIC_DROPPED,
         ERRORS_CHANGED,
         SEGMENT_DEGRADED,

@@ -16,6 +16,7 @@ from .kinds import (
     NO_VERDICT,
     PREDICTIONS_STOPPED,
     QUALITY_DEGRADED,
+    QUALITY_DEGRADING,
     Finding,
     Remark,
     Verdict,
@@ -80,7 +81,9 @@ def _headline(results: Sequence[WindowResult], findings: list[Finding], remarks:
             return Remark(lead.state, lead.title, f"{lead.detail.removesuffix('.')}. {why}")
         return Remark("unknown", "No verdict", f"{why} Nor is drift, which needs a reference.")
     sound = next((result for result in results if result.quality and not result.unavailable["quality"]), None)
-    if sound is None or (worst and worst.kind in (QUALITY_DEGRADED, PREDICTIONS_STOPPED, LABELS_STOPPED)):
+    if sound is None or (
+        worst and worst.kind in (QUALITY_DEGRADED, QUALITY_DEGRADING, PREDICTIONS_STOPPED, LABELS_STOPPED)
+    ):
         return worst or Remark("unknown", "No verdict on quality", _why_no_limit(results[0]))
     measures = " ".join(standing(sound, key) for key in sound.quality)
     if worst is None:
@@ -89,7 +92,7 @@ def _headline(results: Sequence[WindowResult], findings: list[Finding], remarks:
     return Remark(
         worst.state,
         f"Quality holds overall, but {rest}",
-        words.sentences(worst.detail if worst.since else "", measures),
+        words.sentences(worst.detail if worst.since or worst.subject == "history" else "", measures),
     )
 
 

@@ -56,6 +56,8 @@ class Change:
     """Whether it stays a change for as long as it lasts."""
     bias: float = NAN
     """For a change in errors, the mean error since it began."""
+    overall_mae: float = NAN
+    """For a change in a segment's errors, the MAE of all rows since it began."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +161,12 @@ class Recall:
         row, last = spell.latest
         usual = usual_before(signal.plain[row], spell.noticed).median[(last - spell.noticed) % 24]
         rows = signal.weights[start : end + 1].sum()
+        overall = (
+            [self.hours.versions.total(f"absolute.{sum}")[start : end + 1].sum() for sum in ("sum", "n")]
+            if signal.aspect == "segment_mae"
+            else [NAN, NAN]
+        )
+        enough = rows >= self.hours.model.min_cell_rows
         errors = NAN if signal.errors is None else signal.errors[start : end + 1].sum()
         return Change(
             _subject(signal),
@@ -171,7 +179,8 @@ class Recall:
             hours=STRETCHES[row],
             fading=spell.fading,
             broken=signal.broken is not None and bool(signal.broken[-1]),
-            bias=ratio(errors, rows) if rows >= self.hours.model.min_cell_rows else NAN,
+            bias=ratio(errors, rows) if enough else NAN,
+            overall_mae=ratio(*overall) if enough else NAN,
         )
 
     def _step(self, signal: Signal) -> datetime | None:

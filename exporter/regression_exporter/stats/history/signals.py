@@ -109,6 +109,11 @@ def _half_error(rows: Floats) -> Floats:
     return errors
 
 
+def _least_swing(rows: Floats, size: float = _OF_SIZE) -> Floats:
+    """In standard deviations. A few days may happen to show less than one standard error."""
+    return np.fmax(2 * _half_error(rows), size)
+
+
 def _renamed(rows: Floats, new_rows: Floats) -> bool:
     """Whether new levels took over a level's rows when it had its last."""
     if (after := int(np.flatnonzero(rows)[-1]) + 1) < 24:
@@ -161,7 +166,7 @@ class Signals:
         scored, errors, absolute = (values[: self._hours.labelled_size] for values in sums)
         rows = self._enough(scored)
         mae, bias = _stretches(absolute) / rows, _stretches(errors) / rows
-        swing = _OF_SIZE * _median(mae[-1])
+        swing = _least_swing(scored) * _median(mae[-1])
         least, greatest = (
             _ends(end, self._hours.versions.extreme(end, f"error.{name}")[: len(scored)])
             for end, name in ((np.fmin, "min"), (np.fmax, "max"))
@@ -202,7 +207,7 @@ class Signals:
         spread = np.where(variance > 1e-10 * mean * mean, np.fmin(np.sqrt(variance), extent / 2), extent / 4)
         spread[~(count > 1)] = NAN
         scale = _median(spread[-1][older]) or _median(np.abs(mean[-1])) or 1.0
-        yield Signal("mean", name, _trimmed(mean, count, *ends), mean, valid, _OF_SIZE * scale)
+        yield Signal("mean", name, _trimmed(mean, count, *ends), mean, valid, _least_swing(valid) * scale)
         narrowness = np.log(spread / scale + 0.001)
         if len(flat) > _COMMON * older.sum():
             narrowness[1] = NAN  # a few hours of one value are no news
@@ -260,4 +265,15 @@ class Signals:
             excess = 2 * np.log((_stretches(root) / count) / (others[2] / others[1]))
             absolute, errors = (levels.of(slot, sum)[:size] for sum in ("absolute.sum", "error.sum"))
             mae = _stretches(absolute) / count
-            yield Signal("segment_mae", name, excess, mae, scored, _OF_LOG, (1,), None, level, errors)
+            yield Signal(
+                "segment_mae",
+                name,
+                excess,
+                mae,
+                scored,
+                _least_swing(scored, _OF_LOG),
+                (1,),
+                None,
+                level,
+                errors,
+            )
