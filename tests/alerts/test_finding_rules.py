@@ -1,6 +1,7 @@
 """The rules on findings, fed with the series that the exporter publishes for a finding."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from urllib.parse import quote_plus
 
 import pytest
@@ -148,6 +149,9 @@ def test_two_replicas_notify_once_in_the_words_that_replay_uses(tmp_path, name, 
     quiet = finding(name, (0, minute + 1), model="other")
     run(tmp_path, [*inputs, quiet], firing(name, {minute - 1: 0}), notifications, only=[name])
     alert = BY_NAME[name]
+    facts = dict(facts)
+    since = facts.pop("since_timestamp_seconds", None)
+    facts["since"] = since and datetime.fromtimestamp(since, UTC)
     assert alert.description(replace(Finding("warning", "", kind=alert.kind), **facts), "24h") == text
 
 

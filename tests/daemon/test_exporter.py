@@ -270,9 +270,9 @@ def test_refreshes_do_not_wait_for_the_history_and_nothing_is_well_without_it(
 
 
 def test_a_restart_gives_the_findings_of_once_without_another_refresh(start, tmp_path):
-    stream = Stream(tmp_path, after=12)
+    stream = Stream(tmp_path, after=12, per_day=5_000)
     stream.rows.loc[stream.later, "x"] = None
-    stream.scale_errors(stream.later, np.where(stream.days < 10, 1.4, 1.21))
+    stream.scale_errors(stream.later, np.where(stream.days < 10, 1.4, 1.22))
     stream.rows["ts"] += datetime.now(UTC) - NOW - timedelta(days=12)
     start_of_rows = stream.rows.ts.min().to_pydatetime()
     reference = {"start": start_of_rows, "end": start_of_rows + timedelta(days=14)}

@@ -84,9 +84,10 @@ def outage(daemon, engine, bystander="neighbour"):
 
 def test_a_locked_table_times_out_and_its_queries_do_not_pile_up(daemon, engine):
     with outage(daemon, engine) as suffer, engine.locked("victim"):
-        [first] = eventually(engine.waiting_sessions)
+        first = set(eventually(engine.waiting_sessions))
+        assert len(first) <= 2  # a refresh, and perhaps the hourly sums
         assert "query_timeout" in suffer()[-1]
-        eventually(lambda: first not in engine.sessions())
+        eventually(lambda: first.isdisjoint(engine.sessions()))
 
 
 def test_a_killed_session(daemon, engine):

@@ -105,7 +105,7 @@ def test_all_outputs_agree(tmp_path_factory, faults):
         assert title in text_of(card).lower() and title in text_of(page).lower()
 
     # A batch model's table stands still, and so its findings last for as long as any alert waits.
-    alerts = {alert.kind.name: alert for alert in ALERTS if alert.wait <= HOUR}
+    alerts = {alert.kind.name: alert for alert in ALERTS if alert.wait <= 2 * HOUR}
     firing = {
         (episode["alert"], episode["labels"].get("model_version"))
         for episode in replayed(config, *period(AT - 2 * HOUR, AT, "2h"))

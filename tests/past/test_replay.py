@@ -104,7 +104,22 @@ def test_every_kind_of_incident_as_promtool_finds_it(tmp_path):
     first, last = START + 24 * HOUR, START + 110 * HOUR
     episodes = replayed(config, *period(first, last))
     alerts = {rule["alert"] for rule in yaml.safe_load(RULES.read_text())["groups"][0]["rules"]}
-    assert alerts - {e["alert"] for e in episodes} == {"RegressionRefreshFailing", "RegressionExporterDown"}
+    others = {"RefreshFailing", "ExporterDown", "ErrorsChanged", "TrafficDropped"}
+    assert alerts - {e["alert"] for e in episodes} == {f"Regression{name}" for name in others}
+    assert_promtool_agrees(config, first, last, HOUR, episodes)
+
+
+def test_what_the_history_finds_as_promtool_finds_it(tmp_path):
+    rows = orders(14 * 24)
+    rows.loc[rows.hour.between(240, 260), "prediction"] += 1
+    rows = rows[~rows.hour.between(290, 310) | (rows.id % 5 == 0)]
+    model = {"name": "eta", **COLUMNS, "windows": ["24h"], "detail": "summary", "thresholds": {"mae": 5}}
+    config, first, last = config_of(tmp_path, {"rows": rows}, model), START + 236 * HOUR, START + 335 * HOUR
+    episodes = replayed(config, *period(first, last))
+    assert [episode["alert"] for episode in episodes] == [
+        "RegressionErrorsChanged",
+        "RegressionTrafficDropped",
+    ]
     assert_promtool_agrees(config, first, last, HOUR, episodes)
 
 

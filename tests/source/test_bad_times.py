@@ -238,7 +238,7 @@ def test_a_tidy_column_costs_one_query(database, monkeypatch, type, store):
     fill(database, type, map(store, LAST_HOUR))
     asked, batches = [], Snapshot.batches
     monkeypatch.setattr(Snapshot, "batches", lambda self, query: asked.append(query) or batches(self, query))
-    evaluate(database)
+    evaluate(database, history="0s")
     assert len(asked) == 4  # a sample, a look for other forms, the count and the rows
 
 
