@@ -132,6 +132,28 @@ spec:
         report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
           | urlquery }}&window={{ $labels.window | urlquery }}
         runbook_url: docs/alerts.md#regressionintervalcoveragelow
+    - alert: RegressionChallengerWorse
+      expr: max by (model, model_version, window) (regression_finding{finding="challenger_worse"} == 1)
+      for: 30m
+      keep_firing_for: 1h
+      labels:
+        severity: warning
+      annotations:
+        summary: Version {{ $labels.model_version }} of {{ $labels.model }} is worse than the champion
+        description: '{{ range query (printf `topk by (model, model_version, window) (1, max by (model, model_version,
+          window, subject) (regression_finding_info{finding="challenger_worse", model=%[1]q, model_version=%[2]q,
+          window=%[3]q} == 1))` $labels.model $labels.model_version $labels.window) }}Against {{ .Labels.subject
+          }}{{ end }}{{ range query (printf `max by (model, model_version, window) (regression_finding_value{finding="challenger_worse",
+          model=%[1]q, model_version=%[2]q, window=%[3]q} > -Inf)` $labels.model $labels.model_version $labels.window)
+          }}, its MAE is higher by {{ .Value | printf "%.4g" }}.{{ end }}{{ range query (printf `max by (model,
+          model_version, window) (regression_finding_since_timestamp_seconds{finding="challenger_worse", model=%[1]q,
+          model_version=%[2]q, window=%[3]q} > -Inf)` $labels.model $labels.model_version $labels.window) }} It
+          began at {{ .Value | humanizeTimestamp }}.{{ end }}'
+        dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
+          }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
+        report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
+          | urlquery }}&window={{ $labels.window | urlquery }}
+        runbook_url: docs/alerts.md#regressionchallengerworse
     - alert: RegressionTargetDrift
       expr: max by (model, window) (regression_finding{finding="target_drift"} == 1)
       for: 1h30m

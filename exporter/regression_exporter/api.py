@@ -11,10 +11,12 @@ import pyarrow as pa
 
 from .config import Settings, validate
 from .data.convert import to_rows
-from .data.dataset import Freshness, Reading, WindowRows, by_version, whole
+from .data.dataset import Freshness, Reading, WindowRows, by_version, together, whole
 from .data.frames import Columns, arrow_columns, pandas_columns
+from .data.levels import ALL
 from .data.rows import DEFAULT_VERSION, Rows
 from .data.spelling import spelt_like
+from .data.versions import champion_of
 from .errors import ConfigError
 from .files import replacing
 from .outputs.prometheus.findings import STATE
@@ -53,7 +55,7 @@ class Evaluation(PlainEvaluation):
         """
         from .outputs.report.pages import render_html
 
-        view = view_of(self, Selection(window, version, segment), single_rows=rows)
+        view = view_of(self, Selection(window, version, segment), single_rows=rows, page=True)
         return _delivered(render_html(view, [sections] if isinstance(sections, str) else sections), path)
 
     def to_json(
@@ -105,15 +107,21 @@ def evaluate(
 
     rows = _rows(current, "current", settings, optional=())
     datasets = by_version(rows, settings) or {DEFAULT_VERSION: whole(rows, settings)}
-    references = {}
+    versions = {version: WindowRows(dataset, dataset) for version, dataset in datasets.items()}
+    champion, references = champion_of(settings, versions), {}
+    if settings.version:
+        every = together(rows, settings, champion) if datasets.keys() - {champion} else datasets[champion]
+        versions[ALL] = WindowRows(every, every)
     if reference is not None:
         held_out = whole(_rows(reference, "reference", settings, settings.optional_in_reference), settings)
         held_out = spelt_like(held_out, list(datasets.values()))
-        references = dict.fromkeys(datasets, WindowRows(held_out, held_out))
-    versions = {version: WindowRows(dataset, dataset) for version, dataset in datasets.items()}
+        references = dict.fromkeys(versions, WindowRows(held_out, held_out))
     window = settings.alerting_window
-    reading = Reading(Freshness(datetime.now(UTC)), {window: versions}, {window: references})
-    return Evaluation(settings, reading.freshness, Evaluator(settings).evaluate(reading).results)
+    reading = Reading(
+        Freshness(datetime.now(UTC)), {window: versions}, {window: references}, {window: champion}
+    )
+    plain = Evaluator(settings).evaluate(reading)
+    return Evaluation(settings, plain.freshness, plain.results, overall=plain.overall)
 
 
 def to_prometheus(evaluation: PlainEvaluation) -> str:

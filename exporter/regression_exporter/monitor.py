@@ -74,17 +74,22 @@ class Monitor:
         self, at: datetime, mode: Mode, until: datetime | None = None, as_known: bool = False
     ) -> Evaluation:
         try:
-            reading = self._reader.read(at, mode, until, as_known)
-            if self._waits and self.model.history:
-                # A run through the past fails, or it would try again at each instant.
-                with nullcontext() if until else self._noting_failure():
-                    self.keeper.fill(history_end(self.model, reading.freshness), until, self._progress)
+            if self.model.version:  # the champion depends on the history
+                self._fill(Freshness(at), until)
+            reading = self._reader.read(at, mode, until, as_known, self.keeper.sums)
+            self._fill(reading.freshness, until)
             return self._recalled(self._evaluator.evaluate(reading, self._recall_at(reading.freshness)))
         except MemoryError:
             raise EvaluationError(
                 "there is too little memory for the rows; lower `max_rows` or `max_total_rows`, "
                 "so that the database does the aggregating"
             ) from None
+
+    def _fill(self, freshness: Freshness, until: datetime | None) -> None:
+        if self._waits and self.model.history and not self.history_error:
+            # A run through the past fails, or it would go on without its history.
+            with nullcontext() if until else self._noting_failure():
+                self.keeper.fill(history_end(self.model, freshness), until, self._progress)
 
     def with_history(self, evaluation: Evaluation) -> Evaluation:
         """The evaluation, judged again once the hourly sums are up to date."""

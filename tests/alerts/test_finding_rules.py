@@ -49,6 +49,13 @@ CASES = [
         links.QUALITY,
     ),
     (
+        "ChallengerWorse",
+        {"subject": "v0", "value": 1.5, **SINCE},
+        "Version v1 of eta is worse than the champion",
+        f"Against v0, its MAE is higher by 1.5.{BEGAN}",
+        links.ON_CALL_TABLE,
+    ),
+    (
         "TrafficDropped",
         {"subject": "city = Lyon", "cause": "number of recent rows", "value": 0, "usual": 250, **SINCE},
         "Rows or labels of eta have dropped",

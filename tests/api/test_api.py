@@ -104,7 +104,8 @@ def test_odd_values_and_names_give_valid_exposition(current, reference, name):
     assert promtool("check", "metrics", stdin=text).strip() == ""
     series = [line.rsplit(" ", 1)[0] for line in text.split("\n") if line and not line.startswith("#")]
     assert len(series) == len(set(series))
-    assert sum(sample.value for sample in Metrics(text).matching("rows")) == len(current)
+    rows = Metrics(text).by("rows", "model_version")
+    assert rows.pop("(all)") == sum(rows.values()) == len(current)
 
 
 def test_help_loads_no_heavy_library():

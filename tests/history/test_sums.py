@@ -49,7 +49,7 @@ def table(size=3_000, hours=30):
     later = rows[:300].assign(
         ts=lambda one: one.ts + pd.to_timedelta(random.integers(1, 3_000, 300), "s"), p=1.0
     )
-    return pd.concat([rows, later], ignore_index=True)
+    return pd.concat([rows, later, rows[300:500].assign(v="shadow")], ignore_index=True)
 
 
 def expected(rows):
@@ -82,8 +82,10 @@ def assert_sums(found, groups):
 
 def assert_like_pandas(sums, rows):
     rows = expected(rows)
-    assert len(sums.numbers.numbers) == 1 + 3 * 5
-    assert_sums(frame(sums.numbers), rows.groupby("hour"))
+    numbers = frame(sums.numbers)
+    assert numbers.pop("requests").tolist() == rows.groupby("hour").id.nunique().tolist()
+    assert len(numbers.columns) == 1 + 3 * 5
+    assert_sums(numbers, rows.groupby("hour"))
     assert_sums(frame(sums.levels[VERSIONS]), rows.groupby(["hour", "v"]))
     assert_sums(frame(sums.levels["city"]), rows.fillna({"city": ""}).groupby(["hour", "city"]))
     kinds, counts = frame(sums.levels["kind"]).rows, rows.groupby(["hour", "kind"]).size()

@@ -32,7 +32,7 @@ def oracle():
 
 
 def versions():
-    table(trials.difference_is_covered, 1000, ["shadow", "split", "canary", "rollout"], trials.ERRORS)
+    table(trials.difference_is_covered, 1000, ["shadow", "split", "canary"], trials.ERRORS)
     table(trials.difference_is_covered, 1000, ["shadow", "split"], trials.ERRORS, 200)
 
 

@@ -43,11 +43,16 @@ def test_the_interval_covers_the_truth(design):
     )
 
 
-@pytest.mark.parametrize("design", ["shadow", "split", "canary", "rollout"])
+@pytest.mark.parametrize("design", ["shadow", "split", "canary"])
 @pytest.mark.parametrize(("factor", "verdict"), [(0.7, "better"), (1, "undecided"), (1.4, "worse")])
 def test_the_verdict(design, factor, verdict):
     challenge = challenge_of(versions(design, factor))
     assert (challenge.verdict, challenge.paired) == (verdict, design == "shadow")
+
+
+def test_versions_that_never_served_together_are_not_compared():
+    challenge = challenge_of(versions("rollout", 1.4))
+    assert (challenge.verdict, challenge.rows) == (None, 0)
 
 
 def test_a_shadow_is_compared_on_the_ids_that_both_scored():
@@ -90,7 +95,7 @@ def test_a_spell_that_is_bad_for_both_does_not_hide_the_difference():
 
 def test_equal_versions_are_undecided():
     frame = versions("shadow").assign(prediction=1.0)
-    assert challenge_of(frame)[3:] == (0, 0, 0, "undecided")
+    assert challenge_of(frame)[3:7] == (0, 0, 0, "undecided")
 
 
 @pytest.mark.parametrize("version", "ab")

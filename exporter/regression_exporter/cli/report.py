@@ -68,7 +68,9 @@ def command(
         summing(chosen) as progress,
         Monitor(chosen, RowBudget(config.max_total_rows), progress=progress) as monitor,
     ):
-        view = view_of(monitor.evaluate(at or datetime.now(UTC)), selection, single_rows=rows)
+        view = view_of(
+            monitor.evaluate(at or datetime.now(UTC)), selection, single_rows=rows, page=format == "html"
+        )
     text = render_json(view) if format == "json" else render_html(view, names_of_sections)
     with replacing(output or Path("-")) as file:
         file.write(text)

@@ -63,7 +63,7 @@ class Settings(Section):
     version: Name | None = None
     """The column of model versions. Each is evaluated apart."""
     champion: Name | None = None
-    """The version that the others are compared with. Default: the reference's, else the largest."""
+    """The version that the others are compared with. Default: the reference's, else the one before."""
     features: Features = Features()
     segments: Annotated[Names, Field(max_length=limits.SEGMENT_COLUMNS)] = ()
     """Columns whose values each get errors of their own."""
@@ -184,6 +184,10 @@ class Settings(Section):
                 raise ValueError(f"`{key}` needs both predictions and true values; name both, or remove it")
         if not self.scores and any(getattr(self.thresholds, key) for key in self.thresholds.model_fields_set):
             raise ValueError("`thresholds` needs both predictions and true values; name both, or remove it")
+        if self.champion == "(all)":
+            raise ValueError(
+                "`champion` must be one version, and (all) is all of them; name one, or remove it"
+            )
         if self.champion and not self.version:
             raise ValueError("`champion` needs `version`, the column that holds the versions")
         return self

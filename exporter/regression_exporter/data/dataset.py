@@ -13,9 +13,9 @@ from .. import limits
 from ..config import Settings
 from .arrays import where
 from .arrow import to_numpy
-from .levels import OTHER
+from .levels import ALL, OTHER
 from .periods import Period
-from .rows import DEFAULT_VERSION, MISSING, Categories, Integers, Rows
+from .rows import DEFAULT_VERSION, MISSING, Categories, Integers, Mask, Rows
 from .sums import Totals
 
 
@@ -101,9 +101,11 @@ class Cost(NamedTuple):
 class Reading:
     freshness: Freshness
     windows: dict[str, dict[str, WindowRows]]
-    """By window, then by version, as are the references."""
+    """By window, then by version, as are the references. A model that has versions has ALL too."""
     references: dict[str, dict[str, WindowRows]]
     """One that has not changed is the same object as in the last reading."""
+    champions: dict[str, str]
+    """By window."""
     cost: Cost = field(default_factory=Cost)
 
 
@@ -111,6 +113,13 @@ def whole(rows: Rows, settings: Settings, period: Period | None = None) -> Datas
     """All versions together. The rows must be in order."""
     column = rows.categories.get(settings.version or "")
     return _without_repeats(rows, settings, period, column and _versions(column))
+
+
+def together(rows: Rows, settings: Settings, champion: str, period: Period | None = None) -> Dataset:
+    """The same, where an id that versions share counts once: as the champion's."""
+    versions = _versions(rows.categories[settings.version or ""])
+    champions = np.array([name == champion for name in versions.levels])[versions.codes]
+    return _without_repeats(rows, settings, period, preferred=champions)
 
 
 def version_sizes(rows: Rows, settings: Settings) -> Counter[str]:
@@ -123,7 +132,7 @@ def version_sizes(rows: Rows, settings: Settings) -> Counter[str]:
 def named_versions(sizes: Counter[str], settings: Settings) -> set[str]:
     """The versions that are evaluated apart: the largest, and any that the config names."""
     chosen = (settings.champion, settings.reference_version)
-    ranked = sorted(sizes.keys() - {OTHER}, key=lambda name: (name not in chosen, -sizes[name], name))
+    ranked = sorted(sizes.keys() - {OTHER, ALL}, key=lambda name: (name not in chosen, -sizes[name], name))
     return set(ranked[: limits.VERSIONS])
 
 
@@ -150,7 +159,11 @@ def _versions(column: Categories) -> Categories:
 
 
 def _without_repeats(
-    rows: Rows, settings: Settings, period: Period | None, versions: Categories | None = None
+    rows: Rows,
+    settings: Settings,
+    period: Period | None,
+    versions: Categories | None = None,
+    preferred: Mask | None = None,
 ) -> Dataset:
     if rows.ids is None or not len(rows) or _surely_distinct(rows.ids):
         return Dataset(rows, period, unreadable_times=rows.untimed)
@@ -164,8 +177,8 @@ def _without_repeats(
     # The latest wins. A tie goes to the greatest actual, then prediction: a rule that SQL can follow too.
     values = [rows.numbers[name][repeated] for name in (settings.prediction, settings.target) if name]
     ties = [np.where(np.isfinite(column), column, -np.inf) for column in values]
-    times = [] if rows.time is None else [rows.time[repeated]]
-    ranked = repeated[np.lexsort([*ties, *times, keys[repeated]])]
+    first = [column[repeated] for column in (rows.time, preferred) if column is not None]
+    ranked = repeated[np.lexsort([*ties, *first, keys[repeated]])]
     beaten = ranked[:-1][np.diff(keys[ranked]) == 0]
     kept = np.ones(len(rows), bool)
     kept[beaten] = False

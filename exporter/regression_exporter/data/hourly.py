@@ -17,6 +17,8 @@ from .rows import Categories, Floats, Integers, Rows
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 HOUR_MICROS = HOUR // timedelta(microseconds=1)
 ROWS, LEVEL = "rows", "level"
+REQUESTS = "requests"
+"""The rows, where an id that versions share counts once: a shadow is no traffic."""
 POOLED = "\0pooled"
 """The level that stands for an hour's smaller ones."""
 VERSIONS = "\0versions"
@@ -125,7 +127,7 @@ class HourlySums:
 
     period: Period
     numbers: Rows
-    """For each hour: ROWS, and each numeric column's sums, named like `km.sum`."""
+    """For each hour: ROWS, REQUESTS, and each numeric column's sums, named like `km.sum`."""
     levels: dict[str, Rows]
     """By column, for each hour and LEVEL: ROWS, and its sums."""
 

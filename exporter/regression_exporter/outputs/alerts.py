@@ -121,6 +121,13 @@ ALERTS = (
         ("Over {window}, coverage is {value:share}", ", below its limit of {limit:share}."),
     ),
     Alert(
+        kinds.CHALLENGER_WORSE,
+        "Version {model_version} of {model} is worse than the champion",
+        30 * MINUTE,
+        HOUR,
+        ("Against {subject}", ", its MAE is higher by {value:number}.", _BEGAN),
+    ),
+    Alert(
         kinds.TARGET_DRIFT,
         "The target or the predictions of {model} have drifted",
         90 * MINUTE,  # so that a feature that is behind it can be found first

@@ -215,7 +215,8 @@ def _own_results(result: WindowResult) -> dict[str, Any]:
             for cause in result.causes
         ],
         "estimate": result.estimate,
-        "challenge": result.challenge,
+        "challenge": result.challenge
+        and _pick(result.challenge, "champion", "paired", "rows", "difference", "lower", "upper", "verdict"),
     }
 
 

@@ -1,9 +1,10 @@
 """The part of an evaluation that a report or a profile is about."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from ..data.levels import ALL
 from ..errors import ConfigError
 from ..stats import privacy
 from ..stats.evaluate import of_segment
@@ -35,18 +36,33 @@ class View:
     sampled_ratio: float
 
 
-def view_of(evaluation: Evaluation, selection: Selection, *, single_rows: bool) -> View:
-    """Raises ConfigError for an unknown window, version or segment."""
+def view_of(evaluation: Evaluation, selection: Selection, *, single_rows: bool, page: bool = False) -> View:
+    """Raises ConfigError for an unknown window, version or segment.
+
+    Unless a version is chosen, a `page` opens on the one that a finding is about, or else on all together.
+    """
     window, version, segment = selection
-    result = whole = evaluation.result(window, version)
+    opening = version
+    if page and evaluation.overall and version is None:
+        opening = next(
+            filter(None, (one.model_version for one in evaluation.verdict_of(window).findings)), ALL
+        )
+    result = whole = evaluation.result(window, opening)
     audience = None if single_rows else privacy.AGGREGATES
     if segment:
         result = of_segment(whole, *segment, privacy.fewest_rows(whole.settings, audience))
-    results = (result,) if segment else tuple(r for r in evaluation.results if r.window == whole.window)
-    shown = replace(evaluation, results=results, history=None if segment else evaluation.history)
-    shown = shown.shown_to(audience) if audience else shown
-    verdict, visible = shown.verdict_of(whole.window, version), shown.result(whole.window, whole.version)
-    return View(evaluation.at, segment, single_rows, verdict, visible, result, whole.sampled_ratio)
+        evaluation, version = Evaluation(evaluation.settings, evaluation.freshness, (result,)), None
+    shown = evaluation.shown_to(audience) if audience else evaluation
+    visible = privacy.shown(result, audience) if audience else result
+    return View(
+        evaluation.at,
+        segment,
+        single_rows,
+        shown.verdict_of(whole.window, version),
+        visible,
+        result,
+        whole.sampled_ratio,
+    )
 
 
 def parse_segment(text: str) -> tuple[str, str]:

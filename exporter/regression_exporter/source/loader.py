@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from ..config import Model
-from ..data.dataset import Dataset, by_version, version_sizes, whole
+from ..data.dataset import Dataset, by_version, together, version_sizes, whole
 from ..data.periods import ALL_TIME, Period, union, without
 from ..data.rows import DEFAULT_VERSION, Rows
 from .cache import RowCache, RowCaches
@@ -117,12 +117,16 @@ class InMemory:
     ) -> dict[str, Dataset]:
         datasets = by_version(self.rows(period), self._model, period, named)
         datasets = with_strays(datasets, self._strays(period), self._model, period)
+        return {version: self._scoring(prediction, dataset) for version, dataset in datasets.items()}
+
+    def together(self, period: Period, champion: str, prediction: str | None = None) -> Dataset:
+        dataset = together(self.rows(period), self._model, champion, period)
+        return self._scoring(prediction, counted(dataset, self._strays(period).total()))
+
+    def _scoring(self, prediction: str | None, dataset: Dataset) -> Dataset:
         if prediction is None or (own := self._model.prediction) is None:
-            return datasets
-        return {
-            version: replace(dataset, rows=dataset.rows.with_numbers(own, dataset.rows.numbers[prediction]))
-            for version, dataset in datasets.items()
-        }
+            return dataset
+        return replace(dataset, rows=dataset.rows.with_numbers(own, dataset.rows.numbers[prediction]))
 
     def whole(self, period: Period | None, version: str | None = None) -> Dataset:
         rows = self.rows(period)

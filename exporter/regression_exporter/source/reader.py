@@ -4,7 +4,9 @@ from datetime import UTC, datetime
 
 from ..config import Model
 from ..data.dataset import Cost, Freshness, Reading
+from ..data.hourly import HourlySums
 from ..data.periods import JUST_AFTER, Period
+from ..data.versions import champion_of
 from .cache import RowBudget, RowCaches
 from .databases import Database, Snapshot
 from .loader import InMemory, Loader, Mode
@@ -25,13 +27,18 @@ class Reader:
         self._labelled: datetime | None = None
 
     def read(
-        self, at: datetime, mode: Mode, until: datetime | None = None, as_known: bool = False
+        self,
+        at: datetime,
+        mode: Mode,
+        until: datetime | None = None,
+        as_known: bool = False,
+        sums: HourlySums | None = None,
     ) -> Reading:
-        """All from one snapshot of the database. `Loader` explains the arguments."""
+        """All from one snapshot of the database. `sums` tell the champion; `Loader` explains the rest."""
         with self._database.snapshot() as self._snapshot:
             try:
                 return self._read(
-                    Loader(self._snapshot, self._model, at.astimezone(UTC), mode, until, as_known)
+                    Loader(self._snapshot, self._model, at.astimezone(UTC), mode, until, as_known), sums
                 )
             finally:
                 self._snapshot = None
@@ -47,7 +54,7 @@ class Reader:
         self._caches.clear()
         self._references.close()
 
-    def _read(self, loader: Loader) -> Reading:
+    def _read(self, loader: Loader, sums: HourlySums | None) -> Reading:
         model, at = self._model, loader.at
         recent = Period(at - model.expected_gap, at)
         last = newest_row(loader.relation(), recent) if model.window_end == "newest_row" else None
@@ -55,13 +62,18 @@ class Reader:
         windows = {name: Window.ending(end, length, model) for name, length in model.window_lengths.items()}
         loaded = loader.load(self._caches, [span for window in windows.values() for span in window.spans])
         rows = {name: window.by_version(loaded, model) for name, window in windows.items()}
-        references = self._references.gather(loader, loaded, windows, rows, end)
+        champions = {name: champion_of(model, versions, sums) for name, versions in rows.items()}
+        if model.version:
+            rows = {
+                name: window.with_all(rows[name], loaded, champions[name]) for name, window in windows.items()
+            }
+        references = self._references.gather(loader, loaded, windows, rows, champions, end)
         longest = windows[model.longest_window].fresh
         freshness = self._freshness(loader, loaded[longest.column], longest.period)
         scanned = sum(datasets.rows_scanned for datasets in loader.pushed_down)
         snapshot = loader.snapshot
         cost = Cost(snapshot.rows_read, snapshot.seconds, bool(loader.pushed_down), scanned)
-        return Reading(freshness, rows, references, cost)
+        return Reading(freshness, rows, references, champions, cost)
 
     def _freshness(self, loader: Loader, datasets: Datasets, longest: Period) -> Freshness:
         """Usually the newest row and the newest labelled one are among the rows in memory."""

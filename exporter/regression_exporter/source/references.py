@@ -47,10 +47,16 @@ class References:
         self._fixed, self._checked, self._in_memory, self._last = None, None, None, []
 
     def gather(
-        self, loader: Loader, own: Loaded, windows: Mapping[str, Window], rows: _ByVersion, end: datetime
+        self,
+        loader: Loader,
+        own: Loaded,
+        windows: Mapping[str, Window],
+        rows: _ByVersion,
+        champions: Mapping[str, str],
+        end: datetime,
     ) -> _ByVersion:
         """The rows to compare each of `rows` with. Those that have not changed stay the same objects."""
-        gathered = self._gather(loader, own, windows, rows, end)
+        gathered = self._gather(loader, own, windows, rows, champions, end)
         kept = {
             new: next((old for old in self._last if all(map(Dataset.equals, old, new))), new)
             for new in {data for versions in gathered.values() for data in versions.values()}
@@ -59,15 +65,24 @@ class References:
         return {name: {v: kept[data] for v, data in versions.items()} for name, versions in gathered.items()}
 
     def _gather(
-        self, loader: Loader, own: Loaded, windows: Mapping[str, Window], rows: _ByVersion, end: datetime
+        self,
+        loader: Loader,
+        own: Loaded,
+        windows: Mapping[str, Window],
+        rows: _ByVersion,
+        champions: Mapping[str, str],
+        end: datetime,
     ) -> _ByVersion:
         model, reference = self._model, self._model.reference
         if reference is None:
             return {name: {} for name in windows}
         if reference.kind == "prediction":
-            return {
+            others = {
                 name: window.by_version(own, model, reference.prediction) for name, window in windows.items()
             }
+            for name, window in windows.items() if model.version else ():
+                others[name] = window.with_all(others[name], own, champions[name], reference.prediction)
+            return others
         if reference.kind == "version":
             return {
                 name: dict.fromkeys(rows[name], window.whole(own, reference.version))

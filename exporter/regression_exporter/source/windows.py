@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol, Self
 from ..config import Model
 from ..data.convert import no_rows
 from ..data.dataset import Dataset, WindowRows, named_versions
+from ..data.levels import ALL
 from ..data.periods import Period
 from ..data.rows import DEFAULT_VERSION
 
@@ -28,6 +29,9 @@ class Datasets(Protocol):
         self, period: Period, named: Container[str], prediction: str | None = None
     ) -> dict[str, Dataset]:
         """Each version that has rows, or their pool. `prediction` is scored in place of the model's own."""
+
+    def together(self, period: Period, champion: str, prediction: str | None = None) -> Dataset:
+        """All versions, where an id that several have counts once: as the champion's."""
 
     def without(self, periods: list[Period]) -> "Datasets": ...
 
@@ -67,6 +71,15 @@ class Window(NamedTuple):
         for span, datasets in found.items():
             datasets |= {name: Dataset(no_rows(model), span.period) for name in set(versions) - set(datasets)}
         return {name: WindowRows(found[self.fresh][name], found[self.quality][name]) for name in versions}
+
+    def with_all(
+        self, versions: dict[str, WindowRows], loaded: Loaded, champion: str, prediction: str | None = None
+    ) -> dict[str, WindowRows]:
+        """The versions, and ALL of them together."""
+        if len(versions) == 1:
+            return versions | dict.fromkeys([ALL], *versions.values())
+        found = {span: loaded[span.column].together(span.period, champion, prediction) for span in self.spans}
+        return versions | {ALL: WindowRows(found[self.fresh], found[self.quality])}
 
     def whole(self, loaded: Loaded, version: str | None, left_out: Sequence[Period] = ()) -> WindowRows:
         found = {

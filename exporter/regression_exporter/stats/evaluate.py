@@ -1,14 +1,16 @@
 """The one evaluation: the rows of each window and of its reference in, results out."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from ..config import Settings
+from ..config import Model, Settings
 from ..data.arrays import where
 from ..data.dataset import Dataset, Reading, WindowRows
-from ..data.levels import NULL, label, nameable
+from ..data.levels import ALL, NULL, label, nameable
 from ..data.rows import MISSING, Rows
+from ..data.versions import champion_of, latest
 from ..errors import ConfigError
 from ..moments import NAN
 from ..words import suggestion
@@ -51,8 +53,19 @@ class Evaluator:
             references = {
                 version: self._prepared[rows] for version, rows in reading.references[window].items()
             }
-            results += evaluate_window(self._settings, window, versions, references, self._estimator, recall)
-        return Evaluation(self._settings, reading.freshness, tuple(results), reading.cost)
+            results += evaluate_window(
+                self._settings,
+                window,
+                versions,
+                references,
+                self._estimator,
+                recall,
+                reading.champions[window],
+            )
+        apart, overall = (
+            tuple(one for one in results if (one.version == ALL) is all_) for all_ in (False, True)
+        )
+        return Evaluation(self._settings, reading.freshness, apart, reading.cost, overall=overall)
 
     def forget(self) -> None:
         self._prepared = {}
@@ -65,6 +78,7 @@ def evaluate_window(
     references: Mapping[str, PreparedReference],
     estimator: Estimator | None = None,
     recall: Recall | None = None,
+    champion: str | None = None,
 ) -> list[WindowResult]:
     """`references` has each version's, or is empty.
 
@@ -74,14 +88,33 @@ def evaluate_window(
         models = (estimator or Estimator(settings)).models(window, references)
         timeless = any(reference.data.fresh.rows.time is None for reference in references.values())
         rhythms = recall.rhythms(window) if recall and timeless else {}
+        names = sorted(versions.keys() - {ALL}) or [ALL]
         compared = {
-            name: _compare(settings, name, versions[name], references.get(name), rhythms)
-            for name in sorted(versions)
+            name: _compare(settings, name, versions[name], references.get(name), rhythms) for name in names
         }
-        outcomes = challenges(settings, compared)
-        return [
-            _evaluate(window, sides, models.get(name), outcomes.get(name)) for name, sides in compared.items()
+        outcomes = challenges(settings, compared, champion or champion_of(settings, versions))
+        serving = _serving(compared) if isinstance(settings, Model) else names
+        results = [
+            replace(_evaluate(window, sides, models.get(name), outcomes.get(name)), serves=name in serving)
+            for name, sides in compared.items()
         ]
+        if ALL not in versions or ALL in names:
+            return results
+        if versions[ALL] == versions[names[0]]:
+            return [*results, replace(results[0], version=ALL, challenge=None)]
+        every = _compare(settings, ALL, versions[ALL], references.get(ALL), rhythms)
+        return [*results, _evaluate(window, every, models.get(ALL), None)]
+
+
+def _serving(versions: Mapping[str, Comparison]) -> set[str]:
+    """While none of the latest versions has enough scored rows, the last ones that have stand in."""
+    serving = latest({name: sides.current.data.fresh for name, sides in versions.items()})
+    scored = {
+        name: sides.current.data.quality
+        for name, sides in versions.items()
+        if sides.current.errors.rows >= sides.settings.min_rows
+    }
+    return (serving if serving & scored.keys() else serving | latest(scored)) or set(versions)
 
 
 def _compare(

@@ -7,6 +7,7 @@ from typing import Self
 from ..cached import cached
 from ..config import Settings
 from ..data.dataset import Cost, Freshness
+from ..data.levels import ALL
 from ..errors import ConfigError
 from ..words import suggestion
 from . import privacy
@@ -25,6 +26,8 @@ class Evaluation:
     cost: Cost = field(default_factory=Cost)
     history: History | None = None
     """None where there is none to be had: with `history: 0s`, and for frames."""
+    overall: tuple[WindowResult, ...] = ()
+    """For a model with versions, each window's rows all together. No finding is about these."""
 
     @property
     def at(self) -> datetime:
@@ -42,16 +45,26 @@ class Evaluation:
 
     def verdict_of(self, window: str | None = None, version: str | None = None) -> Verdict:
         """The same for another window, or for one version alone."""
-        return judge(self._results(window, version), self.freshness, self.history)
+        return judge(self._results(window, None if version == ALL else version), self.freshness, self.history)
 
     def result(self, window: str | None = None, version: str | None = None) -> WindowResult:
         """One result: by default, of the window that alerts look at and the version with most rows in it."""
+        if version == ALL and self.overall:
+            window = self._results(window, None)[0].window
+            return next(result for result in self.overall if result.window == window)
         return max(self._results(window, version), key=lambda result: result.current.rows)
 
     def shown_to(self, audience: privacy.Audience) -> Self:
         """A copy that holds only what the audience may see."""
-        results = tuple(privacy.shown(result, audience) for result in self.results)
-        return replace(self, results=results, history=self.history and privacy.shown_history(self.history))
+        results, overall = (
+            tuple(privacy.shown(one, audience) for one in each) for each in (self.results, self.overall)
+        )
+        return replace(
+            self,
+            results=results,
+            overall=overall,
+            history=self.history and privacy.shown_history(self.history),
+        )
 
     def _results(self, window: str | None, version: str | None) -> list[WindowResult]:
         windows = list(dict.fromkeys(result.window for result in self.results))

@@ -9,6 +9,7 @@ from ..data.sums import Counts, Errors, Totals
 from ..moments import NAN, Moments
 from .drift.evidence import Evidence
 from .drift.verdicts import ColumnDrift
+from .history.challengers import Worse
 from .history.pages import Page
 from .history.recall import Change, History, Subject
 from .quality.forecasts import IntervalQuality, QuantileQuality, Skill
@@ -45,7 +46,7 @@ class _Allowed(NamedTuple):
 _ALLOWED: dict[type, _Allowed] = {
     WindowResult: _Allowed(
         "version window current reference drift quality interval unavailable segments degraded_segments "
-        "estimate challenge",
+        "estimate challenge serves",
         "causes",
     ),
     Summary: _Allowed(
@@ -68,12 +69,13 @@ _ALLOWED: dict[type, _Allowed] = {
     Cause: _Allowed("", "description share_of_rise rows mae reference_mae"),
     Estimate: _Allowed("", "mae lower upper matured_mae"),
     # These are made of stretches of at least `min_cell_rows` rows.
-    History: _Allowed("period error changes watched constant traffic weekly_mae steps versions pages"),
+    History: _Allowed("period error changes watched constant traffic weekly_mae steps versions pages worse"),
     Change: _Allowed("subject since noticed ended score value usual hours fading broken bias overall_mae"),
+    Worse: _Allowed("since difference"),
     Period: _Allowed("start end"),
     Subject: _Allowed("aspect column level"),
     Page: _Allowed("key since holds"),
-    Challenge: _Allowed("champion paired rows verdict", "difference lower upper"),
+    Challenge: _Allowed("champion paired rows verdict beyond_doubt", "difference lower upper"),
 }
 _NAMES = {kind: [frozenset(names.split()) for names in allowed] for kind, allowed in _ALLOWED.items()}
 

@@ -46,6 +46,8 @@ class Challenge(NamedTuple):
     lower: float = NAN
     upper: float = NAN
     verdict: Literal["better", "worse", "undecided"] | None = None
+    beyond_doubt: bool = False
+    """Whether it is worse by so much that looking every minute for a month would not show it by chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,8 @@ class WindowResult:
     """Largest first."""
     estimate: Estimate | None = None
     challenge: Challenge | None = None
+    serves: bool = True
+    """Whether the version has rows in the model's latest hours, or stands in for one without labels."""
 
     @property
     def drift_share(self) -> float:

@@ -491,6 +491,89 @@ groups:
       runbook_url: docs/alerts.md#regressionintervalcoveragelow
       __dashboardUid__: regression-performance
       __panelId__: '2'
+  - uid: regression-challenger-worse
+    title: RegressionChallengerWorse
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: max by (model, model_version, window) (regression_finding{finding="challenger_worse"} == 1)
+        instant: true
+        range: false
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 0
+        to: 0
+      model:
+        refId: B
+        type: threshold
+        expression: A
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+    - refId: C
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: C
+        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, subject) (regression_finding_info{finding="challenger_worse"}
+          == 1)) or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: D
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: D
+        expr: max by (model, model_version, window) (regression_finding_value{finding="challenger_worse"} > -Inf)
+          or on () vector(NaN)
+        instant: true
+        range: false
+    - refId: E
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: E
+        expr: max by (model, model_version, window) (regression_finding_since_timestamp_seconds{finding="challenger_worse"}
+          > -Inf) or on () vector(NaN)
+        instant: true
+        range: false
+    for: 30m
+    keepFiringFor: 1h
+    missing_series_evals_to_resolve: 60
+    noDataState: OK
+    execErrState: KeepLast
+    dashboardUid: regression-on-call
+    panelId: 1
+    labels:
+      severity: warning
+    annotations:
+      summary: Version {{ $labels.model_version }} of {{ $labels.model }} is worse than the champion
+      description: '{{ with $values.C }}{{ if eq .Value .Value }}Against {{ .Labels.subject }}{{ end }}{{ end }}{{
+        with $values.D }}{{ if eq .Value .Value }}, its MAE is higher by {{ .Value | printf "%.4g" }}.{{ end }}{{
+        end }}{{ with $values.E }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{ end
+        }}{{ end }}'
+      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
+        }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
+      report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
+        | urlquery }}&window={{ $labels.window | urlquery }}
+      runbook_url: docs/alerts.md#regressionchallengerworse
+      __dashboardUid__: regression-on-call
+      __panelId__: '1'
   - uid: regression-target-drift
     title: RegressionTargetDrift
     condition: B

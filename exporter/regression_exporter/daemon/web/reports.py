@@ -147,6 +147,6 @@ class Reports:
 
     def _render(self, question: Question, evaluation: Evaluation) -> bytes:
         selection = Selection(question.window, question.version, question.segment)
-        view = view_of(evaluation, selection, single_rows=self._single_rows)
+        view = view_of(evaluation, selection, single_rows=self._single_rows, page=not question.json)
         text = render_json(view) if question.json else render_html(view, question.sections, served=True)
         return gzip.compress(text.encode(), compresslevel=3)

@@ -1,5 +1,6 @@
 """Every metric. The exposition and the dashboards read this, and running it prints the metrics page."""
 
+import re
 from typing import Any
 
 from ...stats.results import WindowResult
@@ -22,6 +23,11 @@ _RESULT_SECTIONS = {
     "Plots": PLOTS,
 }
 RESULTS: list[Metric[WindowResult]] = [metric for section in _RESULT_SECTIONS.values() for metric in section]
+_OF_ONE_VERSION = re.compile(
+    "_degraded|degraded_|drift_detected|values_jumped|verdict_unavailable|challenger_"
+)
+OVERALL = [metric for metric in RESULTS if not _OF_ONE_VERSION.search(metric.name)]
+"""What all versions together get: no verdict, so that no rule fires twice."""
 SECTIONS: dict[str, list[Metric[Any]]] = {
     "Findings": [STATE, *FINDINGS],
     **_RESULT_SECTIONS,

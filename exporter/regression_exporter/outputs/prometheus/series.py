@@ -11,7 +11,7 @@ from prometheus_client.metrics_core import Metric as Family
 from ...data.levels import bounded
 from ...stats.evaluation import Evaluation
 from ..status import ModelStatus
-from .catalogue import CATALOGUE, RESULTS
+from .catalogue import CATALOGUE, OVERALL, RESULTS
 from .findings import FINDINGS, STATE
 from .health import DATA_AGE, HEALTH, SETTINGS, VALID_UNTIL
 from .metric import Metric, Series, Subject
@@ -44,8 +44,9 @@ def result_series(evaluation: Evaluation) -> Series:
     """All that expires with an evaluation."""
     evaluation, model = evaluation.published, evaluation.settings.name
     windows = (
-        collect(RESULTS, result, model, bounded(result.version), result.window)
-        for result in evaluation.results
+        collect(metrics, result, model, bounded(result.version), result.window)
+        for metrics, results in ((RESULTS, evaluation.results), (OVERALL, evaluation.overall))
+        for result in results
     )
     return merged([*windows, collect([*FINDINGS, *DATA_AGE], evaluation, model)])
 

@@ -1,6 +1,7 @@
 """The hourly sums of one period. The database adds them up, unless it cannot tell a row's hour."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,13 +10,14 @@ import sqlalchemy as sa
 
 from ...data.arrow import from_numpy, plain
 from ...data.convert import concat_rows, to_categories
-from ...data.dataset import whole
+from ...data.dataset import together, whole
 from ...data.hourly import (
     HOUR_MICROS,
     HOURLY_TERMS,
     LEVEL,
     OF_A_NUMBER,
     POOLED,
+    REQUESTS,
     ROWS,
     VERSIONS,
     Aggregate,
@@ -49,6 +51,8 @@ def sum_hours(relation: ModelRelation, period: Period) -> HourlySums:
     levels = {name: by_hour_and_level(table, plans[name].most) for name, table in cells.of_levels(plans)}
     parts = [by_hour(cells.of_numbers(names)) for names in _chunks(summed_numbers(model), _NUMBERS_AT_ONCE)]
     columns = {name: values for part in parts for name, values in part.numbers.items()}
+    shared = model.version and relation.ids and len(levels[VERSIONS]) > len(parts[0])
+    columns[REQUESTS] = by_hour(cells.of_requests()).numbers[ROWS] if shared else columns[ROWS]
     return HourlySums(period, Rows(columns, time=parts[0].time), levels)
 
 
@@ -82,6 +86,10 @@ class _DatabaseCells:
         return self._converted(
             self._population.scan(self._added({"hour": rows.c.hour}, values, sums)), sums, sums
         )
+
+    def of_requests(self) -> Rows:
+        rows, _ = replace(self._population, strata=[Stratum((), 0, repeats=1)], preferred=()).measured(())
+        return self._converted(self._population.scan(self._added({"hour": rows.c.hour}, {}, ())), (), ())
 
     def of_levels(self, plans: Mapping[str, ByLevel]) -> Iterator[tuple[str, Rows]]:
         relation = self._relation
@@ -155,6 +163,7 @@ class _RowCells(ArrayColumns):
         assert rows.time is not None
         edges = [*np.unique(rows.time // HOUR_MICROS, return_index=True)[1], len(rows)]
         hours = [whole(rows.take(slice(*ends)), model).rows for ends in pairwise(edges)]
+        self._hours = hours
         self._rows = rows = concat_rows(hours or [rows])
         if model.prediction and model.target:
             sides = np.array([rows.numbers[model.prediction], rows.numbers[model.target]])
@@ -167,6 +176,11 @@ class _RowCells(ArrayColumns):
             {name: np.where(np.abs(one) < _LARGEST, one, np.nan) for name, one in columns.items()},
             _sums_of(names),
         )
+
+    def of_requests(self) -> Rows:
+        time = concat_rows([together(hour, self._model, "").rows for hour in self._hours]).time
+        assert time is not None
+        return Rows({ROWS: np.ones(len(time))}, time=time // HOUR_MICROS * HOUR_MICROS)
 
     def of_levels(self, plans: Mapping[str, ByLevel]) -> Iterator[tuple[str, Rows]]:
         nothing = Categories(np.full(len(self._rows), MISSING), ())

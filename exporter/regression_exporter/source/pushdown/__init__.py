@@ -37,6 +37,19 @@ class InDatabase:
         datasets = dict(zip(versions, self._datasets(population), strict=True)) if versions else {}
         return with_strays(datasets, strays_during(self._relation, period), self._relation.model, period)
 
+    def together(self, period: Period, champion: str, prediction: str | None = None) -> Dataset:
+        if not (census := self._census(period)):
+            return self.whole(period)
+        stratum = Stratum.of_all(list(census.values()))._replace(versions=())
+        stratum = stratum._replace(
+            repeats=stratum.repeats or int(bool(self._relation.ids and len(census) > 1))
+        )
+        preferred = census[champion].versions if champion in census else ()
+        [dataset] = self._datasets(
+            Population(self._relation, period, [stratum], prediction, preferred=preferred)
+        )
+        return counted(dataset, strays_during(self._relation, period).total())
+
     def without(self, periods: list[Period]) -> "InDatabase":
         if not periods:
             return self

@@ -43,6 +43,8 @@ class Population:
     """A column to score in place of the model's own."""
     hour: Expression | None = None
     """Each row's hour, for sums in which an id counts once within each."""
+    preferred: Sequence[str] | None = None
+    """If given, an id counts once across versions, and a row of these spellings of one comes first."""
     scans: int = 0
 
     def scan(self, query: Select) -> pa.Table:
@@ -98,7 +100,8 @@ class Population:
             columns |= {"stratum": sa.case(*zip(matches, range(len(matches)), strict=True)), "version": key}
             wanted = sa.or_(*matches)
         if repeats:
-            order = [joined.position]
+            order = [one_if(columns["version"].in_(self.preferred))] if self.preferred else []
+            order += [joined.position]
             order += [
                 sa.func.coalesce(finite(name), double(-sys.float_info.max))
                 for name in (model.target, model.prediction)
@@ -114,8 +117,9 @@ class Population:
     def _ranked(self, rows: sa.CTE) -> tuple[sa.CTE, Expression]:
         """Of an id's rows the latest stays; of those, the one with the greatest actual, then prediction."""
         ids, order = ([column for column in rows.c if column.name.startswith(of)] for of in ("id", "order"))
+        apart = [rows.c.hour, rows.c.version] if self.preferred is None else [rows.c.hour]
         place = sa.func.row_number().over(
-            partition_by=[*ids, rows.c.version, rows.c.hour], order_by=[value.desc() for value in order]
+            partition_by=[*ids, *apart], order_by=[value.desc() for value in order]
         )
         ranked = sa.select(rows, place.label("place")).cte()
         return ranked, sa.or_(ranked.c.place == 1, *(ranked.c[id.name].is_(None) for id in ids))

@@ -1,16 +1,18 @@
 """What has changed against the model's own past, as one finding for each incident."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ... import words
 from ...config import Model, Settings
 from ...moments import NAN, ratio
+from ..history.pages import Page
 from ..history.recall import Change
 from ..results import WindowResult
 from .against_reference import of_version, plain_fact
 from .kinds import (
+    CHALLENGER_WORSE,
     ERRORS_CHANGED,
     FEATURE_DRIFT,
     MISSING_OR_UNSEEN_VALUES,
@@ -28,6 +30,7 @@ from .past import Past
 
 _SAME_INCIDENT = timedelta(hours=24)
 _SAME_TIME = timedelta(hours=6)
+_GROSS = 20  # swings, and so a standard deviation at the least
 _LOWER_TRAFFIC = 0.6
 _MOST_OF_BIAS = 0.8
 _MAIN_SHARE = 0.2  # of the rows, for a version that is more than a canary
@@ -57,9 +60,12 @@ _CAUSES = {
 }
 
 
-def of_history(results: Sequence[WindowResult], past: Past, found: Sequence[Finding]) -> Iterator[Remark]:
-    """`found` is what the window has shown. A change that comes with a graver one is only a remark."""
-    settings, incidents = past.settings, _Incidents(results, past, found)
+def of_history(
+    results: Sequence[WindowResult], past: Past, shown: Sequence[Remark], retired: Collection[str]
+) -> Iterator[Remark]:
+    """`shown` is what the window has shown. A change that comes with a graver one is only a remark."""
+    found = [remark for remark in shown if isinstance(remark, Finding)]
+    settings, incidents = past.settings, _Incidents(results, past, found, retired)
     lasting = [change for change in incidents.changes if not change.ended]
     for kind in dict.fromkeys(_kind(change, settings) for change in lasting):
         changes = [change for change in lasting if _kind(change, settings) is kind]
@@ -130,15 +136,25 @@ def _near(change: Change, since: datetime | None) -> bool:
 class _Incidents:
     """Which changes are only another face of something that notifies by itself."""
 
-    def __init__(self, results: Sequence[WindowResult], past: Past, found: Sequence[Finding]) -> None:
+    def __init__(
+        self, results: Sequence[WindowResult], past: Past, found: Sequence[Finding], retired: Collection[str]
+    ) -> None:
         self._settings = past.settings
         self._stopped = any(finding.kind is PREDICTIONS_STOPPED for finding in found)
         self._results, self._history = results, past.history
         self._pages = list(filter(None, map(past.page, results)))
+        # A worse version, and the page of one that was rolled back, explain errors just as a page does.
+        self._pages += [Page("mae", one.since, holds=True) for one in found if one.kind is CHALLENGER_WORSE]
+        self._pages += [Page("mae", None, holds=False) for name in retired if name in past.history.pages]
         self.changes = [change for change in past.history.changes if self._is_wanted(change, past)]
 
     def _is_wanted(self, change: Change, past: Past) -> bool:
-        column = change.subject.column
+        aspect, column, _ = change.subject
+        if aspect == "bias":
+            return abs(change.value) > abs(change.usual)
+        retrained = any(abs(at - change.since) <= _SAME_TIME for at in past.history.versions.values())
+        if retrained and column == self._settings.prediction and aspect != "missing" and not change.broken:
+            return change.score > _GROSS  # a new version is meant to predict otherwise
         if _kind(change, self._settings) not in (FEATURE_DRIFT, TARGET_DRIFT):
             return True
         return self._settings.drift_test(column).test != "none" and not past.has_threshold(column)

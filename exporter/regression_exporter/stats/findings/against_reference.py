@@ -1,6 +1,6 @@
 """What a window shows by itself: against the reference, the limits and `expect_every`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -50,16 +50,16 @@ def plain_fact(whose: str, bias: float, mae: float) -> str:
     return f"{predictions} are {words.number(abs(bias))} too {'high' if bias > 0 else 'low'}"
 
 
-def of_results(results: Sequence[WindowResult], past: Past) -> Iterator[Remark]:
+def of_results(results: Sequence[WindowResult], past: Past, retired: Container[str]) -> Iterator[Remark]:
     for result in results:
         own = (
             _quality(result, past),
             _segments(result, past),
             _interval(result),
             _estimate(result),
-            _challenge(result, past),
+            _challenge(result, past, retired),
         )
-        yield from (of_version(remark, result, len(results) > 1) for remark in own if remark)
+        yield from (of_version(remark, result, len(results) > 1 or bool(retired)) for remark in own if remark)
     yield from _drift(results, past)
     yield from _odd_values(results, past)
 
@@ -183,19 +183,22 @@ def _estimate(result: WindowResult) -> Finding | None:
     return replace(finding, subject="mae", value=estimate.mae, limit=judgement.threshold)
 
 
-def _challenge(result: WindowResult, past: Past) -> Remark | None:
-    if not (challenge := result.challenge) or challenge.verdict not in ("better", "worse"):
+def _challenge(result: WindowResult, past: Past, retired: Container[str]) -> Remark | None:
+    worse, challenge = past.history.worse.get(result.version), result.challenge
+    if not challenge or not (worse or challenge.verdict in ("better", "worse")):
         return None
-    title = f"This version is {challenge.verdict} than the champion"
-    detail = f"Its MAE differs from that of {challenge.champion} by {words.signed(challenge.difference)}"
-    if challenge.verdict == "better":
-        return Remark("good", title, detail, "comparisons")
-    finding = Finding.of(CHALLENGER_WORSE, title, detail, "comparisons")
+    difference = worse.difference if worse else challenge.difference
+    detail = f"Its MAE differs from that of {challenge.champion} by {words.signed(difference)}"
+    if not worse and challenge.verdict == "better":
+        return Remark("good", "This version is better than the champion", detail, "comparisons")
+    if not (worse or challenge.beyond_doubt):
+        return Remark("unknown", "This version may be worse than the champion", detail, "comparisons")
+    said = "This version is worse than the champion", detail, "comparisons"
+    if challenge.champion in retired or _quality(result, past):  # its rollout is over, or its page tells it
+        return Remark("warning", *said)
+    since = worse.since if worse else past.history.versions.get(result.version)
     return replace(
-        finding,
-        since=past.history.versions.get(result.version),
-        subject=challenge.champion,
-        value=challenge.difference,
+        Finding.of(CHALLENGER_WORSE, *said), since=since, subject=challenge.champion, value=difference
     )
 
 

@@ -25,11 +25,17 @@ from .past import Past
 
 
 def judge(results: Sequence[WindowResult], freshness: Freshness, history: History | None = None) -> Verdict:
-    """The verdict on these results, which are of one window."""
-    results = sorted(results, key=lambda result: -result.current.rows)
+    """The verdict on these results, which are of one window. A retired version has no say in it."""
+    retired = (
+        {one.version for one in results if not one.serves} if any(one.serves for one in results) else set()
+    )
+    results = sorted(
+        (one for one in results if one.version not in retired), key=lambda one: -one.current.rows
+    )
     past = Past(results[0].settings, history)
     stops, overdue = stopped(results[0], freshness)
-    remarks = [*stops, *of_history(results, past, stops), *of_results(results, past)]
+    in_window = list(of_results(results, past, retired))
+    remarks = [*stops, *of_history(results, past, [*stops, *in_window], retired), *in_window]
     remarks = [dated(one, results, past) if isinstance(one, Finding) else one for one in _merged(remarks)]
     remarks = _merged([*remarks, *unjudged(results, explained=bool(stops)), *_awaited(past)])
     findings = [remark for remark in remarks if isinstance(remark, Finding)]

@@ -8,7 +8,7 @@ import numpy as np
 from ...cached import cached
 from ...config import Model
 from ...data.hourly import HOUR, HOUR_MICROS, LEVEL, POOLED, ROWS, VERSIONS, HourlySums, hour_number
-from ...data.rows import Floats, Integers, Mask, Rows
+from ...data.rows import DEFAULT_VERSION, Floats, Integers, Mask, Rows
 
 
 class Hours:
@@ -52,6 +52,13 @@ class Hours:
     @cached
     def versions(self) -> "Levels":
         return self.levels(VERSIONS)
+
+    def of_version(self, version: str, name: str) -> Floats:
+        """One of its sums, for each hour that has its labels."""
+        slots = (slot for slot, own in enumerate(self.versions.names) if (own or DEFAULT_VERSION) == version)
+        return sum((self.versions.of(slot, name) for slot in slots), np.zeros(self.size))[
+            : self.labelled_size
+        ]
 
     def _places(self, table: Rows) -> Integers:
         assert table.time is not None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.hourly import OF_A_TERM, Sum
-from ...data.rows import DEFAULT_VERSION, Floats
+from ...data.rows import Floats
 from ...data.sums import Errors
 from ...measures import MEASURES, Measure
 from ...moments import NAN, Moments
@@ -43,8 +43,6 @@ class _Course:
     def __init__(self, result: WindowResult, measure: Measure, hours: Hours) -> None:
         self._result, self._measure, self._hours = result, measure, hours
         self._judgement = result.quality[measure.key]
-        names = (name or DEFAULT_VERSION for name in hours.versions.names)
-        self._slots = [slot for slot, name in enumerate(names) if name == result.version]
         limit = measure.badness(self._judgement.threshold)
         base = measure.badness(result.reference.errors[measure.key] if result.reference else NAN)
         way_back = _RELEASE * (limit - base) if base < limit else math.inf
@@ -70,10 +68,9 @@ class _Course:
 
     def _sums(self, term: str) -> Floats:
         """The count, sum and sum of squares of each hour that has its labels."""
-        sums = np.zeros((len(OF_A_TERM), self._hours.size))
-        for slot in self._slots:
-            sums += [self._hours.versions.of(slot, Sum(term, aggregate).name) for aggregate in OF_A_TERM]
-        return sums[:, : self._hours.labelled_size]
+        return np.array(
+            [self._hours.of_version(self._result.version, Sum(term, of).name) for of in OF_A_TERM]
+        )
 
     def _badness(self, hours: int) -> Floats:
         """Of the window that ends with each of the last hours. NaN for too few rows."""

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...cached import cached
-from ...data.hourly import HOUR, ROWS
+from ...data.hourly import HOUR, REQUESTS, ROWS
 from ...data.levels import label
 from ...data.periods import Period
 from ...moments import NAN, Moments, ratio
 from ..drift.evidence import Rhythm
 from ..results import WindowResult
+from .challengers import Worse, worse_than
 from .hours import Hours
 from .pages import Page, page_of
 from .signals import CALENDAR, STRETCHES, WEEK, Aspect, Signal, Signals, known, trailing
@@ -82,6 +83,8 @@ class History:
     """When each version that is newer than the history began."""
     pages: dict[str, Page] = field(default_factory=dict)
     """By version, also those that have lately ended."""
+    worse: dict[str, Worse] = field(default_factory=dict)
+    """The versions that are surely worse than the champion."""
 
 
 def _subject(signal: Signal) -> Subject:
@@ -96,9 +99,15 @@ class Recall:
 
     @np.errstate(all="ignore")
     def history(self, results: Sequence[WindowResult]) -> History:
-        alerting = (result for result in results if result.window == self.hours.model.alerting_window)
+        alerting = [result for result in results if result.window == self.hours.model.alerting_window]
         pages = {result.version: page for result in alerting if (page := page_of(result, self.hours))}
-        return replace(self._history, pages=pages)
+        worse = {
+            result.version: found
+            for result in alerting
+            if result.challenge
+            and (found := worse_than(result.challenge.champion, result.version, self.hours))
+        }
+        return replace(self._history, pages=pages, worse=worse)
 
     @cached
     @np.errstate(all="ignore")
@@ -114,7 +123,7 @@ class Recall:
                 found, judged = spells(list(alike), -hours.first, self._ignored, busy)
                 changes += [self._change(spell) for spell in found if not self._after_a_stop(spell)]
                 watched |= set(map(_subject, judged))
-        weeks = hours.rows[hours.size % WEEK :].reshape(-1, WEEK).sum(axis=1)
+        weeks = hours.number(REQUESTS)[hours.size % WEEK :].reshape(-1, WEEK).sum(axis=1)
         firsts = zip(hours.versions.names, hours.versions.first_places.tolist(), strict=True)
         return History(
             period,

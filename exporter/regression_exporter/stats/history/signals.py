@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ... import limits
-from ...data.hourly import ROWS, summed_numbers
+from ...data.hourly import REQUESTS, ROWS, summed_numbers
 from ...data.rows import Floats, Mask
 from ...moments import NAN
 from .hours import Hours, Levels
@@ -129,7 +129,8 @@ class Signals:
 
     def __iter__(self) -> Iterator[Signal]:
         hours, model = self._hours, self._model
-        count, swing = _stretches(hours.rows), np.fmax(_half_error(hours.rows), _OF_LOG)
+        requests = hours.number(REQUESTS)
+        count, swing = _stretches(requests), np.fmax(_half_error(requests), _OF_LOG)
         yield Signal("rows", "", np.log1p(count), count, np.ones(hours.size), swing, (-1,), count[-1] == 0)
         if model.scores and hours.labelled_size:
             yield from self._of_errors()

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from ...config import Settings
 from ...data.arrays import dot, where
+from ...data.hourly import HOUR_MICROS
 from ...data.rows import MISSING, Floats, Integers, Selection
 from ...moments import Moments
 from ..comparison import Comparison
@@ -18,6 +19,8 @@ from ..quality.verdicts import labels_mature
 from ..results import Challenge
 
 _BATCHES, _FEWEST_BATCHES = 10, 3
+_PAUSES = 30  # times the median step between rows, which chance alone hardly ever exceeds
+_BY_CHANCE = 5e-5  # of one look, for about 2% of a month of them
 
 
 class _Series(NamedTuple):
@@ -29,14 +32,31 @@ class _Series(NamedTuple):
         time = scored.rows.time
         return cls(values, None if time is None else time[scored.selection][kept])
 
+    def while_serving(self, other: Self) -> Self:
+        """The values of the time in which the other has some too, its usual pauses included."""
+        if self.time is None or other.time is None or not (len(self.time) and len(other.time)):
+            return self
+        steps = np.diff(other.time)
+        longest = _PAUSES * np.median(steps[steps > 0]) if steps.any() else np.inf
+        marks = np.concatenate([self.time[:1], other.time, self.time[-1:]])
+        after = other.time.searchsorted(self.time)
+        paused = (marks[after + 1] - marks[after] > longest) & (
+            other.time[after.clip(max=len(steps))] != self.time
+        )
+        # Batches have long pauses, and belong together only if they come at nearly one time.
+        first, last = (other.time.searchsorted(self.time + reach) for reach in (1 - HOUR_MICROS, HOUR_MICROS))
+        kept = where((last > first) & ~paused)
+        return type(self)(self.values[kept], self.time[kept])
 
-def challenges(settings: Settings, contenders: Mapping[str, Comparison]) -> dict[str, Challenge]:
+
+def challenges(
+    settings: Settings, contenders: Mapping[str, Comparison], default: str
+) -> dict[str, Challenge]:
     """By version. The champion has none, unless the reference is another column of predictions."""
     if not (settings.scores and contenders):
         return {}
-    column, named = settings.reference_prediction, settings.reference_version
-    busiest = max(contenders, key=lambda version: contenders[version].current.errors.rows)
-    champion = settings.champion or (None if column else named if named in contenders else busiest)
+    column = settings.reference_prediction
+    champion = settings.champion or (None if column else default)
 
     results = {}
     for version, own in contenders.items():
@@ -64,9 +84,13 @@ def _against_version(own: Comparison, name: str, champion: Comparison, min_rows:
     if shared := _shared_rows(ours, theirs):
         differences = ours.absolute_error[shared[0]] - theirs.absolute_error[shared[1]]
         return _paired(name, _Series.of(differences, ours, shared[0]), min_rows, mature=mature)
-    errors = own.current.errors
-    challenge = Challenge(name, False, errors.rows, errors.mae - champion.current.errors.mae)
     sides = [_Series.of(ours.absolute_error, ours), _Series.of(-theirs.absolute_error, theirs)]
+    rows, difference = own.current.errors.rows, own.current.errors.mae - champion.current.errors.mae
+    cut = [side.while_serving(other) for side, other in (sides, sides[::-1])]
+    if any(len(part.values) < len(side.values) for part, side in zip(cut, sides, strict=True)):
+        rows = round(rows * len(cut[0].values) / max(len(ours), 1))
+        sides, difference = cut, sum(Moments.of(part.values).mean for part in cut)
+    challenge = Challenge(name, False, rows, difference)
     return _judged(challenge, sides, min_rows, mature=mature)
 
 
@@ -94,26 +118,30 @@ def _paired(name: str, differences: _Series, min_rows: int, *, mature: bool) -> 
 def _judged(challenge: Challenge, sides: Sequence[_Series], min_rows: int, *, mature: bool) -> Challenge:
     if min(len(side.values) for side in sides) < max(min_rows, 2):
         return challenge
-    if not math.isfinite(margin := _margin(sides)):
+    error, freedom = _standard_error(sides)
+    if not math.isfinite(margin := float(stdtrit(freedom, 0.975)) * error):
         return challenge
     lower, upper = challenge.difference - margin, challenge.difference + margin
     challenge = challenge._replace(lower=lower, upper=upper)
     if not mature:
         return challenge
-    return challenge._replace(verdict="better" if upper < 0 else "worse" if lower > 0 else "undecided")
+    return challenge._replace(
+        verdict="better" if upper < 0 else "worse" if lower > 0 else "undecided",
+        beyond_doubt=bool(challenge.difference > stdtrit(freedom, 1 - _BY_CHANCE) * error),
+    )
 
 
-def _margin(sides: Sequence[_Series]) -> float:
-    """Half the width of the interval for the sum of the sides' means."""
+def _standard_error(sides: Sequence[_Series]) -> tuple[float, float]:
+    """That of the sum of the sides' means, and its degrees of freedom."""
     terms = [(side.values - side.values.mean()) / len(side.values) for side in sides]
     variances = [dot(term, term) * len(term) / (len(term) - 1) for term in terms]
     if not (independent := sum(variances)) > 0:
-        return independent
+        return independent, math.inf
     welch = 1 / sum(
         (part / independent) ** 2 / (len(t) - 1) for part, t in zip(variances, terms, strict=True)
     )
     variance, freedom = _batched(sides, terms, variances) or (independent, welch)
-    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
+    return math.sqrt(variance), freedom
 
 
 def _batched(

@@ -8,6 +8,7 @@ from scipy.special import betainc
 
 from ...config.criteria import Limit
 from ...data.dataset import Dataset
+from ...data.levels import ALL
 from ...data.rows import Floats
 from ...measures import MEASURES, Measure
 from ...moments import NAN, ratio
@@ -71,7 +72,7 @@ def rows_dropped(sides: Comparison) -> bool:
         lost = max(dataset.repeats_of_one_id, (repeated - then) * rows) + dataset.unreadable_times
         return repeated > _MOST_REPEATS or ratio(lost, rows + dataset.unreadable_times) >= _DROPPED_SHARE
 
-    return any(map(dropped, sides.current.data))
+    return sides.version != ALL and any(map(dropped, sides.current.data))
 
 
 def _repeated_share(dataset: Dataset) -> float:
