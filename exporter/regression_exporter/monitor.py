@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
@@ -87,9 +87,12 @@ class Monitor:
 
     def _fill(self, freshness: Freshness, until: datetime | None) -> None:
         if self._waits and self.model.history and not self.history_error:
-            # A run through the past fails, or it would go on without its history.
-            with nullcontext() if until else self._noting_failure():
+            with self._noting_failure():
                 self.keeper.fill(history_end(self.model, freshness), until, self._progress)
+            if until and self.history_error:  # a run through the past would be of little use
+                raise EvaluationError(
+                    f"summing the history failed: {self.history_error}; `history: 0s` does without it"
+                )
 
     def with_history(self, evaluation: Evaluation) -> Evaluation:
         """The evaluation, judged again once the hourly sums are up to date."""

@@ -25,7 +25,10 @@ def test_the_table_and_a_failing_model(database, tmp_path):
     assert f"24h 120 100% {mae(rows.tail(120)):.1f} {usual} degraded 1 of 2" in lines
     assert "state: bad. Quality has degraded." in lines
     [page] = [line for line in lines if line.startswith("quality_degraded: ")]
-    assert page.endswith("too high. It began at 2026-09-20 00:00 UTC.") and "history of " in outcome.stdout
+    assert (
+        page.endswith("too high on average. It began at 2026-09-20 00:00 UTC.")
+        and "history of " in outcome.stdout
+    )
     assert "\x1b" not in outcome.stdout
 
     alone = cli("check", "-c", config, "--at", AT, "--model", "m")

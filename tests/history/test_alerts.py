@@ -3,13 +3,16 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
 from history.streams import DAY, HOUR, Stream, found, names
 from regression_exporter.advice.check import advise
 from regression_exporter.config import Config
+from regression_exporter.errors import EvaluationError
 from regression_exporter.refresh import refresh_once
+from regression_exporter.source import history
 from source.models import NOW
 
 
@@ -48,7 +51,7 @@ FAULTS = {
         "for city = Lyon are 1.",
     ),
     "halved": (keep(lambda s: s.random.random(len(s.days)) < 0.45), "traffic_dropped", 7, "rows in 24 h"),
-    "stopped": (keep(lambda _: False), "traffic_dropped", 3, "had 0 rows in 24 h"),
+    "stopped": (keep(lambda _: False), "traffic_dropped", 5, "had 0 rows in 24 h"),
     "a city stops": (keep(lambda s: s.rows.city != "Lyon"), "traffic_dropped", 7, "city = Lyon had 0 rows"),
     "a city's labels stop": (put("y", np.nan, "Lyon"), "traffic_dropped", 7, "city = Lyon has labels for 0%"),
 }
@@ -103,11 +106,11 @@ def test_a_season_stays_visible_and_notifies_nobody(tmp_path):
 
 @pytest.mark.parametrize(("before", "per_day"), [(60, 5_000), (21, 50_000)])
 def test_a_lasting_shift_notifies_once_and_becomes_the_usual(tmp_path, before, per_day):
-    stream = Stream(tmp_path, before, after=15, per_day=per_day)
+    stream = Stream(tmp_path, before, after=12, per_day=per_day)
     put("x", lambda rows: rows.x + 0.5)(stream)
-    [episode] = stream.episodes(15 * DAY, step=8 * HOUR)
+    [episode] = stream.episodes(12 * DAY, step=8 * HOUR)
     assert names([episode]) == ["feature_drift"] and episode.start < NOW + 9 * HOUR
-    assert 7 * DAY <= episode.end - NOW <= 14 * DAY and "new usual" in episode.peak.finding.text
+    assert 7 * DAY <= episode.end - NOW <= 9 * DAY and "new usual" in episode.peak.finding.text
 
 
 def test_a_column_with_no_test_does_not_drift(tmp_path):
@@ -127,9 +130,88 @@ def test_what_is_broken_stays_one_alert_for_a_month(tmp_path, name):
 @pytest.mark.parametrize("name", ["frozen", "null", "collapsed"])
 def test_a_column_that_broke_before_the_history_began_is_still_found(tmp_path, name):
     fault, kind, *_ = FAULTS[name]
-    fault(stream := Stream(tmp_path, before=20, after=120, per_day=200))
-    for days in range(20, 120, 7):
-        assert kind in found(stream.at(days * DAY)), days
+    fault(stream := Stream(tmp_path, before=20, after=40, per_day=200))
+    [episode] = stream.episodes(40 * DAY, step=DAY, history="21d")
+    assert (names([episode]), episode.end) == ([kind], None)
+
+
+def test_a_canarys_frozen_feature_is_not_lost_among_the_other_rows(tmp_path):
+    stream = Stream(tmp_path)
+    stream.rows.loc[stream.later & (stream.random.random(len(stream.days)) < 0.05), ["v", "x"]] = "v2", 10.0
+    assert found(stream.at(DAY, version="v")) == ["feature_drift"]
+
+
+def test_a_centred_feature_in_another_unit_is_found(tmp_path):
+    put("x", lambda rows: 10 + 2.2 * (rows.x - 10))(stream := Stream(tmp_path))
+    [finding] = stream.at(7 * HOUR).verdict.findings
+    assert (finding.finding, finding.cause, finding.since) == ("feature_drift", "standard deviation", NOW)
+
+
+def test_halved_traffic_is_found_though_weekends_are_quieter_still(tmp_path):
+    stream = Stream(tmp_path, after=7)
+    share = np.where(stream.rows.ts.dt.day_of_week > 4, 0.4, 1) * np.where(stream.days > 2, 0.45, 1)
+    stream.rows = stream.rows[stream.random.random(len(share)) < share]
+    [episode] = stream.episodes(7 * DAY, first=-3 * DAY, step=3 * HOUR)
+    assert names([episode]) == ["traffic_dropped"] and 2 * DAY < episode.start - NOW < 2.5 * DAY
+
+
+def test_a_shop_is_quiet_over_a_change_of_the_clocks_and_remembers_a_city_over_the_weekend(tmp_path):
+    stream = Stream(tmp_path, after=16, per_day=2_000)
+    wall = stream.rows.ts + pd.to_timedelta(stream.later.astype(int), "h")
+    gone = (stream.days > 3) & (stream.rows.city == "Lyon")
+    stream.rows = stream.rows[wall.dt.hour.between(9, 16) & (wall.dt.day_of_week < 5) & ~gone]
+    [episode] = stream.episodes(16 * DAY, step=3 * HOUR, windows=["7d"], reference=None)
+    assert (names([episode]), episode.end) == (["traffic_dropped"], None) and episode.start > NOW + 3 * DAY
+
+
+def test_a_batch_may_run_late_but_not_shrink(tmp_path):
+    stream = Stream(tmp_path, after=8, per_day=300)
+    day = np.floor(stream.days)
+    stream.rows["ts"] = NOW.replace(tzinfo=None) + pd.to_timedelta(
+        24 * day + 4 * (day == 1) - 2 * (day == 3), "h"
+    )
+    stream.rows = stream.rows[(day < 6) | (stream.random.random(len(day)) < 0.4)]
+    [episode] = stream.episodes(
+        7 * DAY, step=HOUR, window_end="newest_row", windows=["2d"], expect_every="1d"
+    )
+    assert (names([episode]), episode.peak.finding.since) == (["traffic_dropped"], NOW + 6 * DAY)
+
+
+def test_rows_that_are_loaded_a_few_hours_late_are_no_drop(tmp_path):
+    stream = Stream(tmp_path, after=0)
+    assert found(stream.at(3 * HOUR)) == [] and found(stream.at(12 * HOUR, expect_every="1d")) == []
+    assert "`expect_every`" in stream.at(12 * HOUR).verdict.findings[0].text
+
+
+def test_an_ignored_holiday_notifies_nobody(tmp_path):
+    keep(lambda s: (s.days > 1) | (s.random.random(len(s.days)) < 0.3))(stream := Stream(tmp_path))
+    assert stream.episodes(3 * DAY, step=4 * HOUR, ignore=[{"start": NOW, "end": NOW + DAY}]) == []
+    assert found(stream.at(DAY)) == ["traffic_dropped"]
+
+
+def test_a_floor_near_the_healthy_value_holds_no_page_after_the_fix(tmp_path):
+    stream = Stream(tmp_path, after=4)
+    stream.scale_errors(stream.later & (stream.days < 1), 3)
+    page = stream.episodes(4 * DAY, reference=None, thresholds={"r2": 0.9})[-1]
+    assert names([page]) == ["quality_degraded"] and page.end < NOW + 2.2 * DAY
+
+
+def test_a_page_is_dated_before_the_version_that_took_the_fault_over(tmp_path):
+    stream = Stream(tmp_path, after=6)
+    stream.rows["v"] = [f"d{day:.0f}" for day in np.floor(stream.days)]
+    stream.scale_errors(stream.days > 0.5, 2)
+    assert abs(stream.at(5.5 * DAY, version="v").verdict.since - NOW - 12 * HOUR) <= HOUR
+
+
+def test_the_reference_judges_when_summing_fails(tmp_path, monkeypatch):
+    def fail(*_):
+        raise EvaluationError("no room to sort")
+
+    monkeypatch.setattr(history, "sum_hours", fail)
+    put("x", lambda rows: rows.x + 2)(stream := Stream(tmp_path))
+    assert {"feature_drift", "no_verdict"} <= set(found(stream.at(DAY)))
+    with pytest.raises(EvaluationError, match="no room to sort; `history: 0s`"):
+        stream.episodes(DAY)
 
 
 @pytest.mark.parametrize("name", ["unit", "null", "bias", "halved"])
@@ -175,7 +257,7 @@ def test_a_page_tells_its_whole_incident(tmp_path):
         NOW,
         "missing_or_unseen_values",
     )
-    assert re.search(r"Predictions for city = Lyon are (11.9|12.0|12.1) too low", page.text)
+    assert re.search(r"Predictions for city = Lyon are (11.9|12.0|12.1) too low on average", page.text)
     assert page.text.endswith("It began at 2026-09-21 15:00 UTC, as did version v2 and missing values in x.")
 
 
@@ -199,9 +281,10 @@ def test_check_proposes_a_period_in_place_of_a_bad_reference(tmp_path):
     assert stream.at(0 * DAY, **proposed).result().reference.errors.mae == pytest.approx(0.8, abs=0.02)
 
 
-def test_a_sudden_rise_is_one_page_and_nothing_else(tmp_path):
+@pytest.mark.parametrize("factor", [2, 8])
+def test_a_sudden_rise_is_one_page_and_nothing_else(tmp_path, factor):
     stream = Stream(tmp_path, after=14)
-    stream.scale_errors(stream.later & (stream.days < 3), 8)
+    stream.scale_errors(stream.later & (stream.days < 3), factor)
     assert names(stream.episodes(14 * DAY, step=HOUR)) == ["quality_degraded"]
 
 

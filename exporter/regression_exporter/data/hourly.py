@@ -16,6 +16,7 @@ from .rows import Categories, Floats, Integers, Rows
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 HOUR_MICROS = HOUR // timedelta(microseconds=1)
+_USUAL_LAG = timedelta(hours=4)  # of a table that a job loads, where the config does not say
 ROWS, LEVEL = "rows", "level"
 REQUESTS = "requests"
 """The rows, where an id that versions share counts once: a shadow is no traffic."""
@@ -59,7 +60,7 @@ def hour_number(instant: datetime) -> int:
 def history_end(model: Model, freshness: Freshness) -> datetime:
     """Where the last whole hour before the instant ends. Rows that are not due yet are not missed."""
     at, newest, _ = freshness
-    if newest and (model.window_end == "newest_row" or at - newest <= (model.expect_every or timedelta(0))):
+    if newest and (model.window_end == "newest_row" or at - newest <= (model.expect_every or _USUAL_LAG)):
         return floor_to(HOUR, min(at, newest + HOUR))
     return floor_to(HOUR, at)
 

@@ -19,6 +19,7 @@ from .drift.evidence import Rhythm
 from .drift.verdicts import measure_drift
 from .evaluation import Evaluation
 from .history.recall import Recall
+from .history.rhythms import rhythms
 from .insights.causes import find_causes
 from .insights.challenge import challenges
 from .insights.error_model import ErrorModel
@@ -87,10 +88,10 @@ def evaluate_window(
     with np.errstate(all="ignore"):  # an overflow gives an undefined value, which says as much
         models = (estimator or Estimator(settings)).models(window, references)
         timeless = any(reference.data.fresh.rows.time is None for reference in references.values())
-        rhythms = recall.rhythms(window) if recall and timeless else {}
+        wandering = rhythms(recall.hours, window) if recall and timeless else {}
         names = sorted(versions.keys() - {ALL}) or [ALL]
         compared = {
-            name: _compare(settings, name, versions[name], references.get(name), rhythms) for name in names
+            name: _compare(settings, name, versions[name], references.get(name), wandering) for name in names
         }
         outcomes = challenges(settings, compared, champion or champion_of(settings, versions))
         serving = _serving(compared) if isinstance(settings, Model) else names
@@ -102,7 +103,7 @@ def evaluate_window(
             return results
         if versions[ALL] == versions[names[0]]:
             return [*results, replace(results[0], version=ALL, challenge=None)]
-        every = _compare(settings, ALL, versions[ALL], references.get(ALL), rhythms)
+        every = _compare(settings, ALL, versions[ALL], references.get(ALL), wandering)
         return [*results, _evaluate(window, every, models.get(ALL), None)]
 
 

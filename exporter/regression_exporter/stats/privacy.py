@@ -69,8 +69,12 @@ _ALLOWED: dict[type, _Allowed] = {
     Cause: _Allowed("", "description share_of_rise rows mae reference_mae"),
     Estimate: _Allowed("", "mae lower upper matured_mae"),
     # These are made of stretches of at least `min_cell_rows` rows.
-    History: _Allowed("period error changes watched constant traffic weekly_mae steps versions pages worse"),
-    Change: _Allowed("subject since noticed ended score value usual hours fading broken bias overall_mae"),
+    History: _Allowed(
+        "period error changes watched traffic weekly_mae steps versions last_retirement pages worse"
+    ),
+    Change: _Allowed(
+        "subject since noticed ended score value usual hours fading broken absorbed bias overall_mae"
+    ),
     Worse: _Allowed("since difference"),
     Period: _Allowed("start end"),
     Subject: _Allowed("aspect column level"),

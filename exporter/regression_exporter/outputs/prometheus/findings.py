@@ -6,7 +6,7 @@ from typing import Any
 from ...data.levels import bounded
 from ...stats.evaluation import Evaluation
 from ...stats.findings.kinds import KINDS, WORST_FIRST, Finding, Kind, State
-from .metric import PREFIX, Metric, Value, of_model
+from .metric import PREFIX, Metric, Samples, Value, of_model
 
 _PLACE = ("model_version", "window")
 """Left out where a finding is not about one."""
@@ -24,6 +24,13 @@ def _each_kind(evaluation: Evaluation) -> Iterator[tuple[Any, ...]]:
         for version in versions if kind.about == "version" else [None]:
             raised = (kind, version) in found or (None if kind in evaluation.verdict.undecided else False)
             yield kind.name, kind.severity, *_place(evaluation, kind, version), raised
+
+
+def _reach(evaluation: Evaluation) -> Samples:
+    if evaluation.history is None:
+        return ()
+    period = evaluation.history.period
+    return (period.end - period.start).total_seconds() if period else None
 
 
 def _of_findings(
@@ -61,6 +68,11 @@ FINDINGS: list[Metric[Evaluation]] = [
         "since_timestamp_seconds",
         "When it began in the data, which may be long before it was noticed.",
         lambda f: (f.since_timestamp_seconds,),
+    ),
+    of_model(
+        "history_seconds",
+        "How far back the hourly sums reach; NaN while they are being filled, or if summing fails.",
+        _reach,
     ),
     of_model(
         "overdue_seconds",

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import chdtrc, kolmogorov, rel_entr
 
+from ...cached import cached
 from ...moments import NAN
 from ..dependence import aligned, rounded, run_length, run_sums
 from .columns import Column, Contingency, NumberColumn
@@ -67,6 +68,15 @@ class ReferenceColumn:
             large=max(pair.wasserstein, gap) >= _LARGE,
             gross=mostly_new or (gap >= _GROSS_KS and self._far_beyond_any_run(pair, rhythm)),
         )
+
+    def never_rests(self, rows: int) -> bool:
+        """Whether so many rows in a row are far more than ever have one value."""
+        return rows >= 2 * self._longest_run
+
+    @cached
+    def _longest_run(self) -> int:
+        values = self.column.in_row_order()
+        return int(np.diff(np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))).max())
 
     def _far_beyond_any_run(self, pair: Pair, rhythm: Rhythm | None) -> bool:
         length = max(1, min(rounded(pair.window.size), self.column.size // 4))

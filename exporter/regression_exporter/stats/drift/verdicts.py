@@ -10,6 +10,7 @@ import numpy as np
 from ...config.criteria import DriftTest
 from ...config.settings import Role
 from ...data.arrays import holm
+from ...data.levels import names_a_calendar
 from ...moments import NAN, ratio
 from .. import user_functions
 from ..comparison import Comparison, Reason
@@ -39,7 +40,7 @@ class ColumnDrift:
     crossed: bool | None = None
     evidence: Evidence = field(default_factory=Evidence)
     stuck: bool = False
-    """Whether all its values are one, which most of the reference's are not."""
+    """Whether all its values are one, for far longer than in the reference."""
     p_value: float = NAN
     """Adjusted for the number of columns."""
     detected: bool | None = None
@@ -66,6 +67,8 @@ def measure_drift(
         drift = _compare(
             then, column, roles[name], choices[name], settings.min_rows, gain, sides.rhythms.get(name)
         )
+        if names_a_calendar(name):
+            drift = replace(drift, stuck=False)
         if drift.role == "target":
             return drift
         return replace(drift, jumped=_jumps(then.column, column, drift.unseen_ratio, settings.min_rows))
@@ -139,7 +142,7 @@ def _compare(
         threshold,
         verdict,
         reference.weigh(pair, unseen, gain, rhythm),
-        window.distinct == 1 and pair.table[0, pair.table[1].argmax()] < reference.column.size / 2,
+        window.distinct == 1 and reference.never_rests(window.size),
     )
 
 

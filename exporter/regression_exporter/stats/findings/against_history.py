@@ -1,6 +1,6 @@
 """What has changed against the model's own past, as one finding for each incident."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -8,7 +8,7 @@ from ... import words
 from ...config import Model, Settings
 from ...moments import NAN, ratio
 from ..history.pages import Page
-from ..history.recall import Change
+from ..history.recall import Change, Subject
 from ..results import WindowResult
 from .against_reference import of_version, plain_fact
 from .kinds import (
@@ -16,7 +16,6 @@ from .kinds import (
     ERRORS_CHANGED,
     FEATURE_DRIFT,
     MISSING_OR_UNSEEN_VALUES,
-    PREDICTIONS_STOPPED,
     QUALITY_DEGRADED,
     QUALITY_DEGRADING,
     SEGMENT_DEGRADED,
@@ -31,6 +30,7 @@ from .past import Past
 _SAME_INCIDENT = timedelta(hours=24)
 _SAME_TIME = timedelta(hours=6)
 _GROSS = 20  # swings, and so a standard deviation at the least
+_SOON = 1.2  # times the limit, at which a window passes it before it is half full
 _LOWER_TRAFFIC = 0.6
 _MOST_OF_BIAS = 0.8
 _MAIN_SHARE = 0.2  # of the rows, for a version that is more than a canary
@@ -60,18 +60,16 @@ _CAUSES = {
 }
 
 
-def of_history(
-    results: Sequence[WindowResult], past: Past, shown: Sequence[Remark], retired: Collection[str]
-) -> Iterator[Remark]:
+def of_history(results: Sequence[WindowResult], past: Past, shown: Sequence[Remark]) -> Iterator[Remark]:
     """`shown` is what the window has shown. A change that comes with a graver one is only a remark."""
     found = [remark for remark in shown if isinstance(remark, Finding)]
-    settings, incidents = past.settings, _Incidents(results, past, found, retired)
-    lasting = [change for change in incidents.changes if not change.ended]
+    settings, incidents = past.settings, _Incidents(results, past, found)
+    lasting = [change for change in incidents.changes if change.lasts]
     for kind in dict.fromkeys(_kind(change, settings) for change in lasting):
         changes = [change for change in lasting if _kind(change, settings) is kind]
         if news := [change for change in changes if not incidents.explained(change)]:
             finding = _finding(kind, news, settings)
-            if kind is SEGMENT_DEGRADED and all(map(incidents.will_page, news)):
+            if all(map(incidents.will_page, news)):
                 # The page is hours away, and a warning now would be a second notification.
                 said = words.sentences(_facts(news), "If it lasts, the whole window passes its limit")
                 yield replace(finding, kind=QUALITY_DEGRADING, title="Quality is degrading", detail=said)
@@ -108,7 +106,7 @@ def dated(finding: Finding, results: Sequence[WindowResult], past: Past) -> Find
 def _plain_fact_of(page: Finding, results: Sequence[WindowResult], past: Past) -> str:
     """Of the segment that changed with the page, or that holds most of the bias, or else of all rows."""
     for change in past.history.changes:
-        if change.subject.aspect == "segment_mae" and not change.ended and _near(change, page.since):
+        if change.subject.aspect == "segment_mae" and change.lasts and _near(change, page.since):
             return plain_fact(change.subject.name, change.bias, change.value)
     result = next(result for result in results if result.version == page.model_version)
     parts = {
@@ -136,16 +134,12 @@ def _near(change: Change, since: datetime | None) -> bool:
 class _Incidents:
     """Which changes are only another face of something that notifies by itself."""
 
-    def __init__(
-        self, results: Sequence[WindowResult], past: Past, found: Sequence[Finding], retired: Collection[str]
-    ) -> None:
+    def __init__(self, results: Sequence[WindowResult], past: Past, found: Sequence[Finding]) -> None:
         self._settings = past.settings
-        self._stopped = any(finding.kind is PREDICTIONS_STOPPED for finding in found)
         self._results, self._history = results, past.history
         self._pages = list(filter(None, map(past.page, results)))
-        # A worse version, and the page of one that was rolled back, explain errors just as a page does.
+        # A worse version explains errors just as a page does.
         self._pages += [Page("mae", one.since, holds=True) for one in found if one.kind is CHALLENGER_WORSE]
-        self._pages += [Page("mae", None, holds=False) for name in retired if name in past.history.pages]
         self.changes = [change for change in past.history.changes if self._is_wanted(change, past)]
 
     def _is_wanted(self, change: Change, past: Past) -> bool:
@@ -160,7 +154,7 @@ class _Incidents:
         return self._settings.drift_test(column).test != "none" and not past.has_threshold(column)
 
     def will_page(self, change: Change) -> bool:
-        """Whether a segment's change takes a short window past its limit before it has filled it."""
+        """Whether a change in errors takes a short window past its limit before it has filled it."""
         model, period = self._settings, self._history.period
         assert isinstance(model, Model) and period is not None
         age, window = (
@@ -168,21 +162,25 @@ class _Incidents:
             model.window_lengths[model.alerting_window],
         )
         triggers = (result.quality["mae"].trigger for result in self._results if "mae" in result.quality)
-        return age < window <= _SAME_INCIDENT and change.overall_mae > min(triggers, default=NAN)
+        margin = 1 if change.subject.level else _SOON
+        return age < window <= _SAME_INCIDENT and change.overall_mae > margin * min(triggers, default=NAN)
 
     def explained(self, change: Change) -> bool:
-        kind = _kind(change, self._settings)
-        if kind is TRAFFIC_DROPPED and self._stopped:
-            return True
-        if change.subject.aspect == "bias":  # whose chance swings grow with the errors
-            change = next(
-                (one for one in self.changes if one.subject.aspect == "mae" and not one.ended), change
-            )
-        if kind in (ERRORS_CHANGED, SEGMENT_DEGRADED, TARGET_DRIFT) and not change.broken:
-            for _, since, holds in self._pages:
-                # What begins well after a page is a new incident.
-                if (since and change.since <= since + _SAME_INCIDENT) if holds else change.fading:
-                    return True
+        of_outputs = _kind(change, self._settings) in (ERRORS_CHANGED, SEGMENT_DEGRADED, TARGET_DRIFT)
+        return (of_outputs and not change.broken and self._is_paged(change)) or self._has_a_cause(change)
+
+    def _is_paged(self, change: Change) -> bool:
+        if change.fading and (retired := self._history.last_retirement) and retired >= change.since:
+            return True  # by the version that was rolled back
+        # What begins well after a page is a new incident. But larger errors make a bias by chance.
+        return any(
+            change.subject.aspect == "bias" or (since and change.since <= since + _SAME_INCIDENT)
+            if holds
+            else change.fading
+            for _, since, holds in self._pages
+        )
+
+    def _has_a_cause(self, change: Change) -> bool:
         return any(
             (_near(change, other.since) or abs(change.noticed - other.noticed) <= _SAME_TIME)
             and (other.broken if change.broken else change.fading or not other.ended)
@@ -216,10 +214,12 @@ def _versions_with(change: Change, results: Sequence[WindowResult]) -> list[Wind
 def _finding(kind: Kind, changes: Sequence[Change], settings: Settings) -> Finding:
     worst = max(changes, key=lambda change: change.broken)
     finding = Finding.of(kind, _title(kind, changes, settings), _facts(changes), _SECTIONS.get(kind))
+    if worst.subject == Subject("rows") and not worst.value:
+        finding = finding.saying("If rows are loaded late or in batches, set `expect_every`")
+    elif not worst.broken:
+        finding = finding.saying("If it lasts, it becomes the new usual after a week")
     return replace(
-        finding
-        if worst.broken
-        else finding.saying("If it lasts, it becomes the new usual after a week or two"),
+        finding,
         since=worst.since,
         subject=worst.subject.name or "all rows",
         subjects=len(_names(kind, changes)),

@@ -47,7 +47,7 @@ def plain_fact(whose: str, bias: float, mae: float) -> str:
     if not abs(bias) >= mae / 2 > 0:
         return ""
     predictions = f"Predictions for {whose}" if whose else "Predictions"
-    return f"{predictions} are {words.number(abs(bias))} too {'high' if bias > 0 else 'low'}"
+    return f"{predictions} are {words.number(abs(bias))} too {'high' if bias > 0 else 'low'} on average"
 
 
 def of_results(results: Sequence[WindowResult], past: Past, retired: Container[str]) -> Iterator[Remark]:
@@ -218,6 +218,8 @@ def _drift(results: Sequence[WindowResult], past: Past) -> Iterator[Remark]:
     def drifted(kind: Kind, title: str, names: list[str], section: str) -> Finding:
         detail = f"{words.listed(names)} {'differs' if len(names) == 1 else 'differ'} from the reference"
         worst = min(names, key=farthest.index)
+        if stuck := [name for name, one in detected if one.stuck and name in names]:
+            detail = f"{words.listed(list(dict.fromkeys(stuck)))} had only one value in this window"
         finding = Finding.of(kind, title, detail, section)
         since, value = past.began(Subject("mean", worst), Subject("share", worst)), distances[worst]
         return replace(
@@ -239,6 +241,8 @@ def _drift(results: Sequence[WindowResult], past: Past) -> Iterator[Remark]:
             FEATURE_DRIFT, f"{words.have(len(features), 'feature')} drifted", features, "feature-drift"
         )
     usual = [Subject("mean", name) for name in dict(detected) if name not in distances]
+    if any(judgement.degraded for result in results for judgement in result.quality.values()):
+        usual = [subject for subject in usual if roles[subject.column] == "feature"]
     if remark := past.nothing_new("Different from the reference", usual, "feature-drift"):
         yield remark
     if not detected and any(result.unavailable.get("drift", "") is None for result in results):
@@ -255,7 +259,7 @@ def _odd_values(results: Sequence[WindowResult], past: Past) -> Iterator[Finding
         for result in results
         for name, column in result.drift.items()
         for share, jumped in column.jumped.items()
-        if jumped and past.leaves_values(name, result.current.missing_ratios[name])
+        if jumped and past.leaves_values(name, result.current, result.reference)
     ]
     if names := list(dict.fromkeys(name for name, _, _ in shares)):
         name, share, value = max(shares, key=lambda one: one[2])
@@ -301,7 +305,7 @@ def _why_not(result: WindowResult, check: Check) -> str:
         if coverage
         else "No row has a label yet.",
         "predictions_missing": "Most of the labelled rows have no usable prediction.",
-        "empty_reference": "The reference has no usable rows. Check its period or its source.",
+        "empty_reference": "The reference has no usable rows. Check its period, its source and its labels.",
         "small_reference": f"The reference has fewer than the {needed} usable rows that a verdict needs.",
         "undefined_metric": "A measure that has a limit is undefined for these rows, such as R² when all "
         "labels are equal.",

@@ -9,7 +9,10 @@ from ..drift.verdicts import ColumnDrift
 from ..history.pages import Page
 from ..history.recall import History, Subject
 from ..results import WindowResult
+from ..summary import Summary
 from .kinds import Remark
+
+_NEARLY_ALL = 0.8
 
 
 class Past:
@@ -17,7 +20,7 @@ class Past:
 
     def __init__(self, settings: Settings, history: History | None) -> None:
         self.settings, self.history = settings, history or History()
-        self.awaited = history is not None and history.period is None
+        self.awaited = history is not None and not (history.period or history.error)
         self._watched = {subject.column for subject in self.history.watched}
 
     def has_threshold(self, column: str) -> bool:
@@ -25,19 +28,18 @@ class Past:
         return self.settings.drift_test(column).threshold is not None
 
     def leaves_drift(self, column: str, drift: ColumnDrift) -> bool:
-        return self.has_threshold(column) or self._leaves(column, broken=drift.stuck)
+        # A history may have known a broken column in no other state, and a canary is lost in its sums.
+        return drift.stuck or self.has_threshold(column) or self._leaves(column)
 
-    def leaves_values(self, column: str, missing_ratio: float) -> bool:
-        return self._leaves(column, broken=missing_ratio == 1)
+    def leaves_values(self, column: str, window: Summary, reference: Summary | None) -> bool:
+        lost = window.missing_ratios[column] - (reference.missing_ratios[column] if reference else 0)
+        return window.missing_ratios[column] == 1 or lost >= _NEARLY_ALL or self._leaves(column)
 
     def leaves_segment(self, segment: Subject) -> bool:
         return not self.awaited and segment not in self.history.watched
 
-    def _leaves(self, column: str, *, broken: bool) -> bool:
-        # What broke long ago may be all that the history has seen.
-        return not self.awaited and (
-            column not in self._watched or (broken and column in self.history.constant)
-        )
+    def _leaves(self, column: str) -> bool:
+        return not self.awaited and column not in self._watched
 
     def page(self, result: WindowResult) -> Page | None:
         return (
@@ -51,7 +53,7 @@ class Past:
 
     def nothing_new(self, difference: str, subjects: Sequence[Subject], section: str) -> Remark | None:
         """A remark on what differs from the reference, but not from the model's own recent past."""
-        changed = {change.subject.column for change in self.history.changes if not change.ended}
+        changed = {change.subject.column for change in self.history.changes if change.lasts}
         if self.awaited or not (names := [one.name for one in subjects if one.column not in changed]):
             return None
         detail = words.sentences(words.listed(names), "Slow slides and old shifts become the new usual")

@@ -35,7 +35,7 @@ def judge(results: Sequence[WindowResult], freshness: Freshness, history: Histor
     past = Past(results[0].settings, history)
     stops, overdue = stopped(results[0], freshness)
     in_window = list(of_results(results, past, retired))
-    remarks = [*stops, *of_history(results, past, [*stops, *in_window], retired), *in_window]
+    remarks = [*stops, *of_history(results, past, [*stops, *in_window]), *in_window]
     remarks = [dated(one, results, past) if isinstance(one, Finding) else one for one in _merged(remarks)]
     remarks = _merged([*remarks, *unjudged(results, explained=bool(stops)), *_awaited(past)])
     findings = [remark for remark in remarks if isinstance(remark, Finding)]
@@ -50,7 +50,7 @@ def judge(results: Sequence[WindowResult], freshness: Freshness, history: Histor
         findings=tuple(findings),
         remarks=tuple(remarks),
         overdue=overdue,
-        undecided=NEEDING_HISTORY if past.awaited else frozenset(),
+        undecided=NEEDING_HISTORY if history and not history.period else frozenset(),
     )
 
 
@@ -68,10 +68,10 @@ def _merged(remarks: Iterable[Remark]) -> list[Remark]:
 
 
 def _awaited(past: Past) -> list[Remark]:
-    if not past.awaited:
-        return []
-    if past.history.error is None:
+    if past.awaited:
         return [Remark("unknown", "Waiting for the history", "The hourly sums are still being filled")]
+    if past.history.error is None:
+        return []
     detail = f"The hourly sums cannot be read: {past.history.error}. `history: 0s` does without them"
     finding = Finding.of(NO_VERDICT, "No verdict on what is new", detail)
     return [replace(finding, subject="history", cause="history_unavailable")]

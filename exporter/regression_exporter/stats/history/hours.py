@@ -1,6 +1,5 @@
 """The hourly sums that one instant may see, as arrays with a place for every hour."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
@@ -32,10 +31,11 @@ class Hours:
     def time(self, place: int) -> datetime:
         return self.end - (self.size - int(place)) * HOUR
 
-    def within(self, periods: Iterable[tuple[datetime, datetime]]) -> Mask:
-        """The hours that touch any of the periods."""
+    @cached
+    def ignored(self) -> Mask:
+        """The hours that touch a period under `ignore`."""
         inside = np.zeros(self.size, bool)
-        for start, end in periods:
+        for start, end in self.model.ignored:
             first, last = hour_number(start), hour_number(end - HOUR / HOUR_MICROS) + 1
             inside[max(first - self.first, 0) : max(last - self.first, 0)] = True
         return inside
@@ -53,9 +53,11 @@ class Hours:
     def versions(self) -> "Levels":
         return self.levels(VERSIONS)
 
-    def of_version(self, version: str, name: str) -> Floats:
-        """One of its sums, for each hour that has its labels."""
-        slots = (slot for slot, own in enumerate(self.versions.names) if (own or DEFAULT_VERSION) == version)
+    def of_version(self, version: str | None, name: str) -> Floats:
+        """One of the sums of a version, or of all, for each hour that has its labels."""
+        slots = (
+            slot for slot, own in enumerate(self.versions.names) if version in (None, own or DEFAULT_VERSION)
+        )
         return sum((self.versions.of(slot, name) for slot in slots), np.zeros(self.size))[
             : self.labelled_size
         ]
@@ -97,9 +99,12 @@ class Levels:
         own = self._slots == slot
         return np.bincount(self._places[own], self._table.numbers[name][own], self._size).astype(np.float64)
 
-    def count_since(self, place: int) -> int:
-        """How many levels other than NULL have had rows since."""
-        return len(np.unique(self._slots[(self._places >= place) & (self._slots > 0)]))
+    @cached
+    def last_places(self) -> Integers:
+        """For each slot, the last hour in which its level has a row, or else -1."""
+        last = np.full(len(self.names), -1)
+        np.maximum.at(last, self._slots, self._places)
+        return last
 
     @cached
     def first_places(self) -> Integers:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...cached import cached
 from ...data.hourly import OF_A_TERM, Sum
 from ...data.rows import Floats
 from ...data.sums import Errors
@@ -16,10 +17,9 @@ from ...measures import MEASURES, Measure
 from ...moments import NAN, Moments
 from ..results import WindowResult
 from .hours import Hours
-from .signals import WEEK, known, trailing
-from .usual import step_start, weighted_mean
+from .stretches import WEEK, known, median, step_start, trailing, weighted_mean
 
-_RELEASE = 1 / 3  # of the way from a limit back to the reference
+_RELEASE = 1 / 3  # of the way from a limit back to the reference, or to what is usual
 _MOST_RELEASE = 0.1  # of the limit's own size
 
 
@@ -33,21 +33,29 @@ class Page(NamedTuple):
 
 
 def page_of(result: WindowResult, hours: Hours) -> Page | None:
-    pages = (_Course(result, MEASURES[key], hours).page() for key in result.quality)
+    pages = (_Course(result, MEASURES[key], hours, result.version).page() for key in result.quality)
     return max(filter(None, pages), key=lambda page: page.holds, default=None)
 
 
 class _Course:
-    """One measure of one version, through the hours."""
+    """One measure of one version or of all, through the hours."""
 
-    def __init__(self, result: WindowResult, measure: Measure, hours: Hours) -> None:
-        self._result, self._measure, self._hours = result, measure, hours
+    def __init__(self, result: WindowResult, measure: Measure, hours: Hours, version: str | None) -> None:
+        self._result, self._measure, self._hours, self._version = result, measure, hours, version
         self._judgement = result.quality[measure.key]
-        limit = measure.badness(self._judgement.threshold)
-        base = measure.badness(result.reference.errors[measure.key] if result.reference else NAN)
-        way_back = _RELEASE * (limit - base) if base < limit else math.inf
         self._trigger = measure.badness(self._judgement.trigger)
-        self._release = limit - min(_MOST_RELEASE * abs(limit), way_back)
+
+    @cached
+    def _whole_history(self) -> Floats:
+        return self._badness(self._hours.labelled_size)
+
+    @cached
+    def _release(self) -> float:
+        measure, reference = self._measure, self._result.reference
+        limit = measure.badness(self._judgement.threshold)
+        base = measure.badness(reference.errors[measure.key] if reference else NAN)
+        base = base if base < limit else median(self._whole_history)
+        return limit - (min(_MOST_RELEASE * abs(limit), _RELEASE * (limit - base)) if base < limit else 0)
 
     def page(self) -> Page | None:
         key, degraded = self._measure.key, self._judgement.degraded
@@ -68,9 +76,7 @@ class _Course:
 
     def _sums(self, term: str) -> Floats:
         """The count, sum and sum of squares of each hour that has its labels."""
-        return np.array(
-            [self._hours.of_version(self._result.version, Sum(term, of).name) for of in OF_A_TERM]
-        )
+        return np.array([self._hours.of_version(self._version, Sum(term, of).name) for of in OF_A_TERM])
 
     def _badness(self, hours: int) -> Floats:
         """Of the window that ends with each of the last hours. NaN for too few rows."""
@@ -99,7 +105,7 @@ class _Course:
             return None
         sign = math.copysign(1, result.current.errors.term(term).mean) if two_sided else 1
         hourly, window = sign * total / rows, self._hours.window
-        first = self._first_beyond(self._badness(len(rows)))
+        first = self._first_beyond(self._whole_history)
         first = len(rows) - 1 if first is None else first
         parts = slice(max(first - window + 1, 0), first + 1), slice(first, first + window)
         then = np.fmax.reduce([weighted_mean(hourly[part], rows[part]) for part in parts])
@@ -109,7 +115,11 @@ class _Course:
             before = float(np.quantile(days, 0.1)) if len(days) else NAN
         if not then > before:
             return None
-        until = first + window
+        until, rows = first + window, rows * ~self._hours.ignored[: len(rows)]
         start = min(step_start(hourly[:until] - before, rows[:until], then - before), first)
+        if self._version and not rows[:start].any() and self._hours.rows[:start].any():
+            every = _Course(result, measure, self._hours, None)
+            if every._whole_history[start - 1] > self._trigger:  # the version took the fault over
+                return every._start()
         # At the very start of the history, it may have begun at any time before.
         return self._hours.time(start) if self._hours.rows[:start].any() else None

@@ -1,33 +1,31 @@
 """The numbers that history watches, each over the stretches of time that lead up to every hour."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from ... import limits
-from ...data.hourly import REQUESTS, ROWS, summed_numbers
+from ...cached import cached
+from ...data.hourly import HOUR, REQUESTS, ROWS, summed_numbers
+from ...data.levels import names_a_calendar
 from ...data.rows import Floats, Mask
 from ...moments import NAN
 from .hours import Hours, Levels
+from .stretches import DAILY, HOURLY, SHORT, WEEK, extremes, known, median, periodic, stretches, trimmed
 
-STRETCHES = (1, 6, 24)
-"""In hours. The shortest only dates a change."""
-WEEK = 7 * 24
 _FEWEST_ROWS, _HANDFUL = 6, 40
-_USUAL_ROWS = 0.75  # a stretch with fewer of its usual rows is judged on its traffic alone
-_USUAL_SEGMENT_ROWS = 0.25
+_USUAL_ROWS, _USUAL_SEGMENT_ROWS = 0.75, 0.25  # with fewer of them, a stretch has another mix of rows
 # The least swings, so that a steady stream does not notify of what is too small to matter.
 _OF_SIZE, _OF_ROWS, _OF_LOG = 0.05, 0.02, 0.1
+_OF_STOP = 4 * _OF_LOG  # only a fall to a small part of the usual is a stop
 _COMMON = 0.1  # of the rows, for a category whose share is watched
 _MUCH_MISSING = 0.2
+_BATCH_HOURS = 1 / 8  # of all hours, which is the most that batches fill
 _SETTLING = 48  # the first hours of a history, in which every level is new
-CALENDAR = re.compile(
-    r"(\b|_)(hour|day|weekday|dayofweek|dow|week|weekend|workingday|month|quarter|season|year|holiday)(\b|_)",
-    re.I,
-)
+UP, DOWN = (1,), (-1,)
 
 Aspect = Literal[
     "mae", "bias", "segment_mae", "missing", "unseen", "mean", "spread", "share", "variety", "rows", "labels"
@@ -40,60 +38,43 @@ class Signal:
     column: str
     """Empty for the model as a whole."""
     values: Floats
-    """For each of STRETCHES and each hour, on the scale that it is judged on. NaN for too few rows."""
+    """By stretch and hour, on the scale that it is judged on. NaN for too few rows."""
+    _: KW_ONLY
     plain: Floats
     """The same in the unit that people know."""
     weights: Floats
     """How much each hour counts."""
-    least_swing: float | Floats
-    """One for all stretches, or one for each."""
-    signs: tuple[int, ...] = (1, -1)
+    swing: Floats | float
+    """The least swing of each value. It is no less than chance gives, which a few days may not show."""
+    signs: tuple[int, ...] = UP + DOWN
     """The directions in which a change matters."""
     broken: Mask | None = None
-    """The hours in which it has a value that never becomes usual, such as no spread at all."""
+    """The hours that end a day with a value that never becomes usual, such as no spread at all."""
     level: str | None = ""
     """The segment or category that it is about, if any. None is NULL."""
     errors: Floats | None = None
     """For a number about errors, each hour's sum of them."""
+    expected: Floats | None = None
+    """The usual `plain`, where it depends on the day of the week too."""
+
+    @property
+    def swings(self) -> Floats:
+        return np.broadcast_to(self.swing, self.values.shape)
+
+    @cached
+    def broke(self) -> int | None:
+        """The hour since which it has been broken."""
+        if self.broken is None:
+            return None
+        told = np.isfinite(self.values[DAILY])
+        last_whole = np.flatnonzero(told & ~self.broken).max(initial=0)
+        since = np.flatnonzero((told & self.broken)[last_whole:])
+        return int(last_whole + since[0]) if len(since) else None
 
 
-def trailing(values: Floats, length: int) -> Floats:
-    """The sum of the hours up to each hour. NaN until there are enough hours."""
-    sums = np.full(len(values), NAN)
-    if len(values) >= length:
-        # Not by a running sum, in which one huge value would drown all the later ones.
-        sums[length - 1 :] = np.convolve(values, np.ones(length), "valid")
-    return sums
-
-
-def _stretches(values: Floats) -> Floats:
-    return np.array([trailing(values, length) for length in STRETCHES])
-
-
-def _ends(end: np.ufunc, values: Floats) -> Floats:
-    """The least or the greatest value in each stretch."""
-    ends, reach = [], 1
-    for length in STRETCHES:
-        while reach < length:
-            step = min(reach, length - reach)
-            values, reach = np.append(values[:step], end(values[step:], values[:-step])), reach + step
-        ends.append(values)
-    return np.array(ends)
-
-
-def _trimmed(means: Floats, rows: Floats, *extremes: Floats) -> Floats:
-    """The means without their extreme rows, so that one wild row notifies nobody. Single hours keep them."""
-    trimmed: Floats = (means * rows - sum(extremes)) / (rows - len(extremes))
-    trimmed[0] = means[0]
-    return trimmed
-
-
-def known(values: Floats) -> Floats:
-    return values[np.isfinite(values)]
-
-
-def _median(values: Floats) -> float:
-    return float(np.median(values)) if len(values := known(values)) else NAN
+def _least(size: float, rows: Floats, errors: float = 1) -> Floats:
+    """That size, or so many standard errors of a mean of these rows."""
+    return np.fmax(errors / np.sqrt(rows), size)
 
 
 def _older(counts: Floats) -> Mask:
@@ -101,17 +82,6 @@ def _older(counts: Floats) -> Mask:
     filled: Mask = counts > 0
     filled[np.cumsum(filled) > filled.sum() // 2 + 1] = False
     return filled
-
-
-def _half_error(rows: Floats) -> Floats:
-    """For each of STRETCHES, half the standard error of a mean of its usual rows, in standard deviations."""
-    errors: Floats = 0.5 / np.sqrt([_median(row[row > 0]) for row in _stretches(rows)])
-    return errors
-
-
-def _least_swing(rows: Floats, size: float = _OF_SIZE) -> Floats:
-    """In standard deviations. A few days may happen to show less than one standard error."""
-    return np.fmax(2 * _half_error(rows), size)
 
 
 def _renamed(rows: Floats, new_rows: Floats) -> bool:
@@ -125,13 +95,12 @@ def _renamed(rows: Floats, new_rows: Floats) -> bool:
 class Signals:
     def __init__(self, hours: Hours) -> None:
         self._hours, self._model = hours, hours.model
-        self._rows = self._enough(hours.rows)
+        self._rows = self._enough(hours.rows, 0)
 
     def __iter__(self) -> Iterator[Signal]:
         hours, model = self._hours, self._model
-        requests = hours.number(REQUESTS)
-        count, swing = _stretches(requests), np.fmax(_half_error(requests), _OF_LOG)
-        yield Signal("rows", "", np.log1p(count), count, np.ones(hours.size), swing, (-1,), count[-1] == 0)
+        if hours.size >= 48:
+            yield self._traffic()
         if model.scores and hours.labelled_size:
             yield from self._of_errors()
         for name in summed_numbers(model):
@@ -140,52 +109,90 @@ class Signals:
         for name in model.features.categorical:
             yield from self._of_category(name, hours.levels(name))
         for name in model.segments:
-            if name not in model.features.categorical:
+            if name not in model.features.categorical and not names_a_calendar(name):
                 yield self._unseen(name, hours.levels(name), self._share_swing(by_the_hour=False))
             yield from self._of_segments(name, hours.levels(name))
 
     def _enough(self, rows: Floats, share: float = _USUAL_ROWS) -> Floats:
         """Each stretch's rows, or NaN where they are too few for its mean to be compared with other days'."""
-        sums = _stretches(rows)
+        sums = stretches(rows)
         fewest = np.full(sums.shape, max(_FEWEST_ROWS, self._model.min_cell_rows), np.float64)
         if len(rows) >= 48:
-            days = sums[:, len(rows) % 24 + 24 :].reshape(len(sums), -1, 24)
-            quiet, usual = np.sort(days, axis=1)[:, [days.shape[1] // 4, days.shape[1] // 2]].swapaxes(0, 1)
+            quiet, usual = periodic(sums, 24, 0.25, 0.5)
             # Weekends are judged too, unless they hold only a handful of rows.
-            needed = share * np.maximum(quiet, usual.clip(max=_HANDFUL))
-            fewest = np.maximum(fewest, needed[:, (np.arange(len(rows)) - len(rows)) % 24])
-        fewest[0] = 1
+            fewest = np.fmax(fewest, share * np.maximum(quiet, usual.clip(max=_HANDFUL)))
+        fewest[HOURLY] = 1
         return np.where(sums >= fewest, sums, NAN)
 
     def _share_swing(self, *, by_the_hour: bool) -> Floats:
         """A column with one value an hour has that few observations."""
-        observed = self._hours.rows.clip(max=1 if by_the_hour else np.inf)
-        return np.fmax(_half_error(observed) / 2, _OF_ROWS)
+        return _least(_OF_ROWS, stretches(self._hours.rows.clip(max=1 if by_the_hour else np.inf)), 0.25)
+
+    def _traffic(self) -> Signal:
+        """The rows against those of the same hours in other weeks, since weekends may be far quieter."""
+        hours = self._hours
+        rows, places = hours.number(REQUESTS), np.arange(hours.size)
+        filled, count = np.flatnonzero(rows), stretches(rows)
+        if len(filled) <= _BATCH_HOURS * hours.size:  # a batch may run late, so the last one stands
+            ends = filled[np.diff(filled, append=np.inf) > 1]
+            count = np.tile(
+                count[SHORT, ends[(ends.searchsorted(places, "right") - 1).clip(0)]], (len(count), 1)
+            )
+            stopped = np.zeros(hours.size)
+        else:  # a long pause has a finding of its own
+            pauses = np.diff(filled, append=hours.size)[filled.searchsorted(places, "right") - 1] - 1
+            stopped = np.where((pauses > 2 * self._model.expected_gap / HOUR) & (rows == 0), NAN, 0)
+        [expected] = periodic(count, WEEK if hours.size >= 3 * WEEK else 24, 0.5)
+        usual = np.log1p(expected)
+        # At the edge of a busy time, a change of the clocks moves many of a stretch's rows.
+        moved = np.fmax(*(abs(np.roll(usual, shift, axis=1) - usual) for shift in (1, -1)))
+        values = np.log1p(count) - usual + stretches(stopped)
+        values[SHORT:][~(expected[SHORT:] >= _FEWEST_ROWS)] = NAN
+        swing = np.fmax(_least(_OF_LOG, expected, 0.5), moved / 3)
+        return Signal(
+            "rows",
+            "",
+            values,
+            plain=count,
+            weights=np.ones(hours.size),
+            swing=swing,
+            signs=DOWN,
+            expected=expected,
+        )
 
     def _of_errors(self) -> Iterator[Signal]:
-        sums = map(self._hours.versions.total, ("error.n", "error.sum", "absolute.sum"))
-        scored, errors, absolute = (values[: self._hours.labelled_size] for values in sums)
+        versions, size = self._hours.versions, self._hours.labelled_size
+        scored, errors, absolute = (
+            versions.total(name)[:size] for name in ("error.n", "error.sum", "absolute.sum")
+        )
+        least = extremes(np.fmin, versions.extreme(np.fmin, "error.min")[:size])
+        greatest = extremes(np.fmax, versions.extreme(np.fmax, "error.max")[:size])
         rows = self._enough(scored)
-        mae, bias = _stretches(absolute) / rows, _stretches(errors) / rows
-        swing = _least_swing(scored) * _median(mae[-1])
-        least, greatest = (
-            _ends(end, self._hours.versions.extreme(end, f"error.{name}")[: len(scored)])
-            for end, name in ((np.fmin, "min"), (np.fmax, "max"))
+        mae, bias = stretches(absolute) / rows, stretches(errors) / rows
+        signal = partial(
+            Signal, weights=scored, swing=_least(_OF_SIZE, rows) * median(mae[DAILY]), errors=errors
         )
-        yield Signal(
-            "mae", "", _trimmed(mae, rows, np.fmax(-least, greatest)), mae, scored, swing, (1,), errors=errors
-        )
-        yield Signal("bias", "", _trimmed(bias, rows, least, greatest), bias, scored, swing, errors=errors)
+        yield signal("mae", "", trimmed(mae, rows, np.fmax(-least, greatest)), plain=mae, signs=UP)
+        yield signal("bias", "", trimmed(bias, rows, least, greatest), plain=bias)
 
     def _missing(self, name: str, valid: Floats, swing: Floats) -> Signal:
-        share = _stretches(self._hours.rows - valid) / self._rows
-        broken = ~(share[-1] < max(_MUCH_MISSING, known(share[-1])[-1:].sum() / 2))
-        return Signal("missing", name, share, share, self._hours.rows, swing, (1,), broken)
+        share = stretches(self._hours.rows - valid) / self._rows
+        broken = share[DAILY] >= max(_MUCH_MISSING, known(share[DAILY])[-1:].sum() / 2)
+        return Signal(
+            "missing",
+            name,
+            share,
+            plain=share,
+            weights=self._hours.rows,
+            swing=swing,
+            signs=UP,
+            broken=broken,
+        )
 
     def _unseen(self, name: str, levels: Levels, swing: Floats) -> Signal:
         valid = self._hours.rows - levels.of(0, ROWS)
-        share = _stretches(levels.new_rows(WEEK, after=_SETTLING)) / self._enough(valid)
-        return Signal("unseen", name, share, share, valid, swing, (1,))
+        share = stretches(levels.new_rows(WEEK, after=_SETTLING)) / self._enough(valid)
+        return Signal("unseen", name, share, plain=share, weights=valid, swing=swing, signs=UP)
 
     def _of_number(self, name: str) -> Iterator[Signal]:
         hours, is_target = self._hours, name == self._model.target
@@ -198,83 +205,108 @@ class Signals:
         if not is_target:  # whose NULLs are labels yet to come
             yield self._missing(name, valid, self._share_swing(by_the_hour=by_the_hour))
         # A calendar is meant to move, and a column that mostly rests at one value moves only in bursts.
-        if by_the_hour and (CALENDAR.search(name) or np.unique_counts(flat)[1].max() > older.sum() / 2):
+        if by_the_hour and (names_a_calendar(name) or np.unique_counts(flat)[1].max() > older.sum() / 2):
             return
-        count = self._enough(valid)
-        ends = _ends(np.fmin, least), _ends(np.fmax, greatest)
-        mean, extent = _stretches(total) / count, ends[1] - ends[0]
-        variance = _stretches(squares) / count - mean * mean
-        # Far from zero the sums cancel, and the extent has to stand in for the spread.
-        spread = np.where(variance > 1e-10 * mean * mean, np.fmin(np.sqrt(variance), extent / 2), extent / 4)
-        spread[~(count > 1)] = NAN
-        scale = _median(spread[-1][older]) or _median(np.abs(mean[-1])) or 1.0
-        yield Signal("mean", name, _trimmed(mean, count, *ends), mean, valid, _least_swing(valid) * scale)
-        narrowness = np.log(spread / scale + 0.001)
+        count, (low, high) = self._enough(valid), (extremes(np.fmin, least), extremes(np.fmax, greatest))
+        mean, mean_square = stretches(total) / count, stretches(squares) / count
+
+        def spread_of(mean: Floats, mean_square: Floats) -> Floats:
+            # Far from zero the sums cancel, and the extent has to stand in for the spread.
+            exact = (variance := mean_square - mean * mean) > 1e-10 * mean * mean
+            spread = np.where(exact, np.fmin(np.sqrt(variance), (high - low) / 2), (high - low) / 4)
+            return np.where(count > 1, spread, NAN)
+
+        spread, inner_mean = spread_of(mean, mean_square), trimmed(mean, count, low, high)
+        scale = median(spread[DAILY][older]) or median(np.abs(mean[DAILY])) or 1.0
+        yield Signal(
+            "mean", name, inner_mean, plain=mean, weights=valid, swing=_least(_OF_SIZE, count) * scale
+        )
+        signal = partial(Signal, "spread", name, plain=spread, weights=valid)
+        narrow = np.log(spread / scale + 0.001)
         if len(flat) > _COMMON * older.sum():
-            narrowness[1] = NAN  # a few hours of one value are no news
-        yield Signal("spread", name, narrowness, spread, valid, 2 * _OF_LOG, (-1,), ~(spread[-1] > 0))
+            narrow[SHORT] = NAN  # a few hours of one value are no news
+        yield signal(narrow, swing=2 * _OF_LOG, signs=DOWN, broken=spread[DAILY] == 0)
+        if not by_the_hour:  # another unit shows only here, if the column is centred
+            inner = spread_of(inner_mean, trimmed(mean_square, count, low * low, high * high))
+            yield signal(np.log(np.fmin(inner, spread) / scale), swing=_least(_OF_LOG, count, 1.5), signs=UP)
 
     def _of_category(self, name: str, levels: Levels) -> Iterator[Signal]:
         valid = self._hours.rows - levels.of(0, ROWS)
-        counts = {
-            slot: levels.of(slot, ROWS)
-            for slot in levels.largest(limits.HISTORY_LEVELS, self._model.min_cell_rows)
-            if slot
-        }
-        older, largest = _older(valid), np.max([0 * valid, *counts.values()], axis=0)
-        by_the_hour = bool(np.count_nonzero(older & (largest == valid)) > older.sum() / 2)
+        largest = levels.largest(limits.HISTORY_LEVELS, self._model.min_cell_rows)
+        counts = {slot: levels.of(slot, ROWS) for slot in largest if slot}
+        older, commonest = _older(valid), np.max([0 * valid, *counts.values()], axis=0)
+        by_the_hour = bool(np.count_nonzero(older & (commonest == valid)) > older.sum() / 2)
         swing = self._share_swing(by_the_hour=by_the_hour)
         yield self._missing(name, valid, swing)
-        if not counts or (by_the_hour and CALENDAR.search(name)):
+        if not counts or (by_the_hour and names_a_calendar(name)):
             return
-        count = self._enough(valid)
+        count, new = self._enough(valid), levels.new_rows(24, after=_SETTLING)
         yield self._unseen(name, levels, swing)
-        shares = {slot: _stretches(own) / count for slot, own in counts.items()}
+        shares = {slot: stretches(own) / count for slot, own in counts.items()}
         for slot, share in shares.items():
-            if counts[slot][older].sum() >= _COMMON * valid[older].sum():
-                yield Signal("share", name, share, share, valid, swing, level=levels.names[slot])
+            if counts[slot][older].sum() >= _COMMON * valid[older].sum() and not _renamed(counts[slot], new):
+                yield Signal(
+                    "share", name, share, plain=share, weights=valid, swing=swing, level=levels.names[slot]
+                )
         top = np.max(list(shares.values()), axis=0)
         variety = np.log(1.01 - top + 3 / count)  # a share of 3 in n may well be missing from n rows
         if by_the_hour:
-            variety[1] = NAN
-        yield Signal("variety", name, variety, top, valid, 2 * _OF_LOG, (-1,), ~(top[-1] < 1))
+            variety[SHORT] = NAN
+        yield Signal(
+            "variety",
+            name,
+            variety,
+            plain=top,
+            weights=valid,
+            swing=2 * _OF_LOG,
+            signs=DOWN,
+            broken=top[DAILY] == 1,
+        )
 
     def _of_segments(self, name: str, levels: Levels) -> Iterator[Signal]:
         """A segment is judged against the other rows, so that what befalls all is told only as that."""
-        hours, stop = self._hours, 4 * _OF_LOG  # only a fall to a small part of the usual is a stop
+        hours, new = self._hours, levels.new_rows(24, after=_SETTLING)
         size = hours.labelled_size if self._model.scores else 0
-        sums, new = (ROWS, "error.n", "root.sum"), levels.new_rows(24, after=_SETTLING)
+        sums = (ROWS, "error.n", "root.sum")
         whole = [levels.total(sum)[:size] for sum in sums] if size else []
         judged = self._enough(whole[1]) if size else NAN
         for slot in levels.largest(limits.SEGMENTS, self._model.min_cell_rows):
-            level, rows = levels.names[slot], levels.of(slot, ROWS)
-            # Where small levels were pooled, having no rows of its own says nothing.
-            count = _stretches(np.where(levels.pooled & (rows == 0), NAN, rows)) + 0 * self._rows
-            if not _renamed(rows, new):
-                yield Signal(
-                    "rows", name, np.log1p(count), count, hours.rows, stop, (-1,), ~(count[-1] > 0), level
+            rows, signal = levels.of(slot, ROWS), partial(Signal, column=name, level=levels.names[slot])
+            if not (_renamed(rows, new) or names_a_calendar(name)):
+                # Where small levels were pooled, having no rows of its own says nothing.
+                count = stretches(np.where(levels.pooled & (rows == 0), NAN, rows))
+                share = np.log((count + 1) / (self._rows + 1))
+                yield signal(
+                    "rows",
+                    values=share,
+                    plain=count,
+                    weights=hours.rows,
+                    swing=_OF_STOP,
+                    signs=DOWN,
+                    broken=count[DAILY] == 0,
                 )
             if not size:
                 continue
             rows, scored, root = own = [levels.of(slot, sum)[:size] for sum in sums]
-            others = [_stretches(every - part) for every, part in zip(whole, own, strict=True)]
-            others[1][1:][others[1][1:] < _FEWEST_ROWS] = NAN
-            labelled = _stretches(scored) / self._enough(rows, _USUAL_SEGMENT_ROWS)
-            lag = np.log((labelled + 0.01) / (others[1] / others[0] + 0.01))
-            yield Signal("labels", name, lag, labelled, rows, stop, (-1,), ~(labelled[-1] > 0), level)
+            other_rows, other_scored, other_root = (
+                stretches(all - part) for all, part in zip(whole, own, strict=True)
+            )
+            other_scored[SHORT:][other_scored[SHORT:] < _FEWEST_ROWS] = NAN
+            labelled = stretches(scored) / self._enough(rows, _USUAL_SEGMENT_ROWS)
+            lag = np.log((labelled + 0.01) / (other_scored / other_rows + 0.01))
+            yield signal(
+                "labels",
+                values=lag,
+                plain=labelled,
+                weights=rows,
+                swing=_OF_STOP,
+                signs=DOWN,
+                broken=labelled[DAILY] == 0,
+            )
             count = self._enough(scored, _USUAL_SEGMENT_ROWS) + 0 * judged
-            excess = 2 * np.log((_stretches(root) / count) / (others[2] / others[1]))
+            excess = 2 * np.log((stretches(root) / count) / (other_root / other_scored))
             absolute, errors = (levels.of(slot, sum)[:size] for sum in ("absolute.sum", "error.sum"))
-            mae = _stretches(absolute) / count
-            yield Signal(
-                "segment_mae",
-                name,
-                excess,
-                mae,
-                scored,
-                _least_swing(scored, _OF_LOG),
-                (1,),
-                None,
-                level,
-                errors,
+            mae, swing = stretches(absolute) / count, _least(_OF_LOG, count)
+            yield signal(
+                "segment_mae", values=excess, plain=mae, weights=scored, swing=swing, signs=UP, errors=errors
             )

@@ -11,10 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.rows import Floats, Integers, Mask
-from ...moments import NAN, ratio
-from .signals import STRETCHES, WEEK, Signal, known
+from ...moments import NAN
+from .signals import Signal
+from .stretches import DAILY, HOURLY, SHORT, WEEK, known, median, step_start, weighted_mean
 
 FEWEST_DAYS = 7
+NEW_USUAL = WEEK + 24
+"""The hours after which a change is the new usual, unless something is broken."""
 _ENOUGH_DAYS = 20
 _RANGE = np.array([0.05, 0.5, 0.95])
 # A swing is the way from the median to that end of the range.
@@ -58,78 +61,71 @@ def usual_before(values: Floats, place: int) -> Usual:
         np.take_along_axis(ordered, end(position).astype(np.intp), -1) for end in (np.floor, np.ceil)
     )
     quantiles = np.where(count >= FEWEST_DAYS - 2, below + (above - below) * (position % 1), NAN)
-    low, median, high = np.moveaxis(quantiles, -1, 0)
-    return Usual(low, median, high, count[..., 0].astype(np.float64))
+    low, middle, high = np.moveaxis(quantiles, -1, 0)
+    return Usual(low, middle, high, count[..., 0].astype(np.float64))
 
 
 def _scores(values: Floats, usual: Usual, least_swings: Floats) -> Floats:
     """How many swings each value lies from the median. Both start at the same hour of the day."""
-    hour = np.arange(values.shape[-1]) % 24
-    caution = np.sqrt(np.maximum(_ENOUGH_DAYS / usual.days, 1))  # few days show less than the whole range
-    up, down = (
-        np.maximum(abs(end - usual.median), least_swings) * caution for end in (usual.high, usual.low)
-    )
-    distance = values - usual.median[..., hour]
-    scores: Floats = distance / np.where(distance > 0, up[..., hour], down[..., hour])
+    low, middle, high, days = (part[..., np.arange(values.shape[-1]) % 24] for part in usual)
+    swings = np.maximum(np.where(values > middle, high - middle, middle - low), least_swings)
+    caution = np.sqrt(np.maximum(_ENOUGH_DAYS / days, 1))  # few days show less than the whole range
+    scores: Floats = (values - middle) / (swings * caution)
     return scores
 
 
-def spells(
-    signals: Sequence[Signal], midnight: int, ignored: Mask, busy: Mask
-) -> tuple[list[Spell], list[Signal]]:
+def spells(signals: Sequence[Signal], midnight: int) -> tuple[list[Spell], list[Signal]]:
     """Each signal's current spell or else its last, and the signals that have a usual range.
 
-    The signals are of one length. `midnight` is the place of one, and `busy` the hours that had rows.
+    The signals are of one length. `midnight` is the place of one.
     """
-    values = np.array([signal.values[1:] for signal in signals])
-    size = values.shape[-1]
-    peers = np.where(ignored[:size], NAN, values)
-    swings = np.array([np.broadcast_to(signal.least_swing, len(STRETCHES))[1:, None] for signal in signals])
-    broke = np.array([_broken_since(signal) for signal in signals])
+    values = np.array([signal.values[SHORT:] for signal in signals])
+    swings = np.array([signal.swings[SHORT:] for signal in signals])
+    broke, size = np.array([signal.broke or NAN for signal in signals]), values.shape[-1]
     found: dict[Signal, Spell] = {}
     watched: list[Signal] = []
-    # What begins on a day is judged by the days before that one, so that it cannot become its own peer. After
-    # a week a change is the new usual, unless something broke.
+    # What begins on a day is judged by the days before that one, so that it cannot become its own peer.
     for day in range(midnight % 24 + (FEWEST_DAYS - 1) * 24, size, 24):
-        chosen: Integers = np.flatnonzero((day > size - WEEK - 48) | (abs(broke - day) <= 48))
+        chosen: Integers = np.flatnonzero((day > size - NEW_USUAL - 24) | (abs(broke - day) <= 48))
         if not len(chosen):
             continue
-        usual = usual_before(peers[chosen], day)
-        scores = _scores(values[chosen, :, day:], usual, swings[chosen])
+        usual = usual_before(values[chosen], day)
+        scores = _scores(values[chosen, :, day:], usual, swings[chosen, :, day:])
         watched = [signals[at] for at in chosen[np.isfinite(usual.median).any(axis=(1, 2))]]
         for row in np.flatnonzero((np.abs(scores[:, :, :24]) > _OUTSIDE).any(axis=(1, 2))):
             signal = signals[chosen[row]]
             for sign in signal.signs:
                 lasting = signal in found and found[signal].end is None
-                if not lasting and (spell := _spell(signal, sign, sign * scores[row], day, busy[day:size])):
+                if not lasting and (spell := _spell(signal, sign, day, *sign * scores[row])):
                     found[signal] = spell
     return list(found.values()), watched
 
 
-def _broken_since(signal: Signal) -> float:
-    whole = np.flatnonzero(~signal.broken) if signal.broken is not None and signal.broken[-1] else np.empty(0)
-    return float(whole[-1]) if len(whole) else NAN
-
-
-def _spell(signal: Signal, sign: int, scores: Floats, day: int, busy: Mask) -> Spell | None:
-    """The spell that begins on that day, if one does."""
-    worst, level = np.fmax(*scores), _FAR
-    far = np.flatnonzero(worst[:24] > _FAR)
+def _spell(signal: Signal, sign: int, day: int, short: Floats, daily: Floats) -> Spell | None:
+    """The spell that begins on that day, if one does. The scores of the two stretches start with the day."""
+    scores, level = np.fmax(short, daily), _FAR
+    far = np.flatnonzero(scores[:24] > _FAR)
     if not len(far) and signal.aspect in _PERSISTENT:
-        worst, level = scores[-1], _OUTSIDE
-        far = _ends_of_runs(worst[: 24 + _OUTSIDE_HOURS - 1] > _OUTSIDE, _OUTSIDE_HOURS)
+        scores, level = daily, _OUTSIDE
+        far = _ends_of_runs(scores[: 24 + _OUTSIDE_HOURS - 1] > _OUTSIDE, _OUTSIDE_HOURS)
     if not len(far):
         return None
     # A night or a weekend without rows says nothing of whether it is over.
-    told = far[-1] + np.flatnonzero((busy | (signal.aspect == "rows"))[far[-1] :])
-    calm = _ends_of_runs(~(worst[told] > (near := max(level / 2, 1))), _CALM_HOURS)
-    end = day + int(told[calm[0]]) if len(calm) else None
-    last = int(np.flatnonzero(worst[: end and end - day] > level)[-1])
+    telling = ~np.isnan(short if len(known(short)) else daily) & ~np.isnan(scores)
+    told, near = far[-1] + np.flatnonzero(telling[far[-1] :]), max(level / 2, 1)
+    calm = _ends_of_runs(scores[told] <= near, _CALM_HOURS)
+    end = int(told[calm[0]]) if len(calm) else None
+    last = int(np.flatnonzero(scores[:end] > level)[-1])
     # A day's figure says more, once the whole day is part of the change.
-    stretch = 2 if scores[1, last] > level and (last - far[0] >= 18 or not scores[0, last] > level) else 1
-    fading = bool(known(scores[0])[-1:].sum() <= near)
+    whole_day = daily[last] > level and (last - far[0] >= 24 - 6 or not short[last] > level)
     return Spell(
-        signal, sign, day + int(far[0]), end, (stretch, day + last), float(np.nanmax(worst[far[0] :])), fading
+        signal,
+        sign,
+        noticed=day + int(far[0]),
+        end=end and day + end,
+        latest=(DAILY if whole_day else SHORT, day + last),
+        score=float(np.nanmax(scores[far[0] :])),
+        fading=bool(known(short)[-1:].sum() <= near),
     )
 
 
@@ -139,24 +135,13 @@ def _ends_of_runs(holds: Mask, length: int) -> Integers:
     )
 
 
-def start_of(spell: Spell, ignored: Mask) -> int:
+def start_of(spell: Spell) -> int:
     """The place of the hour in which a spell's change began."""
     signal, noticed = spell.signal, spell.noticed
-    hourly, until = signal.values[0], min(noticed + 24, spell.end or len(signal.weights))
-    usual = usual_before(np.where(ignored[: len(hourly)], NAN, hourly), noticed).median
+    hourly, until = signal.values[HOURLY], min(noticed + 24, spell.end or len(signal.weights))
+    usual = usual_before(hourly, noticed).median
     excess = spell.sign * (hourly - usual[(np.arange(len(hourly)) - noticed) % 24])[:until]
     step = weighted_mean(excess[noticed:], signal.weights[noticed:until])
-    if not step > np.min(signal.least_swing):  # single hours do not show it, so only a whole stretch did
-        return max(noticed - STRETCHES[-1] + 1, 0)
+    if not step > median(signal.swings[DAILY]):  # single hours do not show it, so only a whole stretch did
+        return max(noticed - 23, 0)
     return min(step_start(excess, signal.weights[:until], step), noticed)
-
-
-def step_start(excess: Floats, weights: Floats, step: float) -> int:
-    """The likeliest place from which values that were near 0 have been near `step`."""
-    evidence = np.nan_to_num(weights * (excess.clip(-3 * step, 3 * step) - step / 2))
-    since = np.cumsum(evidence[::-1])
-    return len(since) - 1 - int(since.argmax())
-
-
-def weighted_mean(values: Floats, weights: Floats) -> float:
-    return ratio(known(values * weights).sum(), weights[np.isfinite(values)].sum())
