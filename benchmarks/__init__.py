@@ -1,4 +1,4 @@
-"""Timings against other tools. They run on the tests' real servers, so `support` is importable here."""
+"""Benchmarks of speed and of the alerts. They use the tests' helpers, so `support` is importable here."""
 
 import sys
 from pathlib import Path

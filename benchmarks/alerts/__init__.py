@@ -1,0 +1,1 @@
+"""How quiet and how watchful the alerts are on real series. docs/validation.md defines each figure."""
