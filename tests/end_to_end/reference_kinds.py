@@ -1,7 +1,7 @@
 """How often verdicts are false, and how often they find a fault, with each kind of reference.
 
 The rows go through Parquet, DuckDB and the Monitor. From the tests folder,
-`python -m end_to_end.reference_kinds` prints the table of docs/statistics.md.
+`python -m end_to_end.reference_kinds` prints the table of docs/validation.md.
 """
 
 from collections import defaultdict

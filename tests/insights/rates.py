@@ -1,4 +1,4 @@
-"""The figures of docs/insights.md, on seeds that the tests do not use.
+"""The figures on insights in docs/validation.md, on seeds that the tests do not use.
 
 PYTHONPATH=tests python -m insights.rates [causes] [oracle] [versions] [coverage] [estimate]
 """

@@ -1,6 +1,6 @@
 """Seeded simulations of how often verdicts are false and how often they find a fault.
 
-`python -m stats.simulation`, from the tests folder, prints the table of docs/statistics.md.
+`python -m stats.simulation`, from the tests folder, prints the figures of docs/validation.md.
 """
 
 from dataclasses import dataclass, replace
