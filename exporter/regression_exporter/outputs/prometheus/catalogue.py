@@ -51,11 +51,14 @@ This page is generated: `python -m regression_exporter.outputs.prometheus.catalo
 - An undefined or expired value is NaN. One NaN turns `avg()` into NaN, so filter first: `avg(regression_mae
   >= 0)`. Write verdicts as `== 1`, because `!= 0` matches NaN.
 - A series that does not apply is absent: no errors without labels, and no drift without a reference.
+- Verdicts such as `drift_detected` compare with the reference. Alerts read `finding`, which tells
+  [what is new](alerts.md#what-is-new).
 - Prometheus gets aggregates. A plotted point is the mean of at least `min_cell_rows` rows, and a category
   or segment with fewer rows is not named. NULL is `(missing)`, the empty string `(empty)`, and the rest
   `(other)`; a value that is spelt like one of these gets a leading backslash. A value over 200 characters
   is cut and ends in a checksum.
-- Aggregates are not anonymous: the error of a window or segment with one scored row is that row's.
+- A version or segment with fewer than `min_cell_rows` scored rows has counts and no measures. Even so,
+  aggregates are [not anonymous](operations.md#what-metrics-reveals).
 - One version with 20 features, two windows and no segments has under 10,000 series, or under 1,500 with
   `detail: summary`.
 
