@@ -15,8 +15,6 @@ from regression_exporter.stats.reference import PreparedReference
 
 NUMERIC = [f"x{i}" for i in range(24)]
 CATEGORICAL = [f"c{i}" for i in range(6)]
-MANY_LEVELS = CATEGORICAL[4:]
-"""Their levels move together, which tau, being that of single levels, does not see."""
 SETTINGS = Settings(
     prediction="p",
     actual="y",
@@ -95,9 +93,6 @@ def rates(world, reference_rows, window_rows, references, windows, seed=0, **cha
                 {
                     "crossed": any(column.crossed for column in result.drift.values()),
                     "drift": any(column.detected for column in result.drift.values()),
-                    "drift of the rest": any(
-                        column.detected for name, column in result.drift.items() if name not in MANY_LEVELS
-                    ),
                     "x0": bool(result.drift["x0"].detected),
                     "quality": bool(result.quality["mae"].degraded),
                     "segment": any(segment.degraded for segment in segments.values()),

@@ -20,9 +20,13 @@ def test_half_a_standard_deviation_is_found(rows):
 def test_a_daily_rhythm_is_quiet():
     found = rates(DAILY, 28_000, 1000, references=50, windows=10)
     assert found["crossed"] > 0.9
-    assert found["drift of the rest"] < 0.03
+    assert found["drift"] < 0.03
     assert found["quality"] <= 0.01
     assert found["segment"] <= 0.01
+
+
+def test_windows_that_hold_exactly_one_day_are_quiet_too():
+    assert rates(DAILY, 28_000, 1000, references=50, windows=10, start=0)["drift"] <= 0.05
 
 
 def test_faults_are_found_through_a_daily_rhythm():

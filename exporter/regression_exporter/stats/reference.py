@@ -10,12 +10,12 @@ import numpy as np
 from ..cached import cached
 from ..config import Settings
 from ..data.arrays import defined, quantiles, wild_beyond
-from ..data.dataset import WindowRows
+from ..data.dataset import Dataset, WindowRows
 from ..data.rows import Floats
 from ..data.sums import Totals
 from ..measures import MEASURES
 from ..moments import NAN
-from .dependence import dependence_factor, run_length
+from .dependence import dependence_factor, gains, run_length, span_of
 from .drift.columns import NumberColumn, column_of
 from .drift.evidence import ReferenceColumn
 from .parallel import each
@@ -70,6 +70,12 @@ class PreparedReference:
     def term_tau(self, term: str, window_rows: int) -> float:
         return self.tau(window_rows, _term, term)
 
+    def alignment_gain(self, window: Dataset) -> float:
+        if (span := span_of(window)) is None:
+            return 1.0
+        length, phase = span
+        return float(self.remember(_gains, length)[phase])
+
     @cached
     def median(self) -> float:
         """Of the true values."""
@@ -109,3 +115,7 @@ def _dependence(
 
 def _term(reference: PreparedReference, name: str) -> Floats:
     return defined(reference.scored.term(name, reference.caps))
+
+
+def _gains(reference: PreparedReference, length: int) -> Floats:
+    return gains(reference.data.fresh.rows, length)

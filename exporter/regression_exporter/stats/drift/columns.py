@@ -12,11 +12,12 @@ from ...config import Settings
 from ...data.arrays import quantiles, where, wild_beyond
 from ...data.rows import MISSING, Categories, Floats, Integers, Mask, Rows
 from ...moments import Moments, ratio
-from ..dependence import dependence_factor
+from ..dependence import dependence_factor, joint_dependence_factor
 
 _MOST_DISCRETE_VALUES = 5
 _MOST_VALUE_CELLS = 20
 _COMMONEST = 5
+_MOST_JOINT_LEVELS = 50
 _PROBES = 400
 _FLOAT32_STEP, _LARGE, _NEGLIGIBLE = 2.0**-23, 2.0**16, 1e-6
 _DECILES = np.linspace(0.1, 0.9, 9)
@@ -172,9 +173,10 @@ class CategoryColumn:
     value_table = table
 
     def tau(self, length: int) -> float:
-        codes = self._values.codes[self._values.codes != MISSING]
-        commonest = np.argsort(-self.counts, kind="stable")[:_COMMONEST]
-        return max(dependence_factor(codes == code, length) for code in commonest)
+        rank = np.argsort(np.argsort(-self.counts, kind="stable"))
+        ranks = rank.clip(max=_MOST_JOINT_LEVELS)[self._values.codes[self._values.codes != MISSING]]
+        single = max(dependence_factor(ranks == common, length) for common in range(_COMMONEST))
+        return max(single, joint_dependence_factor(ranks, length)) if self.distinct > _COMMONEST else single
 
     @cached
     def _codes(self) -> dict[str, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import chdtrc, kolmogorov, rel_entr
 
 from ...moments import NAN
-from ..dependence import rounded, run_length, run_sums
+from ..dependence import aligned, rounded, run_length, run_sums
 from .columns import Column, Contingency, NumberColumn
 from .scores import Pair, expected_counts, jensen_shannon
 
@@ -48,10 +48,10 @@ class ReferenceColumn:
         self._tau = lru_cache(maxsize=64)(column.tau)
         self._wander = lru_cache(maxsize=64)(lambda length: _wander(tamed, length))
 
-    def weigh(self, pair: Pair, unseen_ratio: float, rhythm: Rhythm | None) -> Evidence:
-        """`rhythm` stands in for the reference's order in time, where it has none."""
+    def weigh(self, pair: Pair, unseen_ratio: float, gain: float, rhythm: Rhythm | None) -> Evidence:
+        """`gain` is that of the window's alignment with the reference's days. `rhythm` stands in for them."""
         m, n = self.column.size, pair.window.size
-        tau = self._tau(run_length(n, m)) if self._in_time_order else 1.0
+        tau = aligned(self._tau(run_length(n, m)), gain) if self._in_time_order else 1.0
         tau = max(tau, n * rhythm.variance) if rhythm else tau
         mostly_new = unseen_ratio > (1 + self.column.oddities / m) / 2
         if not self.column.continuous:

@@ -57,13 +57,15 @@ def measure_drift(
     settings, reference, window = sides.settings, sides.reference, sides.current.data
     if reference is None or sides.obstacle == "own_reference":
         return {}, None if settings.scores else sides.obstacle
-    roles = settings.roles
+    roles, gain = settings.roles, reference.alignment_gain(window.fresh)
     choices = {name: settings.drift_test(name) for name in roles}
 
     def measure(name: str) -> ColumnDrift:
         then = reference.columns[name]
         column = column_of(window.rows_for(name, settings), name, settings, then.column)
-        drift = _compare(then, column, roles[name], choices[name], settings.min_rows, sides.rhythms.get(name))
+        drift = _compare(
+            then, column, roles[name], choices[name], settings.min_rows, gain, sides.rhythms.get(name)
+        )
         if drift.role == "target":
             return drift
         return replace(drift, jumped=_jumps(then.column, column, drift.unseen_ratio, settings.min_rows))
@@ -114,6 +116,7 @@ def _compare(
     role: Role,
     choice: DriftTest,
     min_rows: int,
+    gain: float,
     rhythm: Rhythm | None,
 ) -> ColumnDrift:
     fewest = min(reference.column.size, window.size)
@@ -135,7 +138,7 @@ def _compare(
         score,
         threshold,
         verdict,
-        reference.weigh(pair, unseen, rhythm),
+        reference.weigh(pair, unseen, gain, rhythm),
         window.distinct == 1 and pair.table[0, pair.table[1].argmax()] < reference.column.size / 2,
     )
 
