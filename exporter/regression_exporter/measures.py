@@ -1,11 +1,13 @@
 """The measures of quality. A row of MEASURES becomes a gauge, a limit, a row of the report and a JSON key.
 
 A measure is a formula over the moments of per-row terms. Terms are written once, for NumPy and for SQL.
-Formulas use only means and spreads, so that weighing the rows would change `Moments` and nothing here.
+Formulas use only means and spreads, so weighing the rows changes `Moments` and nothing here.
+The few measures that no sums give, quantiles and users' own, have no terms.
 """
 
 import math
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Container
 from typing import Any, Literal, NamedTuple, Protocol
 
 from . import words
@@ -18,6 +20,10 @@ class Columns(Protocol):
     prediction: Any
     actual: Any
     error: Any
+    baseline: Any
+    weight: Any
+
+    def number(self, value: float) -> Any: ...
 
     def abs(self, value: Any) -> Any: ...
 
@@ -30,6 +36,9 @@ class Columns(Protocol):
 
     def log1p(self, value: Any) -> Any:
         """ln(1 + value), undefined at -1 and below."""
+
+    def at_most(self, value: Any, bound: Any) -> Any:
+        """1 where the value is at most the bound, else 0."""
 
 
 class Term(NamedTuple):
@@ -47,6 +56,13 @@ TERMS = {
     "prediction": Term(lambda c: c.prediction, spread=False),
     "squared_log": Term(lambda c: c.square(c.log1p(c.prediction) - c.log1p(c.actual)), spread=False),
 }
+BASELINE_TERMS = {
+    "baseline": Term(lambda c: c.abs(c.baseline - c.actual), spread=False),
+    # The model's own error, on the rows that the baseline predicts too.
+    "beside_baseline": Term(lambda c: c.abs(c.error) + 0 * c.baseline, spread=False),
+}
+WEIGHT_TERMS = {"weight": Term(lambda c: c.weight, spread=False)}
+"""The weights' own weighted mean tells how uneven they are."""
 
 
 def _mean(term: Moments) -> float:
@@ -60,26 +76,42 @@ class Measure(NamedTuple):
     """For a reader of the report."""
     help: str
     """For the gauge."""
-    terms: tuple[str, ...]
+    terms: tuple[str, ...] = ()
     formula: Callable[..., float] = _mean
     """Takes the moments of `terms`, in order."""
     unit: Literal["target", "share", "none"] = "target"
     worse: Literal["higher", "lower", "further from 0"] = "higher"
     segment_help: str | None = None
     """Set for the measures that each segment gets too."""
+    quantile: float | None = None
+    """Set for a quantile of the absolute error."""
+    family: tuple[str, str, str] | None = None
+    """Where several measures share a gauge: its name, its label, and this one's value of that label."""
 
     @property
     def gauge(self) -> str:
-        return f"{self.key.removesuffix('_ratio')}_ratio" if self.unit == "share" else self.key
+        name = self.family[0] if self.family else self.key
+        return f"{name.removesuffix('_ratio')}_ratio" if self.unit == "share" else name
 
     @property
     def is_mean(self) -> bool:
-        """Whether it is the plain mean of its term, and so has a standard error."""
-        return self.formula is _mean
+        """Whether it is the plain mean of its term."""
+        return self.formula is _mean and bool(self.terms)
+
+    @property
+    def is_tolerance(self) -> bool:
+        return self.is_mean and self.worse == "lower"
+
+    @property
+    def is_custom(self) -> bool:
+        return not self.terms and self.quantile is None
+
+    def is_made_of(self, terms: Container[str]) -> bool:
+        return bool(self.terms) and all(term in terms for term in self.terms)
 
     def badness(self, value: float) -> float:
-        """The value on a scale where higher is worse."""
-        return {"higher": value, "lower": -value, "further from 0": abs(value)}[self.worse]
+        """How far the value is from perfect."""
+        return {"higher": value, "lower": 1 - value, "further from 0": abs(value)}[self.worse]
 
     def text(self, value: float) -> str:
         return words.percent(value) if self.unit == "share" else words.number(value)
@@ -140,6 +172,7 @@ _TABLE = (
         ("absolute", "absolute_actual"),
         lambda error, actual: ratio(error.mean, actual.mean),
         unit="share",
+        segment_help="Sum of |error| over sum of |actual| in the segment.",
     ),
     Measure(
         "nrmse",
@@ -152,7 +185,7 @@ _TABLE = (
     ),
     Measure(
         "mean_error_ratio",
-        "Mean error ratio",
+        "Bias",
         "Total signed error over total actuals",
         "Sum of errors over sum of |actual|; positive means overestimation.",
         ("error", "absolute_actual"),
@@ -170,6 +203,35 @@ _TABLE = (
         unit="none",
     ),
     Measure(
+        "skill",
+        "Skill",
+        "Share of the baseline's error that the model removes",
+        "One minus the MAE over the baseline's: 0 is no better than the baseline, 1 is perfect.",
+        ("beside_baseline", "baseline"),
+        lambda own, baseline: 1 - ratio(own.mean, baseline.mean),
+        unit="share",
+        worse="lower",
+        segment_help="One minus the segment's MAE over that of the baseline column.",
+    ),
+    Measure(
+        "median_absolute_error",
+        "Median absolute error",
+        "Half of the errors are no larger",
+        "Median of |error|.",
+        quantile=0.5,
+    ),
+    *(
+        Measure(
+            f"p{percent}",
+            f"P{percent}",
+            f"{percent}% of the errors are no larger",
+            "Quantile of |error|.",
+            quantile=percent / 100,
+            family=("absolute_error_quantile", "probability", str(percent / 100)),
+        )
+        for percent in (90, 95, 99)
+    ),
+    Measure(
         "max_error",
         "Largest error",
         "Of any one row",
@@ -179,5 +241,22 @@ _TABLE = (
     ),
 )
 MEASURES = {measure.key: measure for measure in _TABLE}
-SEGMENT_MEASURES = {key: measure for key, measure in MEASURES.items() if measure.segment_help}
-SEGMENT_TERMS = tuple(dict.fromkeys(term for measure in SEGMENT_MEASURES.values() for term in measure.terms))
+"""Those that need no definition in the config. `Settings.measures` has all of a model's."""
+
+
+def tolerance_measure(name: str, meaning: str = "") -> Measure:
+    return Measure(
+        name,
+        name,
+        meaning,
+        "Share of the scored rows whose error is within the tolerance.",
+        (f"tolerance_{zlib.crc32(name.encode()):x}",),  # a term's name goes into SQL
+        unit="share",
+        worse="lower",
+        segment_help="Share of the segment's scored rows whose error is within the tolerance.",
+        family=("tolerance", "tolerance", name),
+    )
+
+
+def custom_measure(name: str) -> Measure:
+    return Measure(name, name, "Custom metric", "", unit="none")

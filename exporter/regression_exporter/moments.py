@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 NAN = math.nan
+_Floats = NDArray[np.float64]
 
 
 def ratio(numerator: float, denominator: float) -> float:
@@ -14,32 +15,41 @@ def ratio(numerator: float, denominator: float) -> float:
 
 
 class Moments(NamedTuple):
+    """With weights, all but `size` and `largest` are weighted, as if the weights averaged 1."""
+
     size: int = 0
     mean: float = NAN
     squares: float = NAN
     """The sum of squared distances from the mean."""
     largest: float = NAN
+    weight: float = 0.0
+    """The sum of the weights, or else the size."""
 
     @classmethod
-    def of(cls, values: NDArray[np.float64]) -> Self:
-        if not len(values):
+    def of(cls, values: _Floats, weights: _Floats | None = None) -> Self:
+        if not (size := len(values)):
             return cls()
-        # Measured from the first value, a constant has a spread of exactly 0.
-        centred = values - values[0]
-        shift = centred.mean()
+        # Measured from one of the values, a constant has a spread of exactly 0.
+        origin = values[0 if weights is None else weights.argmax()]
+        centred = values - origin
+        _, shift, _, _, weight = cls.mean_of(centred, weights)
         centred -= shift
-        squares = np.einsum("i,i", centred, centred)  # not BLAS, whose own threads would fight ours
-        return cls(len(values), float(values[0] + shift), float(squares), float(values.max()))
+        weighed = centred if weights is None else centred * weights * ratio(size, weight)
+        squares = np.einsum("i,i", centred, weighed)  # not BLAS, whose own threads would fight ours
+        return cls(size, float(origin + shift), float(squares), float(values.max()), weight)
 
     @classmethod
-    def mean_of(cls, values: NDArray[np.float64]) -> Self:
-        return cls(len(values), ratio(values.sum(), len(values)))
+    def mean_of(cls, values: _Floats, weights: _Floats | None = None) -> Self:
+        total, weight = (values, len(values)) if weights is None else (values * weights, weights.sum())
+        return cls(len(values), ratio(total.sum(), weight), weight=float(weight))
 
     @classmethod
-    def from_sums(cls, size: float, total: float, squares: float) -> Self:
-        """From the plain sums of the values and of their squares."""
-        mean = ratio(total, size)
-        return cls(int(size), mean, squares if math.isinf(squares) else max(squares - total * mean, 0.0))
+    def from_sums(cls, size: float, total: float, squares: float, weight: float | None = None) -> Self:
+        """From the sums of the values and of their squares, each times its weight if there are weights."""
+        weight = size if weight is None else weight
+        mean = ratio(total, weight)
+        spread = squares if math.isinf(squares) else max(squares - total * mean, 0.0)
+        return cls(int(size), mean, spread * ratio(size, weight), weight=weight)
 
     @property
     def variance(self) -> float:
@@ -49,6 +59,11 @@ class Moments(NamedTuple):
     @property
     def mean_square(self) -> float:
         return self.variance + self.mean * self.mean
+
+    @property
+    def unevenness(self) -> float:
+        """For the moments of the weights themselves, Kish's factor: how much they widen a mean's variance."""
+        return self.mean * self.size / self.weight if self.weight else 1.0
 
     @property
     def stddev(self) -> float:

@@ -5,12 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regression_exporter import evaluate, to_prometheus
-from regression_exporter.measures import MEASURES
+from regression_exporter.config import Settings
 from regression_exporter.outputs.alerts import ALERTS
 from report.orders import orders, strict_json, text_of
 from support.command import Metrics
 
 [QUALITY] = [alert for alert in ALERTS if alert.name == "RegressionQualityDegraded"]
+KEYS = {"prediction": "p", "actual": "y", "segments": ["city"], "baseline": "km"}
+KEYS["tolerances"] = {"on_time": {"within": 1}, 'it\'s <b>"near"': {"over": "1%"}}
+MEASURES = Settings(**KEYS).measures
 
 
 @pytest.mark.parametrize("key", MEASURES)
@@ -20,9 +23,9 @@ def test_a_measure_reaches_its_gauge_limit_alert_report_row_and_json(key, seed, 
     measure, rows = MEASURES[key], orders(100, seed, lyon)
 
     def limited_to(limit):
-        return evaluate(rows, prediction="p", actual="y", segments=["city"], thresholds={key: limit})
+        return evaluate(rows, **KEYS, thresholds={key: limit})
 
-    value = getattr(limited_to(None).result().current.errors, key)
+    value = limited_to(None).result().current.errors[key]
     broken, kept = (
         (value + 0.001, value - 0.001) if measure.worse == "lower" else (0.99 * abs(value), 1.01 * abs(value))
     )
@@ -30,7 +33,8 @@ def test_a_measure_reaches_its_gauge_limit_alert_report_row_and_json(key, seed, 
 
     evaluation = limited_to(broken)
     metrics = Metrics(to_prometheus(evaluation))
-    assert metrics(measure.gauge) == metrics("finding_value") == value
+    labels = dict([measure.family[1:]]) if measure.family else {}
+    assert metrics(measure.gauge, **labels) == metrics("finding_value") == value
     assert metrics("quality_threshold", metric=key) == metrics("finding_limit") == broken
     assert metrics("quality_degraded", metric=key) == metrics("finding_info", subject=key) == 1
     assert bool(metrics.matching(f"segment_{measure.gauge}")) == bool(measure.segment_help)
@@ -44,7 +48,8 @@ def test_a_measure_reaches_its_gauge_limit_alert_report_row_and_json(key, seed, 
     assert f"{measure.text(broken)} Degraded" in row[:60]
 
     profile = strict_json(evaluation.to_json())["regression_exporter"]
-    assert (profile["current"][key], profile["quality"][key]) == (
+    current = profile["current"] | profile["current"]["skill"] | profile["current"]["tolerances"]
+    assert (current[key], profile["quality"][key]) == (
         value,
         {"threshold": broken, "degraded": True},
     )

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regression_exporter.measures import MEASURES, SEGMENT_MEASURES, TERMS
 from regression_exporter.stats.quality.scored import Scored
 from source.models import NOW, evaluate
 
@@ -32,10 +31,10 @@ def deliveries(size=600, hours=1, seed=0):
 
 def exact_figures(result, summary):
     """All that must not depend on a sample."""
-    errors = summary.errors
+    errors, settings = summary.errors, result.settings
     figures = {"fresh rows": summary.rows, **summary.counts._asdict()}
-    figures |= {metric: getattr(errors, metric) for metric in MEASURES}
-    for name, (_, spread) in TERMS.items():
+    figures |= {key: errors[key] for key, one in settings.measures.items() if one.is_made_of(settings.terms)}
+    for name, (_, spread) in settings.terms.items():
         term = errors.term(name)
         figures |= {(name, "rows"): term.size, (name, "mean"): term.mean}
         figures[name, "stddev"] = spread and term.stddev
@@ -43,7 +42,8 @@ def exact_figures(result, summary):
     for column, segments in result.segments.items():
         for name, segment in segments.items():
             own = getattr(segment, side)
-            figures |= {(column, name, key): getattr(own, key) for key in ("rows", *SEGMENT_MEASURES)}
+            figures |= {(column, name, key): own[key] for key in settings.segment_measures}
+            figures[column, name, "rows"] = own.rows
             figures[column, name] = segment.rows if side == "current" else segment.reference_rows
             figures[column, name, "zeros"] = own.zero_actual_rows
     if result.reference is None:  # or else they allow for the dependence in the reference's sample

@@ -1,12 +1,24 @@
-"""The parts of the config that decide verdicts: drift tests and quality limits."""
+"""The parts of the config that decide verdicts: drift tests, tolerances and quality limits."""
 
+import math
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import reduce
+from operator import mul
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self, get_args
 
-from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, create_model, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    WithJsonSchema,
+    create_model,
+    model_validator,
+)
 
-from ..measures import MEASURES, Measure
+from ..measures import MEASURES, Columns, Measure, Term
 from ..words import shape, suggestion
 from .values import Name, Number, Section, Share, load_function
 
@@ -66,11 +78,71 @@ class Drift(DriftTest):
         return self if numeric or self.test not in NUMERIC_ONLY_TESTS else DriftTest()
 
 
+class Bound(NamedTuple):
+    size: float
+    of_actual: bool
+
+    def __str__(self) -> str:
+        return f"{100 * self.size:g}%" if self.of_actual else f"{self.size:g}"
+
+    def holds(self, c: Columns, value: Any) -> Any:
+        size = c.number(self.size)
+        return c.at_most(value, size * c.abs(c.actual) if self.of_actual else size)
+
+
+def _bound(value: object) -> Bound:
+    text = str(value)
+    with suppress(ValueError):  # its text quotes the value
+        if 0 <= (size := float(text.removesuffix("%"))) < math.inf:
+            return Bound(size / 100, True) if text.endswith("%") else Bound(size, False)
+    raise ValueError("must be a size of 0 or more, such as 5, or a share of the actual, such as 10%")
+
+
+_Bound = Annotated[Bound, PlainValidator(_bound, json_schema_input_type=float | str)]
+
+
+class Tolerance(Section):
+    """How far a prediction may be from the actual: a size such as 5, or a share of |actual| such as 10%."""
+
+    within: _Bound | None = None
+    """On either side."""
+    under: _Bound | None = None
+    """How far below the actual."""
+    over: _Bound | None = None
+    """How far above the actual."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_side(cls, data: Any) -> Any:
+        if not isinstance(data, dict | cls | None):
+            raise ValueError("say which side it bounds, as in {within: 5}, {under: 10%} or {over: 10}")
+        return data
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if bool(self.within) == bool(self.under or self.over):
+            raise ValueError("give either `within`, or one or both of `under` and `over`")
+        return self
+
+    @property
+    def meaning(self) -> str:
+        sides = " and ".join(f"{bound} {side}" for side, bound in self if bound)
+        return f"Within {self.within} of the actual" if self.within else f"At most {sides} the actual"
+
+    @property
+    def term(self) -> Term:
+        def per_row(c: Columns) -> Any:
+            distances = (self.within, c.abs(c.error)), (self.under, -c.error), (self.over, c.error)
+            return reduce(mul, (bound.holds(c, distance) for bound, distance in distances if bound))
+
+        return Term(per_row, spread=False)
+
+
 class Limit(Section):
     value: Number | None = None
     """In the metric's own unit. A bare number is short for this."""
     relative: Annotated[Number, Field(ge=1)] | None = None
-    """Times the reference's value."""
+    """Times the reference's value; for a tolerance, times its share of misses."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -95,24 +167,49 @@ def _share_limit(value: object) -> object:
     return _limit(value)
 
 
+def _written(parse: Callable[[object], object]) -> Any:
+    return Annotated[Limit, BeforeValidator(parse, json_schema_input_type=float | str | Limit)]
+
+
 _BY_UNIT = {"target": _size_limit, "share": _share_limit, "none": _limit}
 _DEFAULT_LIMITS = {"mae": Limit(relative=1.25)}
 
 
 class _Limits(Section):
-    """Limits on the measures. With a reference, `mae` has 1.25 times its MAE unless set; null removes one."""
+    """Limits on measures, tolerances and custom metrics. `mae` has {relative: 1.25} unless set or null."""
 
-    @model_validator(mode="after")
-    def _meaningful(self) -> Self:
-        for key, limit in self.limits(with_reference=True).items():
-            worse = MEASURES[key].worse
-            if limit.relative is not None and worse != "higher":
-                raise ValueError(f"{key} can be zero or negative, so it takes a number, not `relative`")
-            if limit.value is not None and worse == "lower" and limit.value > 1:
-                raise ValueError(f"{key} is never above 1; give the lowest acceptable value, such as 0.8")
-            if limit.value is not None and worse != "lower" and limit.value < 0:
+    model_config = ConfigDict(extra="allow")  # `Settings` knows the model's own names
+    __pydantic_extra__: dict[str, _written(_limit) | None]  # type: ignore[valid-type]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bias_in_percent(cls, data: Any) -> Any:
+        if not (isinstance(data, dict) and str(data.get("mean_error")).endswith("%")):
+            return data
+        if "mean_error_ratio" in data:
+            raise ValueError("`mean_error` in percent is `mean_error_ratio`; remove one of them")
+        return {"mean_error_ratio" if key == "mean_error" else key: limit for key, limit in data.items()}
+
+    def check(self, measures: Mapping[str, Measure]) -> None:
+        for key, limit in self.limits().items():
+            measure = measures[key]
+            if limit.value is None:
+                if measure.is_custom:
+                    raise ValueError(f"{key} is a custom metric, so it takes a number, not `relative`")
+                if measure.worse != "higher" and not measure.is_tolerance:
+                    raise ValueError(f"{key} can be zero or negative, so it takes a number, not `relative`")
+            elif measure.worse == "lower" and limit.value > 1:
+                example = "90%" if measure.is_tolerance else "0.8"
+                raise ValueError(
+                    f"{key} is never above 1; give the lowest acceptable value, such as {example}"
+                )
+            elif measure.worse != "lower" and limit.value < 0 and not measure.is_custom:
                 raise ValueError(f"the limit on {key} is a size; give a number of 0 or more")
-        return self
+
+    @property
+    def given(self) -> dict[str, Limit]:
+        """The limits that are not there by default."""
+        return {key: limit for key, limit in self.limits().items() if key in self.model_fields_set}
 
     def limits(self, *, with_reference: bool = True) -> dict[str, Limit]:
         """The limits that apply, by the measure's key."""
@@ -120,9 +217,10 @@ class _Limits(Section):
 
 
 def _field(measure: Measure) -> Any:
-    written = BeforeValidator(_BY_UNIT[measure.unit], json_schema_input_type=float | str | Limit)
     description = f"{measure.meaning}. It is worse when {measure.worse}."
-    return Annotated[Limit, written] | None, Field(_DEFAULT_LIMITS.get(measure.key), description=description)
+    return _written(_BY_UNIT[measure.unit]) | None, Field(
+        _DEFAULT_LIMITS.get(measure.key), description=description
+    )
 
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from .yaml_file import read_document
 
 _Parsed = TypeVar("_Parsed", bound=BaseModel)
 _MOST_PROBLEMS = 10
-_FREE_KEYS = ("custom_metrics", "quantiles", "columns", "basic_auth_users")
+_FREE_KEYS = ("custom_metrics", "tolerances", "quantiles", "columns", "basic_auth_users")
 _WORDING = {
     "missing": "is required; add it",
     "model_type": "must be a mapping of keys to values",

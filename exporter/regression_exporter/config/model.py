@@ -140,7 +140,8 @@ class Model(_Defaults, Relation, Settings):
     def target(self) -> str | None:
         if self.labels is None:
             return self.actual
-        clashes = self.labels.actual in (self.prediction, self.baseline, *self.features.all, *self.segments)
+        own = (self.prediction, self.baseline, self.weight, *self.features.all, *self.segments)
+        clashes = self.labels.actual in own
         return f"labels.{self.labels.actual}" if clashes else self.labels.actual
 
     @property

@@ -2,14 +2,25 @@
 
 import re
 from collections import Counter
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from .. import limits
+from ..measures import (
+    BASELINE_TERMS,
+    MEASURES,
+    TERMS,
+    WEIGHT_TERMS,
+    Measure,
+    Term,
+    custom_measure,
+    tolerance_measure,
+)
 from ..words import shape, suggestion
-from .criteria import NUMERIC_ONLY_TESTS, Drift, DriftTest, Thresholds
-from .values import Function, Name, Names, Section, Share, Zone
+from .criteria import NUMERIC_ONLY_TESTS, Drift, DriftTest, Thresholds, Tolerance
+from .values import Function, Name, Names, Section, Share, Zone, refuse_unknown_keys
 
 Role = Literal["target", "prediction", "feature"]
 _Probability = Annotated[Share, Field(gt=0, lt=1)]
@@ -67,6 +78,10 @@ class Settings(Section):
     features: Features = Features()
     segments: Annotated[Names, Field(max_length=limits.SEGMENT_COLUMNS)] = ()
     """Columns whose values each get errors of their own."""
+    weight: Name | None = None
+    """A column that says how much each row counts in the measures, such as a price."""
+    tolerances: dict[Name, Tolerance] = Field(default_factory=dict, max_length=limits.TOLERANCES)
+    """Shares of the rows whose error is within a bound, such as {on_time: {within: 5}}."""
     baseline: Name | None = None
     """A column of simple predictions to measure skill against. Default: the reference's median."""
     prediction_interval: PredictionInterval | None = None
@@ -121,6 +136,27 @@ class Settings(Section):
         return self.prediction is not None and self.target is not None
 
     @property
+    def measures(self) -> dict[str, Measure]:
+        """All that may have a limit, by key."""
+        return _measures(self.tolerances, self.custom_metrics)
+
+    @property
+    def terms(self) -> dict[str, Term]:
+        """All that is summed over the scored rows."""
+        own = {tolerance_measure(name).terms[0]: one.term for name, one in self.tolerances.items()}
+        return TERMS | (BASELINE_TERMS if self.baseline else {}) | (WEIGHT_TERMS if self.weight else {}) | own
+
+    @property
+    def segment_measures(self) -> dict[str, Measure]:
+        terms = self.terms
+        return {key: one for key, one in self.measures.items() if one.segment_help and one.is_made_of(terms)}
+
+    @property
+    def segment_terms(self) -> tuple[str, ...]:
+        terms = (term for measure in self.segment_measures.values() for term in measure.terms)
+        return _named(*terms, *(WEIGHT_TERMS if self.weight else ()))
+
+    @property
     def roles(self) -> dict[str, Role]:
         """The monitored columns."""
         roles: dict[str | None, Role] = {self.target: "target", self.prediction: "prediction"}
@@ -139,7 +175,7 @@ class Settings(Section):
         """Every column that is read as numbers."""
         interval = self.prediction_interval
         bounds = (interval.lower, interval.upper) if interval else ()
-        extras = (self.baseline, *bounds, *self.quantiles.values())
+        extras = (self.baseline, self.weight, *bounds, *self.quantiles.values())
         return _named(self.prediction, self.target, *self.features.numeric, *extras)
 
     @property
@@ -157,6 +193,16 @@ class Settings(Section):
         """The columns that a held-out reference can do without."""
         measured = (*self.number_columns, *self.features.categorical, *self.segments)
         return tuple(name for name in self.columns if name not in measured)
+
+    @field_validator("thresholds", mode="wrap")
+    @classmethod
+    def _limits_suit_their_measures(cls, data: Any, parse: Any, info: ValidationInfo) -> Any:
+        if not {"tolerances", "custom_metrics"} <= info.data.keys():  # which then have errors of their own
+            return Thresholds()
+        measures = _measures(info.data["tolerances"], info.data["custom_metrics"])
+        refuse_unknown_keys(data, list(measures))
+        (thresholds := parse(data)).check(measures)
+        return thresholds
 
     @model_validator(mode="after")
     def _columns_make_sense(self) -> Self:
@@ -179,22 +225,36 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _options_have_their_columns(self) -> Self:
-        for key in ("baseline", "prediction_interval", "quantiles", "estimate", "custom_metrics"):
+        measuring = ("weight", "tolerances", "baseline", "prediction_interval", "quantiles")
+        for key in (*measuring, "estimate", "custom_metrics"):
             if getattr(self, key) and not self.scores:
                 raise ValueError(f"`{key}` needs both predictions and true values; name both, or remove it")
-        if not self.scores and any(getattr(self.thresholds, key) for key in self.thresholds.model_fields_set):
+        if not self.scores and self.thresholds.given:
             raise ValueError("`thresholds` needs both predictions and true values; name both, or remove it")
+        for name in self.tolerances:
+            if name in MEASURES or name in self.custom_metrics:
+                raise ValueError(f"tolerances.{name} has the name of a measure or custom metric; rename it")
         if self.champion and not self.version:
             raise ValueError("`champion` needs `version`, the column that holds the versions")
         return self
 
     def check_without_reference(self) -> None:
         """Refuse the options that would silently do nothing."""
-        for metric in sorted(self.thresholds.model_fields_set):
-            if (limit := getattr(self.thresholds, metric)) and limit.relative is not None:
+        for metric, limit in self.thresholds.given.items():
+            if limit.relative is not None:
                 raise ValueError(f"thresholds.{metric} is relative; add a `reference`, or write a number")
+            if metric == "skill" and not self.baseline:
+                raise ValueError(
+                    "thresholds.skill needs something to beat; add a `baseline` or a `reference`"
+                )
         if self.estimate:
             raise ValueError("`estimate` learns from the reference; add a `reference`")
+
+
+def _measures(tolerances: Mapping[str, Tolerance], custom: Iterable[str]) -> dict[str, Measure]:
+    """A custom metric may be named like a measure, but that key then means the measure."""
+    own = {name: tolerance_measure(name, tolerance.meaning) for name, tolerance in tolerances.items()}
+    return MEASURES | own | {name: custom_measure(name) for name in custom if name not in MEASURES}
 
 
 def _named(*names: str | None) -> tuple[str, ...]:

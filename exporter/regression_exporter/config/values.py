@@ -68,7 +68,7 @@ def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
 def _percent(value: object) -> object:
     if isinstance(value, str) and value.endswith("%"):
         with suppress(ValueError):  # its text quotes the value
-            return float(value[:-1]) / 100
+            return round(float(value[:-1]) / 100, 15)  # or 999 of 1,000 would fall short of 99.9%
     return value
 
 
@@ -155,11 +155,15 @@ class Section(BaseModel):
     def _known_keys(cls, data: Any) -> Any:
         if data is None:  # a heading with everything under it commented out
             return {}
-        if isinstance(data, dict):
-            for key, value in data.items():
-                if key not in cls.model_fields:
-                    fix = suggestion(str(key), list(cls.model_fields))
-                    if value is None:  # inside {...}, what follows a comma in a password is such a key
-                        raise ValueError(f"unknown key like {shape(key)}, {NO_VALUE}; {fix}")
-                    raise ValueError(f"unknown key {typed(key)}; {fix}")
+        if cls.model_config["extra"] == "forbid":
+            refuse_unknown_keys(data, list(cls.model_fields))
         return data
+
+
+def refuse_unknown_keys(data: object, known: list[str]) -> None:
+    for key, value in data.items() if isinstance(data, dict) else ():
+        if key not in known:
+            fix = suggestion(str(key), known)
+            if value is None:  # inside {...}, what follows a comma in a password is such a key
+                raise ValueError(f"unknown key like {shape(key)}, {NO_VALUE}; {fix}")
+            raise ValueError(f"unknown key {typed(key)}; {fix}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import limits
 from ..config import Model, Settings
-from ..measures import MEASURES, TERMS, Term
+from ..measures import Term
 from .convert import concat_rows, without_unused_levels
 from .dataset import Freshness
 from .periods import Period, from_micros, to_micros
@@ -21,22 +21,21 @@ POOLED = "\0pooled"
 """The level that stands for an hour's smaller ones."""
 VERSIONS = "\0versions"
 """The key of the sums by version, which a model with no `version` column has too."""
-HOURLY_TERMS = TERMS | {"root": Term(lambda c: c.sqrt(c.abs(c.error)))}
-"""Segments are compared by the roots of their errors, so that no few rows decide."""
 
 Aggregate = Literal["n", "sum", "squares", "min", "max"]
 OF_A_NUMBER: tuple[Aggregate, ...] = ("n", "sum", "squares", "min", "max")
-OF_A_TERM = OF_A_NUMBER[:3]
 
 
 class Sum(NamedTuple):
     of: str
     """A column or a term."""
     aggregate: Aggregate
+    weighted: bool = False
+    """Whether each row counts for its weight, so that `n` is the sum of those."""
 
     @property
     def name(self) -> str:
-        return f"{self.of}.{self.aggregate}"
+        return f"{self.of}.{'weighted.' * self.weighted}{self.aggregate}"
 
 
 class ByLevel(NamedTuple):
@@ -66,12 +65,30 @@ def summed_numbers(settings: Settings) -> list[str]:
     return [name for name in settings.roles if name not in settings.features.categorical]
 
 
+def hourly_terms(settings: Settings) -> dict[str, Term]:
+    """Segments are compared by the roots of their errors, so that no few rows decide."""
+    return settings.terms | {"root": Term(lambda c: c.sqrt(c.abs(c.error)))}
+
+
+def sums_of_term(term: str, settings: Settings) -> tuple[Sum, Sum, Sum, Sum]:
+    """What `Moments.from_sums` takes."""
+    weighted = settings.weight is not None
+    return (
+        Sum(term, "n"),
+        Sum(term, "sum", weighted),
+        Sum(term, "squares", weighted),
+        Sum(term, "n", weighted),
+    )
+
+
 def summed_levels(settings: Settings) -> dict[str, ByLevel]:
     """The columns that are summed by level. Versions have the terms of each measure with a limit."""
-    limited = (term for key in settings.thresholds.limits() for term in MEASURES[key].terms)
-    terms = dict.fromkeys(("error", "absolute", *limited))
-    of_versions = tuple(Sum(term, aggregate) for term in terms for aggregate in OF_A_TERM)
-    of_versions += Sum("error", "min"), Sum("error", "max")
+    measures = (settings.measures[key] for key in settings.thresholds.limits())
+    limited = (term for measure in measures if measure.is_made_of(settings.terms) for term in measure.terms)
+    of_limits = (sum for term in ("error", "absolute", *limited) for sum in sums_of_term(term, settings))
+    # What is new is judged without weights, since a few heavy rows would sway a short stretch.
+    watched = Sum("error", "sum"), Sum("absolute", "sum"), Sum("error", "min"), Sum("error", "max")
+    of_versions = tuple(dict.fromkeys((*of_limits, *watched)))
     of_segments = (Sum("error", "n"), *(Sum(term, "sum") for term in ("error", "absolute", "root")))
     return (
         {VERSIONS: ByLevel(limits.VERSIONS, of_versions if settings.scores else ())}

@@ -109,4 +109,4 @@ def _table(table: SegmentTable, spelt: _Spellings) -> SegmentTable:
     rows, sums = np.zeros(len(levels) + 1), np.zeros((len(levels) + 1, *table.sums.shape[1:]))
     np.add.at(rows, slots, table.rows)
     np.add.at(sums, slots, table.sums)
-    return SegmentTable(tuple(levels), rows, sums)
+    return SegmentTable(tuple(levels), rows, table.terms, sums)

@@ -2,21 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import limits
 from ..cached import cached
-from ..measures import MEASURES, SEGMENT_TERMS
-from ..moments import Moments, ratio
-from .rows import Floats
+from ..config import Settings
+from ..measures import MEASURES, Measure, tolerance_measure
+from ..moments import NAN, Moments, ratio
+from .rows import Floats, Mask, Rows, Selection
+
+_MANY_ZEROS = 0.1
 
 
 @dataclass(frozen=True)
 class Errors:
-    """The errors of some scored rows. Each measure is an attribute, such as `mae`."""
+    """The errors of some scored rows. Each measure is an item, and a built-in one also an attribute."""
 
     terms: Mapping[str, Moments] = field(default_factory=dict)
+    unsummed: Mapping[str, float] = field(default_factory=dict)
+    """The measures that have no terms, from the rows at hand."""
 
     def __getattr__(self, key: str) -> float:
         if key not in MEASURES:
@@ -24,7 +32,11 @@ class Errors:
         return self[key]
 
     def __getitem__(self, key: str) -> float:
-        return MEASURES[key].formula(*map(self.term, MEASURES[key].terms))
+        if (measure := MEASURES.get(key)) and measure.terms:
+            return measure.formula(*map(self.term, measure.terms))
+        if measure or key in self.unsummed:
+            return self.unsummed.get(key, NAN)
+        return self.terms[tolerance_measure(key).terms[0]].mean
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *MEASURES]
@@ -32,26 +44,59 @@ class Errors:
     def term(self, name: str) -> Moments:
         return self.terms.get(name, Moments())
 
-    def rows_behind(self, key: str) -> int:
+    def rows_behind(self, measure: Measure) -> int:
         """The rows for which that measure is defined."""
-        return min(self.term(name).size for name in MEASURES[key].terms)
+        return min((self.term(name).size for name in measure.terms), default=self.rows)
 
     @property
     def rows(self) -> int:
         return self.term("error").size
 
     @property
+    def weight(self) -> float:
+        return self.term("error").weight
+
+    @property
+    def unevenness(self) -> float:
+        return self.term("weight").unevenness
+
+    @property
     def zero_actual_rows(self) -> int:
         return self.rows - self.term("relative").size
 
+    @property
+    def has_many_zeros(self) -> bool:
+        """Whether MAPE leaves out so many rows that it misleads."""
+        return self.zero_actual_rows > _MANY_ZEROS * self.rows
+
+
+def column_or_null(rows: Rows, name: str | None) -> Floats:
+    return np.full(len(rows), np.nan) if name is None else rows.numbers[name]
+
+
+def usable(rows: Rows, settings: Settings, *columns: str | None) -> Mask:
+    """The rows that have a finite value in each column, and a valid weight."""
+    mask: Mask = reduce(and_, (np.isfinite(column_or_null(rows, name)) for name in columns))
+    if settings.weight:
+        mask &= (rows.numbers[settings.weight] >= 0) & (rows.numbers[settings.weight] <= limits.WEIGHT)
+    return mask
+
 
 class ArrayColumns:
-    """The `Columns` that terms are written for, as arrays."""
+    """The `Columns` that terms are written for, as arrays of the selected rows, which must be scored."""
 
-    prediction: Floats
-    actual: Floats
-    error: Floats
-    abs, square, sqrt = np.abs, np.square, np.sqrt
+    abs, square, sqrt, number = np.abs, np.square, np.sqrt, float
+
+    def __init__(self, rows: Rows, settings: Settings, selection: Selection) -> None:
+        self.actual = column_or_null(rows, settings.target)[selection]
+        self.prediction = column_or_null(rows, settings.prediction)[selection]
+        self.error = self.prediction - self.actual
+        self.weight = rows.numbers[settings.weight][selection] if settings.weight else None
+        baseline = rows.numbers[settings.baseline][selection] if settings.baseline else NAN
+        self.baseline = np.where(np.isfinite(baseline), baseline, NAN)
+
+    def at_most(self, value: Floats, bound: Floats | float) -> Floats:
+        return (value <= bound).astype(np.float64)
 
     def divide(self, numerator: Floats, denominator: Floats) -> Floats:
         return numerator / np.where(denominator == 0, np.nan, denominator)
@@ -87,8 +132,9 @@ class SegmentTable:
     levels: Sequence[str | None]
     """Sorted; None, for NULL, comes first."""
     rows: Floats
+    terms: tuple[str, ...]
     sums: Floats
-    """By level, then by each of SEGMENT_TERMS: its count, its sum and its sum of squares."""
+    """By level, then by term: what `Moments.from_sums` takes."""
 
     @cached
     def positions(self) -> dict[str | None, int]:
@@ -96,15 +142,19 @@ class SegmentTable:
 
     @property
     def scored_rows(self) -> Floats:
-        return self.sums[:, SEGMENT_TERMS.index("error"), 0]
+        return self.sums[:, self.terms.index("error"), 0]
+
+    def totals(self, term: str) -> Floats:
+        """The term's weighted sum in each level."""
+        return self.sums[:, self.terms.index(term), 1]
 
     def term(self, position: int, name: str) -> Moments:
-        return Moments.from_sums(*self.sums[position, SEGMENT_TERMS.index(name)].tolist())
+        return Moments.from_sums(*self.sums[position, self.terms.index(name)].tolist())
 
     def pooled(self, positions: Sequence[int]) -> tuple[int, Errors]:
         """The rows and the errors of the levels at these positions together."""
         sums = self.sums[positions].sum(axis=0).tolist()
-        terms = {name: Moments.from_sums(*term) for name, term in zip(SEGMENT_TERMS, sums, strict=True)}
+        terms = {name: Moments.from_sums(*term) for name, term in zip(self.terms, sums, strict=True)}
         return int(self.rows[positions].sum()), Errors(terms)
 
 

@@ -1,16 +1,19 @@
 """The JSON profile, in the layout of Evidently 0.1.57's. What that lacks is under `regression_exporter`."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from ..config import Settings
 from ..data.sums import Errors
-from ..measures import MEASURES, SEGMENT_MEASURES
+from ..measures import MEASURES, TERMS
 from ..moments import NAN, ratio
 from ..stats.findings.kinds import Finding, Remark
 from ..stats.plots.lines import Line, profile_qq
 from ..stats.quality.scored import GROUPS
+from ..stats.quality.segments import ByColumn
 from ..stats.quality.verdicts import Judgement
 from ..stats.results import WindowResult
 from ..stats.summary import Summary
@@ -20,6 +23,7 @@ from .view import View
 
 _DATASET_DRIFT_SHARE = 0.5
 _GROUP_NAMES = {"majority": "majority", "under": "underestimation", "over": "overestimation"}
+_OF_GROUPS = [key for key, measure in MEASURES.items() if measure.is_made_of(TERMS)]
 _TEST_NAMES = {
     "ks": "K-S p_value",
     "chisquare": "chi-square p_value",
@@ -189,8 +193,8 @@ def _own_results(result: WindowResult) -> dict[str, Any]:
         "verdict_unavailable": result.unavailable,
         "quality": {key: _judgement(one) for key, one in result.quality.items()},
         "interval": result.interval and _judgement(result.interval),
-        "current": _summary(result.current),
-        "reference": result.reference and _summary(result.reference),
+        "current": _summary(result.current, result.settings),
+        "reference": result.reference and _summary(result.reference, result.settings),
         "drift_share": result.drift_share,
         "drift": {
             name: _pick(
@@ -199,17 +203,8 @@ def _own_results(result: WindowResult) -> dict[str, Any]:
             | _pick(column.evidence, "distance", "effective_rows")
             for name, column in result.drift.items()
         },
-        "segments": {
-            column: {
-                name: _pick(segment, "degraded", "mix_effect", "rate_effect")
-                | {
-                    "current": _segment(segment.rows, segment.current),
-                    "reference": _segment(segment.reference_rows, segment.reference),
-                }
-                for name, segment in segments.items()
-            }
-            for column, segments in result.segments.items()
-        },
+        "segments": _segments(result.segments, result.settings),
+        "worst_segments": _segments(result.worst_segments, result.settings),
         "causes": [
             _pick(cause, "description", "share_of_rise", "rows", "mae", "reference_mae")
             for cause in result.causes
@@ -223,17 +218,30 @@ def _pick(source: object, *names: str) -> dict[str, Any]:
     return {name: getattr(source, name) for name in names}
 
 
-def _errors(errors: Errors) -> dict[str, Any]:
-    return {"scored_rows": errors.rows} | _pick(errors, *MEASURES)
+def _errors(errors: Errors, keys: Iterable[str], tolerances: Iterable[str] = ()) -> dict[str, Any]:
+    """Tolerances stand apart, since their names are the user's."""
+    own = {name: errors[name] for name in tolerances}
+    built_in = {key: errors[key] for key in keys if key in MEASURES}
+    return {"scored_rows": errors.rows} | built_in | ({"tolerances": own} if own else {})
 
 
-def _segment(rows: int, errors: Errors | None) -> dict[str, Any] | None:
-    if errors is None:
-        return None
-    return {"rows": rows, "scored_rows": errors.rows} | _pick(errors, *SEGMENT_MEASURES)
+def _segments(columns: ByColumn, settings: Settings) -> dict[str, Any]:
+    keys = settings.segment_measures
+
+    def side(rows: int, errors: Errors | None) -> dict[str, Any] | None:
+        return None if errors is None else {"rows": rows} | _errors(errors, keys, settings.tolerances)
+
+    return {
+        column: {
+            name: _pick(one, "degraded", "mix_effect", "rate_effect", "error_share")
+            | {"current": side(one.rows, one.current), "reference": side(one.reference_rows, one.reference)}
+            for name, one in segments.items()
+        }
+        for column, segments in columns.items()
+    }
 
 
-def _summary(summary: Summary) -> dict[str, Any]:
+def _summary(summary: Summary, settings: Settings) -> dict[str, Any]:
     fresh, quality = (
         dataset.period and [edge.isoformat() for edge in dataset.period] for dataset in summary.data
     )
@@ -245,8 +253,8 @@ def _summary(summary: Summary) -> dict[str, Any]:
         "excluded_rows": _pick(
             summary.counts, "duplicate", "unlabelled", "missing_prediction", "invalid", "unreadable_time"
         ),
-        **_errors(summary.errors),
-        **_pick(summary, "median_absolute_error", "standard_errors", "missing_ratios"),
+        **_errors(summary.errors, MEASURES, settings.tolerances),
+        **_pick(summary, "standard_errors", "missing_ratios"),
         **_pick(summary, "skill", "interval", "quantiles", "custom"),
-        "groups": {group: _errors(errors) for group, errors in summary.groups.items()},
+        "groups": {group: _errors(errors, _OF_GROUPS) for group, errors in summary.groups.items()},
     }

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from ..config import Model
 from ..config.times import format_duration
 from ..data.levels import bounded
-from ..measures import MEASURES
 from ..outputs.alerts import ALERTS, DAY, STILL, Alert
 from ..stats.findings.kinds import NO_VERDICT, Finding, Verdict
 from ..words import printable
@@ -23,11 +22,9 @@ class Peak(NamedTuple):
     at: datetime
     finding: Finding
 
-    @property
-    def gravity(self) -> float:
+    def gravity(self, model: Model) -> float:
         finding = self.finding
-        if finding.subject in MEASURES and not math.isnan(finding.limit):
-            measure = MEASURES[finding.subject]
+        if (measure := model.measures.get(finding.subject)) and not math.isnan(finding.limit):
             return measure.badness(finding.value) - measure.badness(finding.limit)
         return abs(finding.value - (0 if math.isnan(finding.usual) else finding.usual))
 
@@ -71,7 +68,10 @@ def replay(model: Model, verdicts: Iterable[tuple[datetime, Verdict]]) -> list[E
                 alert, {name: known[name] for name in alert.labels}, at + alert.wait, Peak(at, finding)
             )
             episode = under_way.setdefault((alert, version), new)
-            episode.end, episode.peak = None, max(episode.peak, new.peak, key=lambda peak: peak.gravity)
+            episode.end, episode.peak = (
+                None,
+                max(episode.peak, new.peak, key=lambda peak: peak.gravity(model)),
+            )
     for episode in under_way.values():
         if episode.end and episode.end > at:
             episode.end = None

@@ -266,6 +266,7 @@ def column_keys(model: Model) -> dict[str, str]:
         "features.categorical": model.features.categorical,
         "segments": model.segments,
         "baseline": [model.baseline],
+        "weight": [model.weight],
         "prediction_interval": [interval.lower, interval.upper] if interval else [],
         "quantiles": list(model.quantiles.values()),
         "reference.prediction": [model.reference.prediction] if model.reference else [],

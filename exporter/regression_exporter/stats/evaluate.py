@@ -130,6 +130,7 @@ def _evaluate(
         interval=interval,
         unavailable=unavailable,
         segments=segments.named,
+        worst_segments=segments.worst,
         degraded_segments=segments.degraded,
         drawing=drawing,
         causes=causes,

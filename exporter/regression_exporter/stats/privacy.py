@@ -6,14 +6,15 @@ from typing import Any, NamedTuple, TypeVar
 from ..config import Settings
 from ..data.periods import Period
 from ..data.sums import Counts, Errors, Totals
+from ..measures import MEASURES
 from ..moments import NAN, Moments
 from .drift.evidence import Evidence
 from .drift.verdicts import ColumnDrift
 from .history.pages import Page
 from .history.recall import Change, History, Subject
-from .quality.forecasts import IntervalQuality, QuantileQuality, Skill
+from .quality.forecasts import IntervalQuality, QuantileQuality
 from .quality.measuring import Bias, Normality
-from .quality.segments import Segment
+from .quality.segments import ByColumn, Segment
 from .quality.verdicts import Judgement
 from .results import Cause, Challenge, Estimate, WindowResult
 from .summary import Summary
@@ -27,7 +28,7 @@ class Audience(NamedTuple):
     whole_model: bool = False
     """The means of a window that is not one version's, and of error groups, however few their rows."""
     largest_error: bool = False
-    """The size of the largest error, which is one row's."""
+    """The size of the largest error, which is one row's, and of the quantiles that lie next to it."""
 
 
 GAUGES = Audience(whole_model=True, largest_error=True)
@@ -50,7 +51,7 @@ _ALLOWED: dict[type, _Allowed] = {
     ),
     Summary: _Allowed(
         "rows missing_ratios groups bias interval",
-        "median_absolute_error standard_errors normality correlations skill quantiles custom",
+        "standard_errors normality correlations quantiles custom",
     ),
     Counts: _Allowed("rows labelled duplicate unlabelled missing_prediction invalid unreadable_time"),
     Judgement: _Allowed("threshold degraded trigger"),
@@ -59,10 +60,9 @@ _ALLOWED: dict[type, _Allowed] = {
         "score p_value evidence unseen_ratio",
     ),
     Evidence: _Allowed("", "distance p_value effective_rows large gross"),
-    Segment: _Allowed("rows reference_rows current reference degraded", "mix_effect rate_effect"),
+    Segment: _Allowed("rows reference_rows current reference degraded", "mix_effect rate_effect error_share"),
     Bias: _Allowed("means modes", "range"),
     Normality: _Allowed("", "slope intercept r"),
-    Skill: _Allowed("", "baseline_mae skill"),
     IntervalQuality: _Allowed("rows", "coverage width"),
     QuantileQuality: _Allowed("", "pinball_loss coverage"),
     Cause: _Allowed("", "description share_of_rise rows mae reference_mae"),
@@ -106,10 +106,8 @@ def shown(result: WindowResult, audience: Audience) -> WindowResult:
         drift={name: _only_allowed(one, one.rows >= fewest) for name, one in result.drift.items()},
         estimate=_only_allowed(result.estimate, current.rows >= fewest),
         challenge=challenge and _only_allowed(challenge, enough and challenge.rows >= fewest),
-        segments={
-            column: {name: _segment(one, audience, cell) for name, one in segments.items()}
-            for column, segments in result.segments.items()
-        },
+        segments=_segments(result.segments, audience, cell),
+        worst_segments=_segments(result.worst_segments, audience, cell),
     )
 
 
@@ -126,7 +124,8 @@ def _summary(summary: Summary, audience: Audience, fewest: int, cell: int) -> Su
 
     errors = _errors(summary.errors, audience, fewest)
     if errors.rows < min(2, cell):  # the mean of one row is that row
-        errors = Errors({**errors.terms, "actual": Moments(errors.rows), "prediction": Moments(errors.rows)})
+        hidden = dict.fromkeys(("actual", "prediction"), Moments(errors.rows))
+        errors = Errors({**errors.terms, **hidden}, errors.unsummed)
 
     def large(by_group: dict[Any, Any]) -> dict[Any, Any]:
         return {group: value for group, value in by_group.items() if group not in small}
@@ -145,6 +144,13 @@ def _summary(summary: Summary, audience: Audience, fewest: int, cell: int) -> Su
     )
 
 
+def _segments(columns: ByColumn, audience: Audience, fewest: int) -> ByColumn:
+    return {
+        column: {name: _segment(one, audience, fewest) for name, one in segments.items()}
+        for column, segments in columns.items()
+    }
+
+
 def _segment(segment: Segment, audience: Audience, fewest: int) -> Segment:
     current, reference = segment.current, segment.reference
     return _only_allowed(
@@ -157,10 +163,16 @@ def _segment(segment: Segment, audience: Audience, fewest: int) -> Segment:
 
 def _errors(errors: Errors, audience: Audience, fewest: int) -> Errors:
     if errors.rows < fewest:
-        return Errors({name: Moments(term.size) for name, term in errors.terms.items()})
+        sizes = {name: Moments(term.size) for name, term in errors.terms.items()}
+        return Errors(sizes, dict.fromkeys(errors.unsummed, NAN))
     if audience.largest_error:
         return errors
-    return Errors({name: Moments(term.size, term.mean, term.squares) for name, term in errors.terms.items()})
+    # As for the median, half of `fewest` rows must lie beyond a quantile.
+    near = [
+        key for key, one in MEASURES.items() if one.quantile and errors.rows * (1 - one.quantile) < fewest / 2
+    ]
+    terms = {name: term._replace(largest=NAN) for name, term in errors.terms.items()}
+    return Errors(terms, {**errors.unsummed, **dict.fromkeys(near, NAN)})
 
 
 def _only_allowed(value: _Record, enough: bool, /, **decided: Any) -> _Record:

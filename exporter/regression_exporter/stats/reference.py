@@ -13,7 +13,6 @@ from ..data.arrays import defined, quantiles, wild_beyond
 from ..data.dataset import Dataset, WindowRows
 from ..data.rows import Floats
 from ..data.sums import Totals
-from ..measures import MEASURES
 from ..moments import NAN
 from .dependence import dependence_factor, gains, run_length, span_of
 from .drift.columns import NumberColumn, column_of
@@ -78,7 +77,9 @@ class PreparedReference:
 
     @cached
     def median(self) -> float:
-        """Of the true values."""
+        """Of the true values, weighted as the errors are."""
+        if (weights := self.scored.weight) is not None and weights.any():
+            return float(np.quantile(self.scored.actual, 0.5, weights=weights, method="inverted_cdf"))
         target = self.columns[self.settings.target].column if self.settings.target else None
         return float(quantiles(target.ordered, (0.5,))[0]) if isinstance(target, NumberColumn) else NAN
 
@@ -88,9 +89,10 @@ class PreparedReference:
         return tamed_totals(self.data.quality, self.scored, self.settings, self.caps) or self.summary.totals
 
     def _caps(self) -> dict[str, float]:
-        relative = [key for key, limit in self.settings.thresholds.limits().items() if limit.relative]
+        measures, limits = self.settings.measures, self.settings.thresholds.limits()
+        relative = [measures[key] for key, limit in limits.items() if limit.relative]
         exact, caps = self.data.quality.totals, {}
-        for term in {"absolute", *(term for key in relative for term in MEASURES[key].terms)}:
+        for term in {"absolute", *(term for measure in relative for term in measure.terms)}:
             sizes = np.abs(defined(self.scored.term(term)))
             # A sample may have missed the wild rows that the database's sums hold.
             largest = np.fmax(sizes.max(initial=0), exact.errors.term(term).largest if exact else 0)

@@ -1,14 +1,15 @@
 """What is known about one version of a model in one window. An undefined number is NaN."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ..config import Settings
+from ..measures import Measure
 from ..moments import NAN, ratio
 from .comparison import Reason
 from .drift.verdicts import ColumnDrift
 from .plots import Drawing
-from .quality.segments import Segment
+from .quality.segments import ByColumn
 from .quality.verdicts import Judgement
 from .summary import Summary
 
@@ -61,7 +62,7 @@ class WindowResult:
     interval: Judgement | None
     unavailable: dict[Check, Reason | None]
     """For each verdict that is due: why it cannot be given, or None when it was."""
-    segments: dict[str, dict[str, Segment]]
+    segments: ByColumn
     degraded_segments: dict[str, int | None]
     """By column, named or not. None where there is no verdict."""
     drawing: Drawing | None
@@ -70,6 +71,14 @@ class WindowResult:
     """Largest first."""
     estimate: Estimate | None = None
     challenge: Challenge | None = None
+    worst_segments: ByColumn = field(default_factory=dict)
+    """For a column with many, those with the largest parts of the error, named in `segments` or not."""
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        """Those that apply. Skill needs something to beat."""
+        has_baseline = self.settings.baseline or self.reference
+        return {key: one for key, one in self.settings.measures.items() if key != "skill" or has_baseline}
 
     @property
     def drift_share(self) -> float:

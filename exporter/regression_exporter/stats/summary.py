@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from .quality.scored import Group, Scored
 
 Dependence = Callable[[str, int], float]
 """tau of a term of the measures, in a window of so many rows."""
+_QUANTILES = {key: measure.quantile for key, measure in MEASURES.items() if measure.quantile}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,6 @@ class Summary:
     rows: int
     """In the fresh window. `counts` and all that needs labels are of the quality one."""
     totals: Totals
-    median_absolute_error: float
     standard_errors: dict[str, float]
     normality: Normality
     groups: dict[Group, Errors]
@@ -39,7 +39,6 @@ class Summary:
     correlations: dict[str, dict[str, float]]
     """By `target` or `prediction`, then by feature."""
     missing_ratios: dict[str, float]
-    skill: Skill
     interval: IntervalQuality | None
     quantiles: dict[float, QuantileQuality]
     custom: dict[str, float]
@@ -52,6 +51,14 @@ class Summary:
     def errors(self) -> Errors:
         return self.totals.errors
 
+    @property
+    def median_absolute_error(self) -> float:
+        return self.errors.median_absolute_error
+
+    @property
+    def skill(self) -> Skill:
+        return Skill(self.errors.term("baseline").mean, self.errors.skill)
+
     def group_rows(self, group: Group) -> int:
         """Of all the scored rows, also where the groups were found in a sample."""
         return round(self.groups[group].rows * self.errors.rows / sum(g.rows for g in self.groups.values()))
@@ -62,7 +69,7 @@ def summarize(
 ) -> Summary:
     size, min_rows = len(data.fresh.rows), settings.min_rows
     normality = started(lambda: measuring.normality(scored, min_rows), size)
-    median = started(lambda: measuring.median_absolute_error(scored), size)
+    quantiles = started(lambda: scored.absolute_quantiles(list(_QUANTILES.values())), size)
     correlators = {
         role: (rows := data.rows_for(name, settings), Correlator(rows.numbers[name], min_rows))
         for name, role in settings.roles.items()
@@ -75,16 +82,24 @@ def summarize(
 
     bias = each(lambda name: _bias(name, scored, settings), settings.features.all, len(scored))
     totals, groups = measuring.add_up(data.quality, scored, settings)
+    custom = {name: _custom(function, scored) for name, function in settings.custom_metrics.items()}
+    errors = Errors(
+        {
+            **totals.errors.terms,
+            **({} if settings.baseline else forecasts.constant_baseline(scored, reference_median)),
+        },
+        custom | dict(zip(_QUANTILES, quantiles(), strict=True)),
+    )
 
     def standard_error(name: str) -> float:
-        term = totals.errors.term(name)
-        return term.stddev * math.sqrt(tau(name, term.size) / term.size) if term.size >= min_rows else NAN
+        if (term := errors.term(name)).size < min_rows:
+            return NAN
+        return term.stddev * math.sqrt(tau(name, term.size) * errors.unevenness / term.size)
 
     return Summary(
         data=data,
         rows=data.fresh.size,
-        totals=totals,
-        median_absolute_error=median(),
+        totals=replace(totals, errors=errors),
         standard_errors={
             key: standard_error(measure.terms[0]) for key, measure in MEASURES.items() if measure.is_mean
         },
@@ -93,18 +108,16 @@ def summarize(
         bias=bias,
         correlations={role: correlations(role) for role in correlators},
         missing_ratios=each(lambda name: _missing_ratio(data, name, settings), settings.roles, size),
-        skill=forecasts.skill(scored, settings, reference_median),
         interval=forecasts.interval_quality(data.quality.rows, settings),
         quantiles=forecasts.quantile_quality(data.quality.rows, settings),
-        custom={
-            name: user_functions.call(
-                function, (scored.actual.copy(), scored.prediction.copy()), float, "a number"
-            )
-            if len(scored)
-            else NAN
-            for name, function in settings.custom_metrics.items()
-        },
+        custom=custom,
     )
+
+
+def _custom(function: Callable[..., object], scored: Scored) -> float:
+    if not len(scored):
+        return NAN
+    return user_functions.call(function, (scored.actual.copy(), scored.prediction.copy()), float, "a number")
 
 
 def _bias(name: str, scored: Scored, settings: Settings) -> Bias:

@@ -114,6 +114,8 @@ def like_training_rows(context: Context) -> Iterator[str]:
     model, reference, summary = context.model, context.model.reference, context.main.reference
     if not (reference and summary and model.prediction and reference.kind in ("period", "held_out")):
         return
+    if model.weight:  # the first rows are read without it
+        return
     usual, now = summary.errors, context.main.current.errors
     if min(usual.rows, now.rows) < model.min_rows or not now.mae > _FLATTERING * usual.mae:
         return

@@ -39,10 +39,6 @@ def _of_challenge(name: str, help: str, value: Callable[[Challenge], Value]) -> 
     )
 
 
-def _has_baseline(result: WindowResult) -> object:
-    return result.settings.scores and (result.settings.baseline or result.reference)
-
-
 INSIGHTS = [
     *_of_causes(
         "share_ratio",
@@ -83,13 +79,7 @@ INSIGHTS = [
         "baseline_mae",
         "Mean absolute error of the baseline column, or of always predicting the reference's median.",
         lambda s: s.skill.baseline_mae,
-        when=_has_baseline,
-    ),
-    *of_summary(
-        "skill_ratio",
-        "One minus the MAE over the baseline's: 0 is no better than the baseline, 1 is perfect.",
-        lambda s: s.skill.skill,
-        when=_has_baseline,
+        when=lambda r: r.settings.scores and "skill" in r.measures,
     ),
     *of_summary(
         "interval_coverage_ratio",

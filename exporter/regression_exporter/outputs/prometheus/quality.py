@@ -1,19 +1,20 @@
 """The metrics of rows, errors, error groups and segments."""
 
-from collections.abc import Callable, Iterator
-from operator import itemgetter
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, get_args
 
 from ...data.sums import Errors
-from ...measures import MEASURES, SEGMENT_MEASURES, Measure
+from ...measures import MEASURES, Measure, tolerance_measure
 from ...stats.comparison import Reason
 from ...stats.quality.scored import GROUPS
 from ...stats.quality.segments import Segment
 from ...stats.results import WindowResult
-from .metric import Metric, always, of_summary, of_window, scores, twinned
+from .metric import Metric, always, of_summary, of_window, scores, side, twinned
 
 _EXCLUSIONS = ("unreadable_time", "duplicate", "unlabelled", "missing_prediction", "invalid")
 _REASONS = ", ".join(get_args(Reason))
+_GAUGES = {one.gauge: one for one in (*MEASURES.values(), tolerance_measure(""))}.values()
+"""One measure of each gauge."""
 
 
 def _labelled(result: WindowResult) -> bool:
@@ -24,8 +25,23 @@ def _detailed(result: WindowResult) -> bool:
     return result.settings.scores and result.settings.detail == "full"
 
 
-def _of_measure(measure: Measure) -> list[Metric[WindowResult]]:
-    return of_summary(measure.gauge, measure.help, lambda s: s.errors[measure.key])
+def _labels(kind: Measure) -> tuple[str, ...]:
+    return kind.family[1:2] if kind.family else ()
+
+
+def _like(kind: Measure, measures: Mapping[str, Measure]) -> list[tuple[str, tuple[str, ...]]]:
+    """The key of each measure that has this one's gauge, and its values of that gauge's labels."""
+    if kind.family is None:
+        return [(kind.key, ())] if kind.key in measures else []
+    return [(key, one.family[2:]) for key, one in measures.items() if one.family and one.gauge == kind.gauge]
+
+
+def _of_measure(kind: Measure) -> list[Metric[WindowResult]]:
+    def samples(result: WindowResult, twin: bool) -> Iterator[tuple[Any, ...]]:
+        for key, labels in _like(kind, result.measures):
+            yield *labels, side(result, twin).errors[key]
+
+    return twinned(kind.gauge, kind.help, samples, *_labels(kind), when=scores)
 
 
 def _of_groups(name: str, help: str, value: Callable[[Errors], float]) -> list[Metric[WindowResult]]:
@@ -70,8 +86,7 @@ ROWS = [
 ]
 
 QUALITY = [
-    *(metric for measure in MEASURES.values() for metric in _of_measure(measure)),
-    *of_summary("median_absolute_error", "Median of |error|.", lambda s: s.median_absolute_error),
+    *(metric for kind in _GAUGES for metric in _of_measure(kind)),
     *of_summary(
         "mean_prediction", "Mean prediction of the scored rows.", lambda s: s.errors.term("prediction").mean
     ),
@@ -147,7 +162,7 @@ GROUPS_AND_BIAS = [
 VERDICTS = [
     *of_window(
         "quality_threshold",
-        "The limit on a quality metric, in its unit; for r2 a floor.",
+        "The limit on a quality metric, in its unit; for r2, skill and tolerances a floor.",
         lambda r: ((metric, verdict.threshold) for metric, verdict in r.quality.items()),
         "metric",
     ),
@@ -180,30 +195,45 @@ def _each(result: WindowResult) -> Iterator[tuple[str, str, Segment]]:
             yield column, name, segment
 
 
-def _of_errors(name: str, help: str, value: Callable[[Errors], float]) -> list[Metric[WindowResult]]:
-    def samples(result: WindowResult, twin: bool) -> Iterator[tuple[Any, ...]]:
-        for column, label, segment in _each(result):
-            yield column, label, value(segment.reference if twin and segment.reference else segment.current)
+def _sides(result: WindowResult, twin: bool) -> Iterator[tuple[str, str, Errors]]:
+    for column, name, segment in _each(result):
+        yield column, name, segment.reference if twin and segment.reference else segment.current
 
-    return twinned(f"segment_{name}", help, samples, *_LABELS, when=scores)
+
+def _of_segments(kind: Measure, help: str) -> list[Metric[WindowResult]]:
+    def samples(result: WindowResult, twin: bool) -> Iterator[tuple[Any, ...]]:
+        for key, labels in _like(kind, result.settings.segment_measures):
+            for column, name, errors in _sides(result, twin):
+                yield column, name, *labels, errors[key]
+
+    return twinned(
+        f"segment_{kind.gauge}",
+        help,
+        samples,
+        *_LABELS,
+        *_labels(kind),
+        when=lambda r: r.segments and scores(r),
+    )
 
 
 SEGMENTS = [
     *twinned(
         "segment_rows",
         "Rows of the segment in the quality window. 50 are named: up to 10 of the worst degraded ones, and "
-        "the largest. The rest are (other).",
+        "the largest, by rows or where those tie by actuals. The rest are (other).",
         lambda r, twin: (
             (column, name, s.reference_rows if twin else s.rows) for column, name, s in _each(r)
         ),
         *_LABELS,
     ),
-    *_of_errors("scored_rows", "Scored rows of the segment.", lambda e: e.rows),
-    *(
-        metric
-        for key, measure in SEGMENT_MEASURES.items()
-        for metric in _of_errors(measure.gauge, measure.segment_help or "", itemgetter(key))
+    *twinned(
+        "segment_scored_rows",
+        "Scored rows of the segment.",
+        lambda r, twin: ((column, name, errors.rows) for column, name, errors in _sides(r, twin)),
+        *_LABELS,
+        when=scores,
     ),
+    *(metric for kind in _GAUGES if kind.segment_help for metric in _of_segments(kind, kind.segment_help)),
     *of_window(
         "segment_quality_degraded",
         "Is 1 when the segment's MAE is beyond its limit by more than chance, allowing for the number of "

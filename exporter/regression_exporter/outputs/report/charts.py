@@ -53,9 +53,14 @@ def chart_data(result: WindowResult, sections: Collection[str], *, single_rows: 
         data["points"] = {key: scored_points(s, carried, _SCATTER_POINTS[key]) for key, s in sides.items()}
     if "time" in sections:
         data["time"] = {key: scored_timelines(side) for key, side in sides.items()}
-        data["referenceMae"] = enough["reference"].errors.mae if "reference" in enough else NAN
+        # The chart ignores weights, so it cannot be set against lines that do not.
+        data["referenceMae"] = (
+            enough["reference"].errors.mae if "reference" in enough and not settings.weight else NAN
+        )
         # A relative limit is a multiple of the reference's MAE, and would give it away.
-        shown = "mae" in settings.thresholds.limits(with_reference="reference" in enough)
+        shown = (
+            "mae" in settings.thresholds.limits(with_reference="reference" in enough) and not settings.weight
+        )
         data["limit"] = result.quality["mae"].threshold if shown and "mae" in result.quality else NAN
     if "errors" in sections:
         data["errors"] = _errors(sides, {key: summary.normality for key, summary in enough.items()})

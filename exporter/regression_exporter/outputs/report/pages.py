@@ -76,6 +76,7 @@ def render_html(view: View, sections: Sequence[str] | None = None, *, served: bo
         "report.html",
         result=result,
         settings=result.settings,
+        measures=result.measures,
         current=result.current,
         reference=result.reference,
         at=at,

@@ -10,7 +10,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ... import words
-from ...measures import MEASURES
 from . import sparklines
 
 # One script, in this order: each file uses the ones before it.
@@ -68,5 +67,4 @@ def render_page(template: str, **values: Any) -> str:
         scripts=_scripts(),
         policy=content_security_policy(),
         words=words,
-        measures=MEASURES,
     )

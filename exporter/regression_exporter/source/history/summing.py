@@ -12,7 +12,6 @@ from ...data.convert import concat_rows, to_categories
 from ...data.dataset import whole
 from ...data.hourly import (
     HOUR_MICROS,
-    HOURLY_TERMS,
     LEVEL,
     OF_A_NUMBER,
     POOLED,
@@ -24,21 +23,23 @@ from ...data.hourly import (
     Sum,
     by_hour,
     by_hour_and_level,
+    hourly_terms,
     summed_levels,
     summed_numbers,
 )
 from ...data.periods import Period, to_micros
 from ...data.rows import MISSING, Categories, Floats, Rows
-from ...data.sums import ArrayColumns
+from ...data.sums import ArrayColumns, usable
 from ..databases import Expression
 from ..databases.driver import Select
 from ..pushdown.census import Stratum, numbers, take_census
 from ..pushdown.population import Population, double
-from ..pushdown.sums_query import OVERFLOW, SqlColumns, by_each_level, squared
+from ..pushdown.sums_query import OVERFLOW, SqlColumns, by_each_level, sum_of_powers
 from ..relation import ModelRelation
 
 _NUMBERS_AT_ONCE, _LEVELS_AT_ONCE = 100, 6  # columns in one query
 _LARGEST = OVERFLOW**0.5  # any larger value counts as missing, so that no sum overflows
+_POWERS = {"n": 0, "sum": 1, "squares": 2}
 
 
 def sum_hours(relation: ModelRelation, period: Period) -> HourlySums:
@@ -93,11 +94,11 @@ class _DatabaseCells:
                 for way, name in enumerate(stored)
             }
             sums = list(dict.fromkeys(sum for name in names for sum in plans[name].sums))
-            terms = {sum.of: HOURLY_TERMS[sum.of].per_row(SqlColumns(rows)) for sum in sums}
-            cells = self._added(keys, terms, sums).cte()
+            terms = {sum.of: hourly_terms(relation.model)[sum.of].per_row(SqlColumns(rows)) for sum in sums}
+            cells = self._added(keys, terms, sums, rows.c.get("weight")).cte()
             added = {"n": "sum"} | {
                 f"s{place}": aggregate if aggregate in ("min", "max") else "sum"
-                for place, (_, aggregate) in enumerate(sums)
+                for place, (_, aggregate, _) in enumerate(sums)
             }
             found = self._population.scan(
                 by_each_level(cells, "hour", [plans[name].most for name in names], added)
@@ -109,16 +110,26 @@ class _DatabaseCells:
                 yield name, table
 
     def _added(
-        self, keys: Mapping[str, Expression], values: Mapping[str, Expression], sums: Sequence[Sum]
+        self,
+        keys: Mapping[str, Expression],
+        values: Mapping[str, Expression],
+        sums: Sequence[Sum],
+        weight: Expression | None = None,
     ) -> Select:
         """By the keys: `n`, and the sums, numbered."""
         numbered = {name: value.label(f"v{place}") for place, (name, value) in enumerate(values.items())}
         each = self._relation.driver.computed_once(
-            sa.select(*(key.label(name) for name, key in keys.items()), *numbered.values())
+            sa.select(
+                *(key.label(name) for name, key in keys.items()),
+                *numbered.values(),
+                *([] if weight is None else [weight]),
+            )
         )
         totals = (
-            _in_sql(aggregate, each.c[numbered[of].name]).label(f"s{place}")
-            for place, (of, aggregate) in enumerate(sums)
+            _in_sql(aggregate, each.c[numbered[of].name], each.c.weight if weighted else None).label(
+                f"s{place}"
+            )
+            for place, (of, aggregate, weighted) in enumerate(sums)
         )
         groups = [each.c[name] for name in keys]
         return sa.select(*groups, sa.func.count().label("n"), *totals).group_by(*groups)
@@ -140,13 +151,13 @@ class _DatabaseCells:
         return Categories.of(codes, (*column.levels, POOLED))
 
 
-def _in_sql(aggregate: Aggregate, value: Expression) -> Expression:
-    if aggregate == "squares":
-        return sa.func.sum(squared(value))
-    return sa.Function("count" if aggregate == "n" else aggregate, value)
+def _in_sql(aggregate: Aggregate, value: Expression, weight: Expression | None) -> Expression:
+    if aggregate in _POWERS:
+        return sum_of_powers(value, _POWERS[aggregate], weight)
+    return sa.Function(aggregate, value)
 
 
-class _RowCells(ArrayColumns):
+class _RowCells:
     """Each row as a cell of its own."""
 
     def __init__(self, relation: ModelRelation, period: Period) -> None:
@@ -156,10 +167,8 @@ class _RowCells(ArrayColumns):
         edges = [*np.unique(rows.time // HOUR_MICROS, return_index=True)[1], len(rows)]
         hours = [whole(rows.take(slice(*ends)), model).rows for ends in pairwise(edges)]
         self._rows = rows = concat_rows(hours or [rows])
-        if model.prediction and model.target:
-            sides = np.array([rows.numbers[model.prediction], rows.numbers[model.target]])
-            self.prediction, self.actual = np.where(np.isfinite(sides).all(axis=0), sides, np.nan)
-            self.error = self.prediction - self.actual
+        self._scored = np.flatnonzero(usable(rows, model, model.target, model.prediction))
+        self._columns = ArrayColumns(rows, model, self._scored)
 
     def of_numbers(self, names: Sequence[str]) -> Rows:
         columns = {name: self._rows.numbers[name] for name in names}
@@ -171,14 +180,20 @@ class _RowCells(ArrayColumns):
     def of_levels(self, plans: Mapping[str, ByLevel]) -> Iterator[tuple[str, Rows]]:
         nothing = Categories(np.full(len(self._rows), MISSING), ())
         for name, (_, sums) in plans.items():
-            table = self._cells({sum.of: HOURLY_TERMS[sum.of].per_row(self) for sum in sums}, sums)
+            table = self._cells({sum.of: self._term(sum.of) for sum in sums}, sums)
             stored = self._model.version if name == VERSIONS else name
             table.categories[LEVEL] = self._rows.categories[stored] if stored else nothing
             yield name, table
 
+    def _term(self, name: str) -> Floats:
+        values = np.full(len(self._rows), np.nan)
+        values[self._scored] = hourly_terms(self._model)[name].per_row(self._columns)
+        return values
+
     def _cells(self, values: Mapping[str, Floats], sums: Sequence[Sum]) -> Rows:
         assert self._rows.time is not None
         columns = {sum.name: _of_one_row(sum.aggregate, values[sum.of]) for sum in sums}
+        columns |= {sum.name: columns[sum.name] * self._term("weight") for sum in sums if sum.weighted}
         return Rows(
             {ROWS: np.ones(len(self._rows)), **columns}, time=self._rows.time // HOUR_MICROS * HOUR_MICROS
         )

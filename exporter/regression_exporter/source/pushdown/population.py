@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ... import limits
 from ...data.arrow import concat_tables
 from ...data.periods import Period
 from ..databases import Expression
@@ -29,7 +30,7 @@ def one_if(condition: Expression) -> Expression:
 class Measured(NamedTuple):
     source: sa.CTE
     """Has `stratum` (its number), `version` and `hour`; `p` and `y`, NULL unless finite; `error`, NULL unless
-    both are; and `unlabelled` and `unpredicted`, which are 0 or 1."""
+    the row is scored; `unlabelled` and `unpredicted`, which are 0 or 1; and any `baseline` and `weight`."""
     columns: dict[str, Expression]
     """Those that were asked for, as they are stored."""
 
@@ -61,11 +62,21 @@ class Population:
         if any(stratum.repeats for stratum in self.strata):
             rows, kept = self._ranked(rows)
         carried = [rows.c[f"c{place}"] for place in range(len(names))]
-        measures = [
+        measures: list[Expression] = [
             rows.c[name] for name in ("stratum", "version", "hour", "p", "y", "unlabelled", "unpredicted")
         ]
-        error = (rows.c.p - rows.c.y).label("error")
-        source = self.computed_once(sa.select(*carried, *measures, error).where(kept))
+        error: Expression = rows.c.p - rows.c.y
+        if "baseline" in rows.c:
+            measures.append(rows.c.baseline)
+        if "weight" in rows.c:
+            error = sa.case((rows.c.weight.between(0, double(limits.WEIGHT)), error))
+            # So that no product underflows, for which some databases fail the whole query.
+            measures.append(
+                sa.case((rows.c.weight > double(1 / limits.WEIGHT), rows.c.weight), else_=double(0)).label(
+                    "weight"
+                )
+            )
+        source = self.computed_once(sa.select(*carried, *measures, error.label("error")).where(kept))
         return Measured(source, dict(zip(names, source.c, strict=False)))
 
     def _parsed(self, names: Sequence[str]) -> sa.CTE:
@@ -73,8 +84,11 @@ class Population:
         prediction = self.prediction or model.prediction
         repeats = any(stratum.repeats for stratum in self.strata)
         deciding = [*relation.ids, *model.segments, model.prediction] if repeats else []
+        optional = {"baseline": model.baseline, "weight": model.weight}
         joined = relation.joined(
-            self.period, [*names, *deciding, model.version, prediction, model.target], self.hour
+            self.period,
+            [*names, *deciding, model.version, prediction, model.target, *optional.values()],
+            self.hour,
         )
 
         def stored(name: str | None) -> Expression:
@@ -92,6 +106,7 @@ class Population:
             "unlabelled": one_if(stored(model.target).is_(None)),
             "unpredicted": one_if(stored(prediction).is_(None) & stored(model.target).is_not(None)),
         }
+        columns |= {role: finite(name) for role, name in optional.items() if name}
         wanted: Expression = sa.true()
         if (key := version_key(relation, joined)) is not None:
             matches = [key.in_(one.versions) if one.versions else key.is_not(None) for one in self.strata]

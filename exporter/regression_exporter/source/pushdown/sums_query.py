@@ -6,7 +6,6 @@ from typing import Literal
 import sqlalchemy as sa
 
 from ... import limits
-from ...measures import SEGMENT_TERMS, TERMS
 from ..databases import Expression
 from ..databases.driver import Select
 from .population import Population, double
@@ -26,7 +25,13 @@ class SqlColumns:
 
     def __init__(self, rows: sa.CTE) -> None:
         self.error = rows.c.error
-        self.prediction, self.actual = (sa.case((self.error.is_not(None), side)) for side in rows.c["p", "y"])
+        self.prediction, self.actual, self.baseline, self.weight = (
+            sa.case((self.error.is_not(None), rows.c.get(name, sa.null())))
+            for name in ("p", "y", "baseline", "weight")
+        )
+
+    def number(self, value: float) -> Expression:
+        return double(value)
 
     def abs(self, value: Expression) -> Expression:
         return sa.func.abs(value)
@@ -45,18 +50,24 @@ class SqlColumns:
         series = value * (1 - value * double(0.5))
         return sa.case((self.abs(value) < double(1e-5), series), (value > -1, sa.func.ln(1 + value)))
 
+    def at_most(self, value: Expression, bound: Expression) -> Expression:
+        return sa.case((value <= bound, double(1)), (value > bound, double(0)))
+
 
 def sums_query(population: Population, segments: Sequence[str], centres: Centres) -> Select:
     """`way` is 0 for a band of errors, and from 1 on for a segment, whose level is in `level<way>`."""
     cells, sums = _cells(population, segments, centres)
     ways = [limits.SEGMENT_LEVELS] * (len(segments) + 1)
-    return by_each_level(cells, "stratum", ways, {name: how for name, (how, _) in sums.items()})
+    combined = {name: how for name, (how, _) in sums.items()}
+    return by_each_level(cells, "stratum", ways, combined, sizes=("n", "absolute_actual_sum"))
 
 
-def by_each_level(cells: sa.CTE, group: str, most: Sequence[int], sums: Mapping[str, str]) -> Select:
+def by_each_level(
+    cells: sa.CTE, group: str, most: Sequence[int], sums: Mapping[str, str], sizes: Sequence[str] = ("n",)
+) -> Select:
     """Each group's cells, combined by `level0`, then by `level1` and so on: `way` says by which.
 
-    The `most` levels with the greatest `n` are `listed`, and the rest are one row. `sums` names each
+    The `most` levels with the greatest `sizes` are `listed`, and the rest are one row. `sums` names each
     column's aggregate function.
     """
 
@@ -72,8 +83,9 @@ def by_each_level(cells: sa.CTE, group: str, most: Sequence[int], sums: Mapping[
     repeated = spread.select_from(cells.join(ways, sa.true())).cte()
     groups = added(repeated, *repeated.c[group, "way", *names]).cte()
 
+    largest = (sa.func.coalesce(groups.c[name], 0).desc() for name in sizes)
     place = sa.func.row_number().over(
-        partition_by=[groups.c[group], groups.c.way], order_by=[groups.c.n.desc(), *groups.c[tuple(names)]]
+        partition_by=[groups.c[group], groups.c.way], order_by=[*largest, *groups.c[tuple(names)]]
     )
     ranked = sa.select(groups, place.label("place")).cte()
     listed = ranked.c.place <= sa.case(dict(enumerate(most)), value=ranked.c.way)
@@ -91,12 +103,12 @@ def _cells(population: Population, segments: Sequence[str], centres: Centres) ->
     absolute = sa.func.abs(rows.c.error)
     band = sa.func.floor(sa.func.ln(sa.func.nullif(absolute, 0)) * _BANDS_PER_E_FOLD)
     levels = [band, *(population.relation.exactly(name, column) for name, column in columns.items())]
-    terms = {name: term.per_row(SqlColumns(rows)) for name, term in TERMS.items()}
+    terms = population.relation.model.terms
     each = population.computed_once(
         sa.select(
             rows.c.stratum,
             *(level.label(f"level{way}") for way, level in enumerate(levels)),
-            *(term.label(name) for name, term in terms.items()),
+            *(term.per_row(SqlColumns(rows)).label(name) for name, term in terms.items()),
             *rows.c["y", "unlabelled", "unpredicted"],
         )
     )
@@ -106,24 +118,45 @@ def _cells(population: Population, segments: Sequence[str], centres: Centres) ->
         "unlabelled": ("sum", sa.func.sum(each.c.unlabelled)),
         "unpredicted": ("sum", sa.func.sum(each.c.unpredicted)),
     }
-    for name, (_, spread) in TERMS.items():
+    weight = each.c.get("weight")
+    for name, (_, spread) in terms.items():
         term = each.c[name]
         centred = term - population.per_stratum(each, centres[name]) if any(centres[name]) else term
-        sums |= {f"{name}_n": ("sum", sa.func.count(term)), f"{name}_sum": ("sum", sa.func.sum(centred))}
-        if spread or name in SEGMENT_TERMS:
-            sums[f"{name}_squares"] = "sum", sa.func.sum(squared(centred))
+        sums[f"{name}_n"] = "sum", sa.func.count(term)
+        sums[f"{name}_sum"] = "sum", sum_of_powers(centred, 1, weight)
+        if weight is not None:
+            sums[f"{name}_weight"] = "sum", sum_of_powers(term, 0, weight)
         if spread:
+            sums[f"{name}_squares"] = "sum", sum_of_powers(centred, 2, weight)
             sums |= {f"{name}_min": ("min", sa.func.min(term)), f"{name}_max": ("max", sa.func.max(term))}
     keys = list(each.c)[: len(levels) + 1]
     totals = (total.label(name) for name, (_, total) in sums.items())
     return sa.select(*keys, *totals).group_by(*keys).cte(), sums
 
 
+def sum_of_powers(value: Expression, power: int, weight: Expression | None) -> Expression:
+    """Over the rows that have a value: the sum of that power of it, times the weight if there is one."""
+    if power == 0:
+        return sa.func.count(value) if weight is None else sa.func.sum(sa.case((value.is_not(None), weight)))
+    if weight is None:
+        return sa.func.sum(value if power == 1 else squared(value))
+    return sa.func.sum(
+        _bounded(weight * value if power == 1 else weight * value * value, value, OVERFLOW / limits.WEIGHT)
+    )
+
+
 def squared(value: Expression) -> Expression:
-    """The square, bounded: some databases fail the whole query on an overflow, or even an underflow."""
+    return _bounded(value * value, value, OVERFLOW)
+
+
+def _bounded(product: Expression, value: Expression, room: float) -> Expression:
+    """The product, unless the value's square exceeds `room` or is next to nothing.
+
+    Some databases fail the whole query on an overflow, or even an underflow.
+    """
     size = sa.func.abs(value)
     return sa.case(
-        (size > double(OVERFLOW**0.5), double(OVERFLOW)),
-        (size > double(1e-150), value * value),
+        (size > double(room**0.5), double(OVERFLOW)),
+        (size > double(1e-5 / room**0.5), product),
         (size >= 0, double(0)),
     )

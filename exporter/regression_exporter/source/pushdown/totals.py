@@ -1,6 +1,5 @@
 """From the database's sums to the totals that every exact metric is a function of."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,8 +9,7 @@ import pyarrow as pa
 from ... import limits
 from ...data.rows import Floats, Mask
 from ...data.sums import Counts, Errors, SegmentTable, Totals
-from ...measures import SEGMENT_TERMS, TERMS
-from ...moments import Moments
+from ...moments import NAN, Moments
 from .census import Stratum, levels, numbers
 from .population import Population
 from .sums_query import OVERFLOW, Centres, sums_query
@@ -54,10 +52,19 @@ class _Groups:
     def count(self, name: str) -> int:
         return int(self.total(name))
 
+    def has(self, name: str) -> bool:
+        return name in self.table.column_names
+
+    def weight_of(self, term: str) -> str:
+        """The column that holds the weight behind a term."""
+        return f"{term}_weight" if self.has(f"{term}_weight") else f"{term}_n"
+
 
 class _Term(NamedTuple):
     moments: Moments
-    precise: bool
+    precise: bool = True
+    centre: float = 0.0
+    """Where another scan should measure it from."""
 
 
 def add_up(population: Population) -> list[Sums]:
@@ -67,13 +74,15 @@ def add_up(population: Population) -> list[Sums]:
     def scan(segments: Sequence[str], centres: Centres) -> tuple[_Groups, dict[str, list[_Term]]]:
         groups = _Groups(population.scan(sums_query(population, segments, centres)))
         bands = [groups.of(place) for place in places]
-        return groups, {name: [_term(bands[at], name, centres[name][at]) for at in places] for name in TERMS}
+        return groups, {
+            name: [_term(bands[at], name, centres[name][at]) for at in places] for name in centres
+        }
 
-    groups, terms = scan(segments, dict.fromkeys(TERMS, [0.0] * len(places)))
+    groups, terms = scan(segments, dict.fromkeys(population.relation.model.terms, [0.0] * len(places)))
     for _ in range(_MOST_RECENTRINGS):
         if all(term.precise for found in terms.values() for term in found):
             break
-        means = {name: [term.moments.mean for term in found] for name, found in terms.items()}
+        means = {name: [term.centre for term in found] for name, found in terms.items()}
         _, terms = scan(
             (), {name: np.nan_to_num(of, posinf=0, neginf=0).tolist() for name, of in means.items()}
         )
@@ -85,7 +94,7 @@ def add_up(population: Population) -> list[Sums]:
             name: _segment_table(population, name, groups.of(place, way), way)
             for way, name in enumerate(segments, 1)
         }
-        errors = Errors({name: terms[name][place].moments for name in TERMS})
+        errors = Errors({name: found[place].moments for name, found in terms.items()})
         worst_from = _worst_from(bands)
         among = bands.where(bands["absolute_min"] >= worst_from).count("error_n")
         sums.append(Sums(Totals(_counts(bands, stratum), errors, tables), worst_from, among))
@@ -94,16 +103,18 @@ def add_up(population: Population) -> list[Sums]:
 
 def _term(bands: _Groups, name: str, centre: float) -> _Term:
     if not (size := bands.count(f"{name}_n")):
-        return _Term(Moments(), precise=True)
-    if not TERMS[name].spread:
-        return _Term(Moments(size, centre + bands.total(f"{name}_sum") / size), precise=True)
+        return _Term(Moments())
+    total, weight = bands.total(f"{name}_sum"), bands.total(bands.weight_of(name))
+    if not bands.has(f"{name}_squares"):
+        return _Term(Moments.from_sums(size, total, NAN, weight))
     least, greatest = float(np.nanmin(bands[f"{name}_min"])), float(np.nanmax(bands[f"{name}_max"]))
-    if least == greatest:
-        return _Term(Moments(size, least, 0.0, greatest), precise=True)
-    shift, squares = bands.total(f"{name}_sum") / size, bands.total(f"{name}_squares")
-    spread = squares if math.isinf(squares) else max(squares - size * shift * shift, 0.0)
-    mean = min(max(centre + shift, least), greatest)
-    return _Term(Moments(size, mean, spread, greatest), precise=squares <= _MOST_CANCELLATION * spread)
+    if least == greatest and weight:
+        return _Term(Moments(size, least, 0.0, greatest, weight), centre=least)
+    squares = bands.total(f"{name}_squares")
+    moments = Moments.from_sums(size, total, squares, weight)
+    mean = min(max(centre + moments.mean, least), greatest)
+    cancelled = squares > _MOST_CANCELLATION * moments.variance * weight
+    return _Term(moments._replace(mean=mean, largest=greatest), not cancelled, mean)
 
 
 def _counts(bands: _Groups, stratum: Stratum) -> Counts:
@@ -126,10 +137,14 @@ def _segment_table(population: Population, name: str, groups: _Groups, way: int)
     slots = np.where(groups["listed"] == 1, [places[level] for level in names], len(ordered)).astype(np.intp)
 
     def by_level(column: str) -> Floats:
+        if not groups.has(column):
+            return np.full(len(ordered) + 1, NAN)
         return np.bincount(slots, groups.addends(column), len(ordered) + 1).astype(np.float64)
 
-    sums = [[by_level(f"{term}_{sum}") for sum in ("n", "sum", "squares")] for term in SEGMENT_TERMS]
-    return SegmentTable(ordered, by_level("n"), np.moveaxis(np.array(sums), -1, 0))
+    terms = population.relation.model.segment_terms
+    columns = [(f"{term}_n", f"{term}_sum", f"{term}_squares", groups.weight_of(term)) for term in terms]
+    sums = np.array([list(map(by_level, names)) for names in columns])
+    return SegmentTable(ordered, by_level("n"), terms, np.moveaxis(sums, -1, 0))
 
 
 def _worst_from(bands: _Groups) -> float:

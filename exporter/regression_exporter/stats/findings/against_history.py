@@ -113,7 +113,7 @@ def _plain_fact_of(page: Finding, results: Sequence[WindowResult], past: Past) -
     }
     whole = result.current.errors
     for name, errors in sorted(parts.items(), key=lambda part: part[1].rows):
-        if ratio(errors.mean_error * errors.rows, whole.mean_error * whole.rows) >= _MOST_OF_BIAS:
+        if ratio(errors.mean_error * errors.weight, whole.mean_error * whole.weight) >= _MOST_OF_BIAS:
             return plain_fact(name, errors.mean_error, errors.mae)
     return plain_fact("", whole.mean_error, whole.mae)
 
@@ -200,6 +200,8 @@ def _versions_with(change: Change, results: Sequence[WindowResult]) -> list[Wind
 def _finding(kind: Kind, changes: Sequence[Change], settings: Settings) -> Finding:
     worst = max(changes, key=lambda change: change.broken)
     finding = Finding.of(kind, _title(kind, changes, settings), _facts(changes), _SECTIONS.get(kind))
+    if settings.weight and kind in (ERRORS_CHANGED, SEGMENT_DEGRADED):
+        finding = finding.saying("These figures are not weighted")
     return replace(
         finding
         if worst.broken

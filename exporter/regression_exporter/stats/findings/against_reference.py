@@ -1,5 +1,6 @@
 """What a window shows by itself: against the reference, the limits and `expect_every`."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -7,12 +8,12 @@ from datetime import timedelta
 from ... import words
 from ...config import Model
 from ...data.dataset import Freshness
-from ...measures import MEASURES
 from ...moments import NAN
 from ..history.recall import Subject
 from ..results import Cause, Check, WindowResult
 from .kinds import (
     CHALLENGER_WORSE,
+    ERRORS_CHANGED,
     ESTIMATE_BEYOND_LIMIT,
     FEATURE_DRIFT,
     INTERVAL_COVERAGE_LOW,
@@ -29,6 +30,9 @@ from .kinds import (
 )
 from .past import Past
 
+_AS_MUCH, _CLEAR_RISE = 0.8, 1.2  # of the model's rise in MAE; times the baseline's own in the reference
+_OF_A_CONSTANT = 1.5  # times its RMSE
+
 
 def cause_sentence(cause: Cause) -> str:
     share = words.percent(cause.share_of_rise, 0)
@@ -39,7 +43,9 @@ def cause_sentence(cause: Cause) -> str:
 def of_version(remark: Remark, result: WindowResult, among_others: bool) -> Remark:
     if among_others:
         remark = replace(remark, title=f"{remark.title} (version {result.version})")
-    return replace(remark, model_version=result.version) if isinstance(remark, Finding) else remark
+    if isinstance(remark, Finding) and remark.kind.about == "version":
+        return replace(remark, model_version=result.version)
+    return remark
 
 
 def plain_fact(whose: str, bias: float, mae: float) -> str:
@@ -53,7 +59,8 @@ def plain_fact(whose: str, bias: float, mae: float) -> str:
 def of_results(results: Sequence[WindowResult], past: Past) -> Iterator[Remark]:
     for result in results:
         own = (
-            _quality(result, past),
+            page := _quality(result, past),
+            _against_a_constant(result, paged=page is not None),
             _segments(result, past),
             _interval(result),
             _estimate(result),
@@ -97,31 +104,78 @@ def _quality(result: WindowResult, past: Past) -> Finding | None:
     finding = Finding.of(
         QUALITY_DEGRADED, "Quality has degraded", " ".join(standing(result, k) for k in keys)
     )
+    causes = [cause.description for cause in result.causes[:1]]
+    if hard := _hard_for_the_baseline(result):
+        causes.append("the baseline suffered as much")
     return replace(
-        finding if degraded else finding.saying("It was degraded, and has not yet come well back"),
+        finding.saying("" if degraded else "It was degraded, and has not yet come well back", hard),
         since=page.since if page else None,
         subject=key,
         subjects=len(keys),
-        cause=result.causes[0].description if result.causes else "",
+        cause="; ".join(causes),
         value=result.current.errors[key],
         limit=result.quality[key].threshold,
         usual=reference.errors[key] if reference else NAN,
     )
 
 
+def _hard_for_the_baseline(result: WindowResult) -> str:
+    """A sentence that tells a hard day from a bad model, if the baseline's errors rose with the model's."""
+    if not (result.settings.baseline and result.reference):
+        return ""
+    (own, now), (own_before, before) = (
+        (side.errors.term("beside_baseline").mean, side.skill.baseline_mae)
+        for side in (result.current, result.reference)
+    )
+    if not (now > _CLEAR_RISE * before and now - before >= _AS_MUCH * (own - own_before) > 0):
+        return ""
+    return (
+        f"The baseline suffered as much, so the rows may just be hard: its MAE is {words.number(now)} "
+        f"against {words.number(before)} in the reference"
+    )
+
+
+def _against_a_constant(result: WindowResult, *, paged: bool) -> Remark | None:
+    """What a relative limit cannot see: a model that was as wrong in its reference, as in another unit."""
+    settings, errors = result.settings, result.current.errors
+    if errors.rows < settings.min_rows or "r2" in settings.thresholds.model_fields_set:
+        return None
+    variance = (actual := errors.term("actual")).variance
+    if result.reference and (then := result.reference.errors.term("actual")).size >= settings.min_rows:
+        # A calm window's own mean is hindsight, and beats any model.
+        shift = actual.mean - then.mean
+        variance = max(variance + shift * shift, then.variance)
+    limit = _OF_A_CONSTANT * (constant := math.sqrt(variance))
+    if not errors.rmse > limit > 0 or errors.p90 <= limit:  # a few wild rows are not the model's way
+        return None
+    title = "The model is far worse than a constant"
+    whose = f"The RMSE of version {result.version}" if settings.version else "RMSE"
+    detail = (
+        f"{whose} is {words.number(errors.rmse)}, where always predicting the mean gives "
+        f"{words.number(constant)}. Check that predictions and actuals are on one scale"
+    )
+    if paged:
+        return Remark("warning", title, detail, "scatter")
+    finding = Finding.of(ERRORS_CHANGED, title, detail, "scatter")
+    cause = "RMSE, which is far above that of a constant,"
+    return replace(finding, subject="all rows", cause=cause, value=errors.rmse, limit=limit)
+
+
 def standing(result: WindowResult, key: str) -> str:
     """A measure beside its reference and its limit."""
-    measure, (threshold, degraded, _), value = MEASURES[key], result.quality[key], result.current.errors[key]
+    measure, value = result.measures[key], result.current.errors[key]
+    threshold, degraded, _ = result.quality[key]
     sentence, limit = f"{measure.title} is {measure.text(value)}", measure.text(threshold)
     if result.reference:
         sentence += f" against {measure.text(result.reference.errors[key])} in the reference"
-    if measure.worse == "lower":
-        return f"{sentence}, {'below' if degraded else 'above'} its floor of {limit}."
+    past, within, name = (
+        ("below", "above", "floor") if measure.worse == "lower" else ("beyond", "within", "limit")
+    )
     if degraded:
-        return f"{sentence}, beyond its limit of {limit}."
-    if value > threshold:
-        return f"{sentence}: beyond its limit of {limit}, but by no more than chance explains."
-    return f"{sentence}, within its limit of {limit}."
+        return f"{sentence}, {past} its {name} of {limit}."
+    if measure.badness(value) > measure.badness(threshold):
+        return f"{sentence}: {past} its {name} of {limit}, but by no more than chance explains."
+    return f"{sentence}, {within} its {name} of {limit}."
 
 
 def _segments(result: WindowResult, past: Past) -> Remark | None:

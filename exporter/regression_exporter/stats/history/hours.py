@@ -7,7 +7,17 @@ import numpy as np
 
 from ...cached import cached
 from ...config import Model
-from ...data.hourly import HOUR, HOUR_MICROS, LEVEL, POOLED, ROWS, VERSIONS, HourlySums, hour_number
+from ...data.hourly import (
+    HOUR,
+    HOUR_MICROS,
+    LEVEL,
+    POOLED,
+    ROWS,
+    VERSIONS,
+    HourlySums,
+    hour_number,
+    sums_of_term,
+)
 from ...data.rows import Floats, Integers, Mask, Rows
 
 
@@ -52,6 +62,12 @@ class Hours:
     @cached
     def versions(self) -> "Levels":
         return self.levels(VERSIONS)
+
+    @cached
+    def mae_parts(self) -> tuple[Floats, Floats]:
+        """Each hour's sum of absolute errors and its weight, as the measures weigh them."""
+        _, total, _, weight = sums_of_term("absolute", self.model)
+        return self.versions.total(total.name), self.versions.total(weight.name)
 
     def _places(self, table: Rows) -> Integers:
         assert table.time is not None

@@ -1,6 +1,7 @@
 """When a measure passed its limit, and whether the page on it still holds.
 
-A page holds until the measure is well back within the limit, so that it does not flap.
+A page holds until the measure is well back within the limit, so that it does not flap. A measure that the
+hourly sums cannot give, such as a quantile, has no hold and is dated by the MAE.
 """
 
 import math
@@ -9,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.hourly import OF_A_TERM, Sum
+from ...data.hourly import sums_of_term
 from ...data.rows import DEFAULT_VERSION, Floats
 from ...data.sums import Errors
-from ...measures import MEASURES, Measure
+from ...measures import Measure
 from ...moments import NAN, Moments
 from ..results import WindowResult
 from .hours import Hours
@@ -20,7 +21,7 @@ from .signals import WEEK, known, trailing
 from .usual import step_start, weighted_mean
 
 _RELEASE = 1 / 3  # of the way from a limit back to the reference
-_MOST_RELEASE = 0.1  # of the limit's own size
+_MOST_RELEASE = 0.1  # of the limit's own distance from perfect
 
 
 class Page(NamedTuple):
@@ -33,7 +34,7 @@ class Page(NamedTuple):
 
 
 def page_of(result: WindowResult, hours: Hours) -> Page | None:
-    pages = (_Course(result, MEASURES[key], hours).page() for key in result.quality)
+    pages = (_Course(result, result.measures[key], hours).page() for key in result.quality)
     return max(filter(None, pages), key=lambda page: page.holds, default=None)
 
 
@@ -69,15 +70,18 @@ class _Course:
         return int(released + beyond[0]) if len(beyond) else None
 
     def _sums(self, term: str) -> Floats:
-        """The count, sum and sum of squares of each hour that has its labels."""
-        sums = np.zeros((len(OF_A_TERM), self._hours.size))
+        """The count, sum, sum of squares and weight of each hour that has its labels."""
+        wanted = sums_of_term(term, self._hours.model)
+        sums = np.zeros((len(wanted), self._hours.size))
         for slot in self._slots:
-            sums += [self._hours.versions.of(slot, Sum(term, aggregate).name) for aggregate in OF_A_TERM]
+            sums += [self._hours.versions.of(slot, sum.name) for sum in wanted]
         return sums[:, : self._hours.labelled_size]
 
     def _badness(self, hours: int) -> Floats:
         """Of the window that ends with each of the last hours. NaN for too few rows."""
         measure, window = self._measure, self._hours.window
+        if not measure.is_made_of(self._hours.model.terms):
+            return np.empty(0)
         windows = [
             np.array(
                 [trailing(row[-hours - window :], window)[-hours:] for row in self._sums(term)]
@@ -97,10 +101,16 @@ class _Course:
         measure, result = self._measure, self._result
         two_sided = measure.worse == "further from 0"
         term = measure.terms[0] if measure.is_mean or two_sided else "absolute"
-        rows, total, _ = self._sums(term)
+        _, total, _, rows = self._sums(term)
         if not rows.any():
             return None
-        sign = math.copysign(1, result.current.errors.term(term).mean) if two_sided else 1
+        sign = (
+            math.copysign(1, result.current.errors.term(term).mean)
+            if two_sided
+            else -1
+            if measure.is_tolerance
+            else 1
+        )
         hourly, window = sign * total / rows, self._hours.window
         first = self._first_beyond(self._badness(len(rows)))
         first = len(rows) - 1 if first is None else first

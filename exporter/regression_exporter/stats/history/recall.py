@@ -129,11 +129,11 @@ class Recall:
 
     def _weekly_mae(self) -> dict[datetime, float]:
         hours, model = self.hours, self.hours.model
-        rows, errors = map(hours.versions.total, ("absolute.n", "absolute.sum"))
+        rows, (errors, weights) = hours.versions.total("absolute.n"), hours.mae_parts
         midnight = hours.labelled_size - (hours.first + hours.labelled_size) % 24
         weeks = (slice(start, start + WEEK) for start in range(midnight % WEEK, midnight - WEEK + 1, WEEK))
         return {
-            hours.time(week.start): float(errors[week].sum() / rows[week].sum())
+            hours.time(week.start): float(errors[week].sum() / weights[week].sum())
             for week in weeks
             if rows[week].sum() >= max(model.min_rows, model.min_cell_rows) and not self._ignored[week].any()
         }
@@ -162,7 +162,7 @@ class Recall:
         usual = usual_before(signal.plain[row], spell.noticed).median[(last - spell.noticed) % 24]
         rows = signal.weights[start : end + 1].sum()
         overall = (
-            [self.hours.versions.total(f"absolute.{sum}")[start : end + 1].sum() for sum in ("sum", "n")]
+            [part[start : end + 1].sum() for part in self.hours.mae_parts]
             if signal.aspect == "segment_mae"
             else [NAN, NAN]
         )

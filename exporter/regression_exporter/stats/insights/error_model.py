@@ -8,10 +8,12 @@ import numpy as np
 from ...config import Settings
 from ...data.arrays import spread_sample
 from ...data.dataset import Dataset
-from ...data.rows import MISSING, Floats, Integers, Mask, Rows
+from ...data.rows import MISSING, Floats, Integers, Rows
+from ...data.sums import column_or_null, usable
 from ...errors import EvaluationError
+from ...moments import Moments
 from ..dependence import dependence_factor, run_length
-from ..quality.scored import Scored, column_or_null
+from ..quality.scored import Scored
 from ..reference import PreparedReference
 from ..results import Estimate
 from .causes.slotted import bounded_sample
@@ -54,15 +56,18 @@ class ErrorModel:
         inputs = self._inputs(scored.rows, positions[kept])
         errors = scored.absolute_error[kept] / (self._mae or 1)
         halves = np.arange(len(errors)) * _STRETCHES // len(errors) % 2 == 0
-        self._boosters = [self._fit(inputs, errors, half) for half in (halves, ~halves)]
-        self._centres = np.array([errors[half].mean() for half in (halves, ~halves)])
+        weights = self._weights(scored.rows, positions[kept])
+        self._boosters = [self._fit(inputs[half], errors[half], weights[half]) for half in (halves, ~halves)]
+        self._centres = np.array(
+            [Moments.mean_of(errors[half], weights[half]).mean for half in (halves, ~halves)]
+        )
 
         tried = spread_sample(len(errors), _TRIED_ROWS)
         first, second = self._changes(inputs[tried])
-        self._residuals = errors[tried] - np.where(halves[tried], second, first)
+        self._residuals = (errors[tried] - 1 - np.where(halves[tried], second, first)) * weights[tried]
 
     def estimate(self, fresh: Dataset, quality: Scored) -> Estimate:
-        predicted = np.flatnonzero(np.isfinite(column_or_null(fresh.rows, self._settings.prediction)))
+        predicted = np.flatnonzero(usable(fresh.rows, self._settings, self._settings.prediction))
         scored = np.arange(len(quality.rows))[quality.selection]
         estimate = self._estimate(fresh.rows, predicted, round(len(predicted) / (fresh.sampled_ratio or 1)))
         same = fresh.rows is quality.rows and len(predicted) == len(scored)
@@ -72,8 +77,8 @@ class ErrorModel:
     def _estimate(self, rows: Rows, positions: Integers, size: int) -> Estimate:
         if not len(positions):
             return Estimate()
-        inputs = self._inputs(rows, bounded_sample(positions, _PREDICT_ROWS, self._settings))
-        changes = self._changes(inputs)
+        positions = bounded_sample(positions, _PREDICT_ROWS, self._settings)
+        changes = self._changes(inputs := self._inputs(rows, positions)) * self._weights(rows, positions)
         level = max(1 + float(changes.mean()), 0)
         if size < self._settings.min_rows:
             return Estimate(level * self._mae)
@@ -110,7 +115,13 @@ class ErrorModel:
         inputs[np.isinf(inputs)] = np.nan
         return inputs
 
-    def _fit(self, inputs: Floats, errors: Floats, half: Mask) -> Any:
+    def _weights(self, rows: Rows, positions: Integers) -> Floats:
+        """They average 1."""
+        name = self._settings.weight
+        weights = rows.numbers[name][positions] if name else np.ones(len(positions))
+        return weights / float(weights.mean())
+
+    def _fit(self, inputs: Floats, errors: Floats, weights: Floats) -> Any:
         try:
             import lightgbm
         except OSError as error:
@@ -118,7 +129,7 @@ class ErrorModel:
                 f"`estimate` could not load LightGBM ({error}); install OpenMP: libgomp1, or libomp on macOS"
             ) from None
         learnt = lightgbm.Dataset(
-            inputs[half], errors[half], categorical_feature=list(range(len(self._levels)))
+            inputs, errors, weight=weights, categorical_feature=list(range(len(self._levels)))
         )
         return lightgbm.train(_PARAMETERS, learnt, _ROUNDS)
 

@@ -13,8 +13,9 @@ from ...config import Settings
 from ...data.arrays import finite, spread_sample, where
 from ...data.dataset import WindowRows
 from ...data.rows import Floats, Integers, Rows, Selection
+from ...data.sums import column_or_null
 from ...moments import NAN, Moments
-from ..quality.scored import GROUPS, Group, Scored, column_or_null
+from ..quality.scored import GROUPS, Group, Scored
 from .bins import Band, Binned, Bins, CategoryBins, NumberBins, Summand, shares_of
 from .cells import Cells
 from .resolution import Resolution

@@ -8,7 +8,8 @@ import numpy as np
 from ... import limits
 from ...data.levels import MOST_LEVELS, bounded
 from ...data.rows import MISSING, Categories, Floats, Integers, Rows
-from ..quality.scored import Scored, column_or_null
+from ...data.sums import column_or_null
+from ..quality.scored import Scored
 from .bins import CategoryBins
 from .cells import group_signs, row_positions, sample_with_extremes
 from .lines import time_axis

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...config import Settings
 from ...data.rows import Floats, Rows
-from ...moments import NAN, ratio
-from .scored import Scored, column_or_null
+from ...data.sums import column_or_null, usable
+from ...moments import NAN, Moments
+from .scored import Scored
 
 
 class Skill(NamedTuple):
@@ -28,50 +29,43 @@ class QuantileQuality(NamedTuple):
     """The share of actuals at or below the predicted quantile."""
 
 
-def _mean(values: Floats) -> float:
-    return ratio(values.sum(), len(values))
+def _mean(values: Floats, weights: Floats | None) -> float:
+    return Moments.mean_of(values, weights).mean
 
 
-def _complete(*columns: Floats) -> list[Floats]:
-    keep = np.logical_and.reduce([np.isfinite(column) for column in columns])
-    return [column[keep] for column in columns]
+def _beside_actual(rows: Rows, settings: Settings, *names: str) -> tuple[list[Floats], Floats | None]:
+    """The actual and these columns where all have a value, and those rows' weights."""
+    kept = usable(rows, settings, settings.target, *names)
+    columns = [column_or_null(rows, name)[kept] for name in (settings.target, *names)]
+    return columns, rows.numbers[settings.weight][kept] if settings.weight else None
 
 
-def skill(scored: Scored, settings: Settings, reference_median: float) -> Skill:
-    actual, error = scored.actual, scored.absolute_error
-    baseline: Floats | float = reference_median
-    if settings.baseline:
-        actual, error, baseline = _complete(
-            actual, error, scored.rows.numbers[settings.baseline][scored.selection]
-        )
-    baseline_mae = _mean(np.abs(actual - baseline))
-    return Skill(baseline_mae, 1 - ratio(_mean(error), baseline_mae))
+def constant_baseline(scored: Scored, constant: float) -> dict[str, Moments]:
+    """The baseline's terms for a model that has no such column."""
+    errors = {"baseline": np.abs(scored.actual - constant), "beside_baseline": scored.absolute_error}
+    return {term: Moments.mean_of(values, scored.weight) for term, values in errors.items()}
 
 
-def interval_hits(rows: Rows, settings: Settings) -> tuple[Floats, Floats]:
-    """For each labelled row with both bounds: 1 if the interval holds the actual, and its width."""
+def interval_hits(rows: Rows, settings: Settings) -> tuple[Floats, Floats, Floats | None]:
+    """For each labelled row with both bounds: 1 if they hold the actual, their width, and its weight."""
     assert settings.prediction_interval
     bounds = settings.prediction_interval
-    actual, lower, upper = _complete(
-        column_or_null(rows, settings.target), rows.numbers[bounds.lower], rows.numbers[bounds.upper]
-    )
-    return ((lower <= actual) & (actual <= upper)).astype(np.float64), upper - lower
+    (actual, lower, upper), weights = _beside_actual(rows, settings, bounds.lower, bounds.upper)
+    return ((lower <= actual) & (actual <= upper)).astype(np.float64), upper - lower, weights
 
 
 def interval_quality(rows: Rows, settings: Settings) -> IntervalQuality | None:
     if settings.prediction_interval is None:
         return None
-    hits, widths = interval_hits(rows, settings)
-    return IntervalQuality(len(hits), _mean(hits), _mean(widths))
+    hits, widths, weights = interval_hits(rows, settings)
+    return IntervalQuality(len(hits), _mean(hits, weights), _mean(widths, weights))
 
 
 def quantile_quality(rows: Rows, settings: Settings) -> dict[float, QuantileQuality]:
     results = {}
     for level, name in settings.quantiles.items():
-        actual, predicted = _complete(column_or_null(rows, settings.target), rows.numbers[name])
+        (actual, predicted), weights = _beside_actual(rows, settings, name)
         shortfall = actual - predicted
-        loss = np.maximum(level * shortfall, (level - 1) * shortfall)
-        results[level] = QuantileQuality(
-            _mean(loss), ratio(int(np.count_nonzero(shortfall <= 0)), len(actual))
-        )
+        loss, below = np.maximum(level * shortfall, (level - 1) * shortfall), shortfall <= 0
+        results[level] = QuantileQuality(_mean(loss, weights), _mean(below.astype(np.float64), weights))
     return results

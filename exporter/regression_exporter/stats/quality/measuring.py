@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,12 @@ from ...config import Settings
 from ...data.arrays import defined, dot, finite, where
 from ...data.dataset import Dataset
 from ...data.levels import OTHER, label, nameable
-from ...data.rows import Categories, Floats, Integers
-from ...data.sums import Counts, Errors, SegmentTable, Totals
-from ...measures import SEGMENT_TERMS, TERMS
+from ...data.rows import Categories, Floats
+from ...data.sums import Counts, Errors, SegmentTable, Totals, column_or_null
+from ...measures import TERMS
 from ...moments import NAN, Moments, ratio
 from ..parallel import each
-from .scored import GROUPS, Group, Scored, column_or_null
+from .scored import GROUPS, Group, Scored
 
 
 class Normality(NamedTuple):
@@ -37,28 +38,38 @@ class _TermSums(NamedTuple):
 def add_up(
     dataset: Dataset, scored: Scored, settings: Settings, caps: Mapping[str, float] | None = None
 ) -> tuple[Totals, dict[Group, Errors]]:
-    """The totals, and the errors of each group, which are left out below `min_rows`."""
+    """The totals, and the errors of each group, which ignore weights and need `min_rows`."""
     members = {group: np.flatnonzero(mask) for group, mask in scored.groups.items()}
     columns = {name: dataset.rows.categories[name] for name in settings.segments}
     slots = {name: np.add(column.codes, 1, dtype=np.intp) for name, column in columns.items()}
     scored_slots = {name: own[scored.selection] for name, own in slots.items()}
     sizes = {name: len(column.levels) + 2 for name, column in columns.items()}
+    counts = {name: np.bincount(own, minlength=sizes[name]) for name, own in scored_slots.items()}
+    segment_terms = settings.segment_terms if columns else ()
 
     def of_term(term: str) -> _TermSums:
-        values = scored.term(term, caps)
-        known, of = defined(values), Moments.of if TERMS[term].spread else Moments.mean_of
-        without_gaps = defined if len(known) < len(values) else np.asarray
+        values, spread = scored.term(term, caps), scored.terms[term].spread
+        kept = where(~np.isnan(values))
+        known, weights, of = values[kept], scored.weights(kept), Moments.of if spread else Moments.mean_of
+        has_gaps = len(known) < len(values)
+
+        def by_level(name: str) -> Floats:
+            add = partial(np.bincount, scored_slots[name][kept], minlength=sizes[name])
+            count, weighed = (
+                add() if has_gaps else counts[name],
+                known if weights is None else known * weights,
+            )
+            squares = add(weighed * known) if spread else count * NAN
+            return np.column_stack([count, add(weighed), squares, count if weights is None else add(weights)])
+
+        without_gaps = defined if has_gaps else np.asarray
         return _TermSums(
-            of(known),
-            {group: of(without_gaps(values[rows])) for group, rows in members.items()},
-            {
-                name: _sums_by_slot(values, scored_slots[name], sizes[name])
-                for name in columns
-                if term in SEGMENT_TERMS
-            },
+            of(known, weights),
+            {group: of(without_gaps(values[rows])) for group, rows in members.items() if term in TERMS},
+            {name: by_level(name) for name in columns if term in segment_terms},
         )
 
-    terms = each(of_term, TERMS, len(scored))
+    terms = each(of_term, scored.terms, len(scored))
     totals = dataset.totals or Totals(
         _counts(dataset, len(scored), settings),
         Errors({term: sums.overall for term, sums in terms.items()}),
@@ -66,12 +77,13 @@ def add_up(
             name: SegmentTable(
                 (None, *column.levels),
                 np.bincount(slots[name], minlength=sizes[name]).astype(np.float64),
-                np.stack([terms[term].segments[name] for term in SEGMENT_TERMS], axis=1),
+                segment_terms,
+                np.stack([terms[term].segments[name] for term in segment_terms], axis=1, dtype=np.float64),
             )
             for name, column in columns.items()
         },
     )
-    groups = {group: Errors({term: sums.groups[group] for term, sums in terms.items()}) for group in GROUPS}
+    groups = {group: Errors({term: terms[term].groups[group] for term in TERMS}) for group in GROUPS}
     return totals, groups if len(scored) >= settings.min_rows else {}
 
 
@@ -80,13 +92,6 @@ def tamed_totals(
 ) -> Totals | None:
     """The totals of the rows at hand with each term capped, if there are caps."""
     return add_up(replace(dataset, totals=None), scored, settings, caps)[0] if caps else None
-
-
-def _sums_by_slot(values: Floats, slots: Integers, size: int) -> Floats:
-    kept = where(~np.isnan(values))
-    values, slots = values[kept], slots[kept]
-    sums = [np.bincount(slots, weights, size) for weights in (None, values, np.square(values))]
-    return np.column_stack(sums).astype(np.float64)
 
 
 def _counts(dataset: Dataset, scored_rows: int, settings: Settings) -> Counts:
@@ -106,13 +111,6 @@ def _counts(dataset: Dataset, scored_rows: int, settings: Settings) -> Counts:
         invalid=size - scored_rows - unlabelled - unpredicted,
         unreadable_time=dataset.unreadable_times,
     )
-
-
-def median_absolute_error(scored: Scored) -> float:
-    if not (size := len(scored)):
-        return NAN
-    parted = np.partition(scored.absolute_error, size // 2)
-    return float(parted[size // 2] + parted[: (size + 1) // 2].max()) / 2
 
 
 def normal_order_medians(size: int) -> Floats:

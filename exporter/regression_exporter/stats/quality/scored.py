@@ -1,5 +1,6 @@
 """The rows that have both a prediction and a label, and their three error groups."""
 
+import math
 from collections.abc import Mapping
 from typing import Literal
 
@@ -8,30 +9,22 @@ import numpy as np
 from ...cached import cached
 from ...config import Settings
 from ...data.arrays import quantiles, where
-from ...data.rows import Floats, Integers, Mask, Rows
-from ...data.sums import ArrayColumns
-from ...measures import TERMS
+from ...data.rows import Floats, Integers, Mask, Rows, Selection
+from ...data.sums import ArrayColumns, usable
+from ...moments import NAN
 
 Group = Literal["under", "majority", "over"]
 GROUPS: tuple[Group, ...] = ("under", "majority", "over")
 _TAILS = (0.05, 0.95)
 
 
-def column_or_null(rows: Rows, name: str | None) -> Floats:
-    return np.full(len(rows), np.nan) if name is None else rows.numbers[name]
-
-
 class Scored(ArrayColumns):
     """The scored rows. `selection` picks them out of `rows`; the arrays hold only them, in order."""
 
     def __init__(self, rows: Rows, settings: Settings) -> None:
-        actual = column_or_null(rows, settings.target)
-        prediction = column_or_null(rows, settings.prediction)
-        self.rows = rows
-        self.selection = where(np.isfinite(actual) & np.isfinite(prediction))
-        self.actual = actual[self.selection]
-        self.prediction = prediction[self.selection]
-        self.error = self.prediction - self.actual
+        self.rows, self.terms = rows, settings.terms
+        self.selection = where(usable(rows, settings, settings.target, settings.prediction))
+        super().__init__(rows, settings, self.selection)
         self.ordered_error = np.sort(self.error)
         self.cuts = quantiles(self.ordered_error, _TAILS)
         self.groups = self.groups_of(self.error)
@@ -56,7 +49,31 @@ class Scored(ArrayColumns):
     def absolute_error(self) -> Floats:
         return np.abs(self.error)
 
+    def weights(self, kept: Selection) -> Floats | None:
+        return None if self.weight is None else self.weight[kept]
+
+    def absolute_quantiles(self, probabilities: list[float]) -> list[float]:
+        """Of the absolute error, as NumPy gives them: linear, or with weights, by the inverted CDF."""
+        if not len(self) or (self.weight is not None and not self.weight.any()):
+            return [NAN] * len(probabilities)
+        if self.weight is not None:
+            found = np.quantile(
+                self.absolute_error, probabilities, weights=self.weight, method="inverted_cdf"
+            )
+            return list(map(float, found))
+        ordered, last = self.ordered_error, len(self) - 1
+
+        def at(rank: int) -> float:
+            # The errors nearest to 0 are a run of the ordered ones, which spares a second sort.
+            return abs(float(np.maximum(-ordered[: last + 1 - rank], ordered[rank:]).min()))
+
+        def between(position: float) -> float:
+            ends = np.array([at(math.floor(position)), at(math.ceil(position))])
+            return float(quantiles(ends, (position % 1,))[0])
+
+        return [between(probability * last) for probability in probabilities]
+
     def term(self, name: str, caps: Mapping[str, float] | None = None) -> Floats:
         """A term of the measures for each row, NaN where it is undefined, and no larger than its cap."""
-        values: Floats = TERMS[name].per_row(self)
+        values: Floats = self.terms[name].per_row(self)
         return values.clip(-caps[name], caps[name]) if caps and name in caps else values

@@ -1,6 +1,7 @@
 """Errors per segment, beside the reference's, with a verdict and each one's part in the change of MAE."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from .verdicts import unless_doubted
 _USUAL_RISE = 1.25
 # Stricter than for the whole: with many segments, one of them will have a dependence that the reference hid.
 _SIGNIFICANCE = 0.001
+_NUMBER = re.compile(r"(^-?\d+\.?\d*$|\d+)")
 _Level = str | None
 
 
@@ -35,11 +37,19 @@ class Segment:
     """The change in overall MAE that comes from this segment's share of the traffic."""
     rate_effect: float = NAN
     """The change in overall MAE that comes from this segment's own errors."""
+    error_share: float = NAN
+    """Its part of the window's total absolute error."""
+
+
+ByColumn = dict[str, dict[str, Segment]]
+"""By column, then by label."""
 
 
 class Segments(NamedTuple):
-    named: dict[str, dict[str, Segment]]
-    """By column, then by label, largest first."""
+    named: ByColumn
+    """In natural order, and then the rest."""
+    worst: ByColumn
+    """Largest part of the error first."""
     degraded: dict[str, int | None]
     """By column, how many have degraded, named or not. None where there is no verdict."""
 
@@ -56,18 +66,21 @@ def measure_segments(sides: Comparison, doubt: Reason | None) -> Segments:
     for (column, level), p_value in zip(p_values, adjusted.tolist(), strict=True):
         verdicts[column][level] = p_value <= _SIGNIFICANCE
     counts = {column: sum(judged.values()) for column, judged in verdicts.items()}
-    return Segments(
-        {column: _named(sides, column, judged, doubt) for column, judged in verdicts.items()},
-        {column: n if n or (verdicts[column] and not doubt) else None for column, n in counts.items()},
-    )
+    named, worst, fewest = {}, {}, sides.settings.min_cell_rows
+    for column, judged in verdicts.items():
+        table = sides.current.totals.segments[column]
+        named[column] = _segments(sides, column, _worth_naming(table, judged, fewest), judged, doubt)
+        if levels := _worst(table, fewest):
+            worst[column] = _segments(sides, column, levels, judged, doubt)
+            worst[column].pop(OTHER, None)
+    degraded = {column: n if n or (verdicts[column] and not doubt) else None for column, n in counts.items()}
+    return Segments(named, worst, degraded)
 
 
-def _named(
-    sides: Comparison, column: str, verdicts: dict[_Level, bool], doubt: Reason | None
+def _segments(
+    sides: Comparison, column: str, levels: list[_Level], verdicts: dict[_Level, bool], doubt: Reason | None
 ) -> dict[str, Segment]:
-    table = sides.current.totals.segments[column]
-    levels = _worth_naming(table, verdicts, sides.settings.min_cell_rows)
-    now = _pooled(table, levels)
+    whole, now = sides.current.errors, _pooled(sides.current.totals.segments[column], levels)
     then = _pooled(sides.reference.summary.totals.segments[column], levels) if sides.reference else {}
     by_label = {label(level): verdicts.get(level) for level in levels}
     segments = {}
@@ -79,7 +92,8 @@ def _named(
             )
             degraded = unless_doubted(by_label.get(name), "labels_immature" if lagging else doubt)
             effects = _effects(sides, errors, reference)
-            segments[name] = Segment(rows, errors, reference_rows, reference, degraded, *effects)
+            share = ratio(errors.mae * errors.weight, whole.mae * whole.weight)
+            segments[name] = Segment(rows, errors, reference_rows, reference, degraded, *effects, share)
     return segments
 
 
@@ -92,12 +106,30 @@ def _labels_lag(sides: Comparison, scored_share: float, in_reference: float) -> 
 
 
 def _worth_naming(table: SegmentTable, verdicts: dict[_Level, bool], min_cell_rows: int) -> list[_Level]:
-    by_size = np.argsort(-table.rows[:-1], kind="stable")
-    by_size = by_size[table.rows[by_size] >= min_cell_rows].tolist()
+    large = np.flatnonzero(table.rows[:-1] >= min_cell_rows)
+    rows, volume = table.rows[large], table.totals("absolute_actual")[large]
+    order = np.lexsort([-volume, -rows])
+    if np.count_nonzero(np.isin(rows, rows[order[: limits.SEGMENTS][-1:]])) > limits.SEGMENTS:
+        # Where so many tie, as series of forecasts do, a row more or less says nothing of size.
+        order = np.lexsort([-rows, -volume])
+    by_size = large[order].tolist()
     degraded = [at for at in by_size if verdicts.get(table.levels[at])] if any(verdicts.values()) else []
     worst = sorted(degraded, key=lambda at: -table.term(at, "absolute").mean)[: limits.DEGRADED_SEGMENTS]
     named = list(dict.fromkeys([*worst, *by_size[: limits.SEGMENTS]]))[: limits.SEGMENTS]
-    return [table.levels[at] for at in sorted(named, key=lambda at: (-table.rows[at], at))]
+    return sorted((table.levels[at] for at in sorted(named)), key=_natural_order)
+
+
+def _natural_order(level: _Level) -> tuple[bool, list[str | float]]:
+    """2 comes before 10, also within a name, and NULL last."""
+    parts = _NUMBER.split(level or "")
+    return level is None, [float(part) if place % 2 else part.lower() for place, part in enumerate(parts)]
+
+
+def _worst(table: SegmentTable, min_cell_rows: int) -> list[_Level]:
+    """The levels with most error in all, if there are too many to see that at a glance."""
+    large = np.flatnonzero(table.scored_rows[:-1] >= min_cell_rows)
+    order = np.argsort(-table.totals("absolute")[large], kind="stable")[: limits.WORST_SEGMENTS]
+    return [table.levels[at] for at in large[order]] if len(large) > len(order) else []
 
 
 def _pooled(table: SegmentTable, levels: list[_Level]) -> dict[str, tuple[int, Errors]]:
@@ -110,15 +142,16 @@ def _pooled(table: SegmentTable, levels: list[_Level]) -> dict[str, tuple[int, E
 
 def _effects(sides: Comparison, now: Errors, then: Errors | None) -> tuple[float, float]:
     """The mix and the rate effect. Over a column's segments, they add up to the change in MAE."""
-    if not (sides.reference and then and sides.current.errors.rows and sides.reference.summary.errors.rows):
+    whole = sides.current.errors
+    if not (sides.reference and then and whole.weight and sides.reference.summary.errors.weight):
         return NAN, NAN
-    overall, share = sides.reference.summary.errors, now.rows / sides.current.errors.rows
+    overall, share = sides.reference.summary.errors, now.weight / whole.weight
     # A segment that the reference lacks has no rate to have changed: all of it is mix.
-    rate = then.mae if then.rows else now.mae
+    rate = then.mae if then.weight else now.mae
     if math.isnan(rate):
         return 0.0, 0.0
-    mix = (share - then.rows / overall.rows) * (rate - overall.mae)
-    return mix, share * (now.mae - rate) if now.rows else 0.0
+    mix = (share - then.weight / overall.weight) * (rate - overall.mae)
+    return mix, share * (now.mae - rate) if now.weight else 0.0
 
 
 def _p_values(sides: Comparison, column: str) -> dict[_Level, float]:
@@ -133,28 +166,31 @@ def _p_values(sides: Comparison, column: str) -> dict[_Level, float]:
     p_values = {}
     for at in np.flatnonzero(table.scored_rows[:-1] >= min_rows).tolist():
         level, now = table.levels[at], table.term(at, "absolute")
+        if not now.weight:
+            continue
+        uneven = table.term(at, "weight").unevenness if sides.settings.weight else 1.0
         then = (
             known.term(known.positions[level], "absolute")
             if known and level in known.positions
             else Moments()
         )
-        if reference and then.size >= min_rows:
+        if reference and then.size >= min_rows and then.weight:
             # A segment that was always above a fixed limit has not degraded until it rises further.
             threshold = fixed if fixed is not None and then.mean <= fixed else then.mean * rise
             p_values[level] = (
                 1.0
                 if now.mean <= threshold
-                else _p_value(now, then, reference.tau(now.size, _of_level, column, level))
+                else _p_value(now, then, uneven * reference.tau(now.size, _of_level, column, level))
             )
         elif fixed is not None:
-            p_values[level] = _p_value_over(fixed, raw.term(raw.positions[level], "absolute"))
+            p_values[level] = _p_value_over(fixed, raw.term(raw.positions[level], "absolute"), uneven)
         elif reference and whole.size >= min_rows:
             # A new segment is judged against the whole, unless its few earlier rows were as hard.
             within = now.mean <= rise * max(
                 whole.mean, then.mean if then.size >= sides.settings.min_cell_rows else 0
             )
             p_values[level] = (
-                1.0 if within else _p_value(now, whole, reference.term_tau("absolute", now.size))
+                1.0 if within else _p_value(now, whole, uneven * reference.term_tau("absolute", now.size))
             )
     return p_values
 
@@ -167,10 +203,10 @@ def _p_value(now: Moments, then: Moments, tau: float) -> float:
     return float(np.nan_to_num(fdtrc(freedom * now.size, freedom * then.size, now.mean / then.mean)))
 
 
-def _p_value_over(limit: float, now: Moments) -> float:
+def _p_value_over(limit: float, now: Moments, unevenness: float) -> float:
     if now.mean <= limit:
         return 1.0
-    error = now.stddev / math.sqrt(now.size)
+    error = now.stddev * math.sqrt(unevenness / now.size)
     return float(ndtr((limit - now.mean) / error)) if 0 < error < math.inf else 0.0
 
 

@@ -9,17 +9,16 @@ from scipy.special import betainc
 from ...config.criteria import Limit
 from ...data.dataset import Dataset
 from ...data.rows import Floats
-from ...measures import MEASURES, Measure
+from ...measures import Measure
 from ...moments import NAN, ratio
 from ..comparison import Comparison, Reason
 from ..dependence import dependence_factor
 from ..reference import PreparedReference
+from .chance import by_chance, tail_is_real
 from .forecasts import interval_hits
 from .scored import Scored
 
 SIGNIFICANCE = 0.01
-_MARGIN = 2.33  # standard errors, for 1% by chance
-_MARGIN_IF_DEPENDENT = 3.2  # the part of the variance that tau adds is estimated from few days, and is skewed
 _COVERAGE_SHARE, _PREDICTED_SHARE = 0.8, 0.5
 _DROPPED_SHARE, _MOST_REPEATS = 0.2, 2 / 3
 _TOO_SMALL, _MORE_EXACT = 0.1, 0.25  # of the reference's error; more of the rows than in the reference
@@ -116,9 +115,9 @@ def quality_verdicts(sides: Comparison, doubt: Reason | None) -> tuple[dict[str,
     limits = settings.thresholds.limits(with_reference=sides.reference is not None) if settings.scores else {}
     if sides.obstacle == "own_reference":
         limits = settings.thresholds.limits(with_reference=False) or limits
-    verdicts = {}
+    verdicts, measures = {}, settings.measures
     for key, limit in limits.items():
-        judgement = _judge(MEASURES[key], limit, sides)
+        judgement = _judge(measures[key], limit, sides)
         verdicts[key] = judgement._replace(degraded=unless_doubted(judgement.degraded, doubt))
     if not (missing := [key for key, verdict in verdicts.items() if verdict.degraded is None]):
         return verdicts, None
@@ -138,27 +137,26 @@ def _why_not(sides: Comparison, doubt: Reason | None, valid_rows: int) -> Reason
 
 def _judge(measure: Measure, limit: Limit, sides: Comparison) -> Judgement:
     key, min_rows, reference = measure.key, sides.settings.min_rows, sides.yardstick
-    errors = sides.tamed.errors if limit.relative else sides.current.errors
-    value, n = errors[key], errors.rows_behind(key)
+    errors = sides.tamed.errors if limit.relative and measure.terms else sides.current.errors
+    value, n = errors[key], errors.rows_behind(measure)
     known = n >= min_rows and not math.isnan(value)
     if limit.value is not None:
         degraded = measure.badness(value) > measure.badness(limit.value) if known else None
         return Judgement(limit.value, degraded, limit.value)
     if reference is None or limit.relative is None:
         return Judgement()
-    then = reference.tamed.errors
-    base, m = then[key], then.rows_behind(key)
-    threshold = base * limit.relative
+    then = reference.tamed.errors if measure.terms else reference.summary.errors
+    base, m = measure.badness(then[key]), then.rows_behind(measure)
+    allowed = base * limit.relative
+    threshold = measure.badness(allowed)  # which is its own inverse
     if not known or m < min_rows or math.isnan(base):
         return Judgement(threshold)
-    chance = 0.0
-    if measure.is_mean:
-        # The reference's spread: the window's own grows with the fault, and would hide it.
-        tau = reference.term_tau(measure.terms[0], n)
-        margin = _MARGIN_IF_DEPENDENT - (_MARGIN_IF_DEPENDENT - _MARGIN) / tau
-        chance = margin * then.term(measure.terms[0]).stddev * math.sqrt(tau * (1 / n + 1 / m))
-    trigger = max(threshold, base + chance)
-    return Judgement(threshold, value > trigger, trigger)
+    if measure.quantile:
+        return Judgement(
+            threshold, value > threshold and tail_is_real(sides.scored, reference, base, n), threshold
+        )
+    trigger = max(allowed, by_chance(measure, reference, n))
+    return Judgement(threshold, measure.badness(value) > trigger, measure.badness(trigger))
 
 
 def interval_verdict(sides: Comparison, doubt: Reason | None) -> tuple[Judgement | None, Reason | None]:
@@ -178,7 +176,8 @@ def interval_verdict(sides: Comparison, doubt: Reason | None) -> tuple[Judgement
     else:
         tau = 1.0
     # The binomial tail, on the effective number of rows.
-    hits, misses = coverage * n / tau, (1 - coverage) * n / tau
+    effective = n / tau / current.errors.unevenness
+    hits, misses = coverage * effective, (1 - coverage) * effective
     degraded = bool(coverage < threshold and betainc(misses, hits + 1, 1 - promised) <= SIGNIFICANCE)
     return Judgement(threshold, unless_doubted(degraded, doubt)), None if degraded else doubt
 

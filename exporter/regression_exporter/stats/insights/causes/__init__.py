@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from ....data.arrays import dot
 from ....data.rows import Mask
 from ....moments import NAN, Moments, ratio
 from ...comparison import Comparison
@@ -65,27 +64,28 @@ def _has_risen(now: Moments, before: Moments) -> bool:
 
 def _measure(conditions: Slice, current: Summary, scored: Scored, reference: PreparedReference) -> Cause:
     """On all the rows at hand. The share is the slice's mix and rate effects together, as for a segment."""
-
-    rows, error, mae = _totals(scored, conditions)
-    reference_rows, reference_error, reference_mae = reference.remember(_reference_totals, conditions)
-    excess = (error - rows * reference_mae) / len(scored)
-    reference_excess = (reference_error - reference_rows * reference_mae) / len(reference.scored)
+    (now, whole), (then, before) = (
+        _totals(scored, conditions),
+        reference.remember(_reference_totals, conditions),
+    )
+    excess, reference_excess = (
+        (part.mean - before.mean) * part.weight / side.weight if part.weight else 0.0
+        for part, side in ((now, whole), (then, before))
+    )
     return Cause(
         describe(conditions),
-        share_of_rise=min(ratio(excess - reference_excess, max(mae - reference_mae, 0)), 1.0),
-        rows=round(rows * current.errors.rows / len(scored)),
-        mae=error / rows,
-        reference_mae=reference_error / reference_rows
-        if reference_rows >= reference.settings.min_cell_rows
-        else NAN,
+        share_of_rise=min(ratio(excess - reference_excess, max(whole.mean - before.mean, 0)), 1.0),
+        rows=round(now.size * current.errors.rows / len(scored)),
+        mae=now.mean,
+        reference_mae=then.mean if then.size >= reference.settings.min_cell_rows else NAN,
     )
 
 
-def _totals(side: Scored, conditions: Slice) -> tuple[int, float, float]:
-    """The slice's rows and the sum of their absolute errors, and the MAE of the whole side."""
-    inside = members(conditions, side.rows)[side.selection]
-    return int(np.count_nonzero(inside)), dot(side.absolute_error, inside), side.absolute_error.mean()
+def _totals(side: Scored, conditions: Slice) -> tuple[Moments, Moments]:
+    """The absolute errors of the slice, and of the whole side."""
+    inside, errors = np.flatnonzero(members(conditions, side.rows)[side.selection]), side.absolute_error
+    return Moments.mean_of(errors[inside], side.weights(inside)), Moments.mean_of(errors, side.weight)
 
 
-def _reference_totals(reference: PreparedReference, conditions: Slice) -> tuple[int, float, float]:
+def _reference_totals(reference: PreparedReference, conditions: Slice) -> tuple[Moments, Moments]:
     return _totals(reference.scored, conditions)
