@@ -61,8 +61,10 @@ BASELINE_TERMS = {
     # The model's own error, on the rows that the baseline predicts too.
     "beside_baseline": Term(lambda c: c.abs(c.error) + 0 * c.baseline, spread=False),
 }
-WEIGHT_TERMS = {"weight": Term(lambda c: c.weight, spread=False)}
-"""The weights' own weighted mean tells how uneven they are."""
+WEIGHT_TERMS = {  # which tell how uneven the weights are
+    "weight": Term(lambda c: c.weight, spread=False),
+    "weighted_square": Term(lambda c: c.square(c.sqrt(c.weight) * c.error), spread=False),
+}
 
 
 def _mean(term: Moments) -> float:

@@ -61,10 +61,5 @@ class Moments(NamedTuple):
         return self.variance + self.mean * self.mean
 
     @property
-    def unevenness(self) -> float:
-        """For the moments of the weights themselves, Kish's factor: how much they widen a mean's variance."""
-        return self.mean * self.size / self.weight if self.weight else 1.0
-
-    @property
     def stddev(self) -> float:
         return math.sqrt(self.squares / (self.size - 1)) if self.size > 1 else NAN

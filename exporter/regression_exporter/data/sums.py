@@ -58,7 +58,11 @@ class Errors:
 
     @property
     def unevenness(self) -> float:
-        return self.term("weight").unevenness
+        """How many times weights widen a mean's variance: Kish's factor, or more if heavy rows err more."""
+        if not self.term("weight").weight:
+            return 1.0
+        where_wrong = ratio(self.term("weighted_square").mean, self.mse)
+        return ratio(np.fmax(self.term("weight").mean, where_wrong) * self.rows, self.weight)
 
     @property
     def zero_actual_rows(self) -> int:

@@ -25,12 +25,14 @@ def by_chance(measure: Measure, reference: PreparedReference, rows: int) -> floa
     base, scatter = measure.badness(then[measure.key]), 1 / rows + 1 / then.rows_behind(measure)
     if measure.is_tolerance:
         tau = reference.term_tau(measure.terms[0], rows)
-        return _share_by_chance(base, tau, tau * scatter * then.unevenness)
-    if measure.is_mean and not reference.settings.weight:  # the same as below, from what is known already
-        spread, tau = then.term(measure.terms[0]).stddev, reference.term_tau(measure.terms[0], rows)
-    else:
-        spread, tau = reference.remember(_spread, measure), reference.tau(rows, _influence, measure)
-    return base + _margin(tau) * spread * math.sqrt(tau * scatter)
+        return _share_by_chance(base, tau, tau * scatter * reference.summary.errors.unevenness)
+    if measure.is_mean and not reference.settings.weight:
+        tau = reference.term_tau(measure.terms[0], rows)
+        return base + _margin(tau) * then.term(measure.terms[0]).stddev * math.sqrt(tau * scatter)
+    tau = reference.tau(rows, _influence, measure)
+    rise = _margin(tau) * reference.remember(_spread, measure) * math.sqrt(tau * scatter)
+    # On a log scale, since squares and weights make a measure stray further up than down.
+    return base * float(np.exp(rise / base)) if base else 0.0
 
 
 def tail_is_real(window: Scored, reference: PreparedReference, size: float, rows: int) -> bool:

@@ -168,7 +168,7 @@ def _p_values(sides: Comparison, column: str) -> dict[_Level, float]:
         level, now = table.levels[at], table.term(at, "absolute")
         if not now.weight:
             continue
-        uneven = table.term(at, "weight").unevenness if sides.settings.weight else 1.0
+        uneven = raw.pooled([raw.positions[level]])[1].unevenness if sides.settings.weight else 1.0
         then = (
             known.term(known.positions[level], "absolute")
             if known and level in known.positions

@@ -166,8 +166,8 @@ def interval_verdict(sides: Comparison, doubt: Reason | None) -> tuple[Judgement
         return None, None
     promised, (n, coverage, _) = settings.prediction_interval.coverage, current.interval
     threshold = max(1 - _MISS_FACTOR * (1 - promised), promised / _MISS_FACTOR)
-    if n < settings.min_rows:
-        return Judgement(threshold), _why_not(sides, doubt, n)
+    if n < settings.min_rows or math.isnan(coverage):
+        return Judgement(threshold), _why_not(sides, doubt, n) or "undefined_metric"
     if reference and reference.data.quality.rows.time is not None:
         tau = reference.tau(n, _interval_hits)
     elif current.data.quality.rows.time is not None:

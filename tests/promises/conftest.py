@@ -1,0 +1,1 @@
+from source.databases import database  # noqa: F401
