@@ -181,6 +181,15 @@ def test_a_page_that_no_sums_give_is_dated_by_the_mae(tmp_path, limit):
     assert (page.finding, page.subject, page.since) == ("quality_degraded", *limit, NOW)
 
 
+def test_the_history_compares_a_canary_by_its_weighted_errors(tmp_path):
+    stream = Stream(tmp_path, before=3, per_day=2_000)
+    canary, heavy = stream.later & (stream.random.random(len(stream.days)) < 0.3), stream.rows.city == "Lyon"
+    stream.rows["v"], stream.rows["price"] = np.where(canary, "v2", "v1"), np.where(heavy, 20, 1)
+    stream.scale_errors(canary, np.where(heavy, 1.5, 0.7))
+    plain, weighted = (stream.at(3 * DAY, version="v", weight=name).history.worse for name in (None, "price"))
+    assert not plain and weighted["v2"].difference == approx(0.8 * (20 * 0.5 - 3 * 0.3) / 23, rel=0.25)
+
+
 def test_a_page_says_when_the_baseline_suffered_as_much():
     def side(seed):
         return (rows := orders(seed=seed)).assign(

@@ -186,6 +186,29 @@ def test_whole_weights_act_as_repeated_rows():
     )
 
 
+@pytest.mark.parametrize("paired", [True, False])
+def test_versions_are_compared_by_their_weighted_errors(paired):
+    """The challenger is better on most rows, and worse on the few that matter."""
+    old = orders(3_000).assign(v="old", w=lambda rows: np.where(rows.load > 0.9, 50, 1))
+    new = old.assign(v="new", p=old.y + (old.p - old.y) * np.where(old.w > 1, 2, 0.5))
+    old, new = (old, new) if paired else (old[::2], new[1::2])
+    keys = {
+        "prediction": "p",
+        "actual": "y",
+        "id": "order",
+        "timestamp": "ts",
+        "version": "v",
+        "champion": "old",
+    }
+    plain, weighted = (
+        evaluate(pd.concat([old, new]), weight=name, **keys).result(version="new").challenge
+        for name in (None, "w")
+    )
+    ours, theirs = (sk.mean_absolute_error(rows.y, rows.p, sample_weight=rows.w) for rows in (new, old))
+    assert (plain.verdict, weighted.verdict, weighted.paired) == ("better", "worse", paired)
+    assert weighted.difference == approx(ours - theirs, rel=0.01)
+
+
 def test_error_groups_and_drift_ignore_weights():
     plain, weighted = (against_reference(orders(lyon=2), weight=name).result() for name in (None, "km"))
     assert plain.current.errors.mae != weighted.current.errors.mae

@@ -74,7 +74,7 @@ class Settings(Section):
     version: Name | None = None
     """The column of model versions. Each is evaluated apart."""
     champion: Name | None = None
-    """The version that the others are compared with. Default: the reference's, else the largest."""
+    """The version that the others are compared with. Default: the reference's, else the one before."""
     features: Features = Features()
     segments: Annotated[Names, Field(max_length=limits.SEGMENT_COLUMNS)] = ()
     """Columns whose values each get errors of their own."""
@@ -234,6 +234,10 @@ class Settings(Section):
         for name in self.tolerances:
             if name in MEASURES or name in self.custom_metrics:
                 raise ValueError(f"tolerances.{name} has the name of a measure or custom metric; rename it")
+        if self.champion == "(all)":
+            raise ValueError(
+                "`champion` must be one version, and (all) is all of them; name one, or remove it"
+            )
         if self.champion and not self.version:
             raise ValueError("`champion` needs `version`, the column that holds the versions")
         return self

@@ -18,7 +18,7 @@ from ...data.hourly import (
     hour_number,
     sums_of_term,
 )
-from ...data.rows import Floats, Integers, Mask, Rows
+from ...data.rows import DEFAULT_VERSION, Floats, Integers, Mask, Rows
 
 
 class Hours:
@@ -68,6 +68,15 @@ class Hours:
         """Each hour's sum of absolute errors and its weight, as the measures weigh them."""
         _, total, _, weight = sums_of_term("absolute", self.model)
         return self.versions.total(total.name), self.versions.total(weight.name)
+
+    def of_version(self, version: str, term: str) -> Floats:
+        """A term's count, sum, sum of squares and weight, for each hour that has its labels."""
+        wanted = sums_of_term(term, self.model)
+        sums = np.zeros((len(wanted), self.size))
+        for slot, name in enumerate(self.versions.names):
+            if (name or DEFAULT_VERSION) == version:
+                sums += [self.versions.of(slot, sum.name) for sum in wanted]
+        return sums[:, : self.labelled_size]
 
     def _places(self, table: Rows) -> Integers:
         assert table.time is not None

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.hourly import sums_of_term
-from ...data.rows import DEFAULT_VERSION, Floats
+from ...data.rows import Floats
 from ...data.sums import Errors
 from ...measures import Measure
 from ...moments import NAN, Moments
@@ -44,8 +43,6 @@ class _Course:
     def __init__(self, result: WindowResult, measure: Measure, hours: Hours) -> None:
         self._result, self._measure, self._hours = result, measure, hours
         self._judgement = result.quality[measure.key]
-        names = (name or DEFAULT_VERSION for name in hours.versions.names)
-        self._slots = [slot for slot, name in enumerate(names) if name == result.version]
         limit = measure.badness(self._judgement.threshold)
         base = measure.badness(result.reference.errors[measure.key] if result.reference else NAN)
         way_back = _RELEASE * (limit - base) if base < limit else math.inf
@@ -70,12 +67,7 @@ class _Course:
         return int(released + beyond[0]) if len(beyond) else None
 
     def _sums(self, term: str) -> Floats:
-        """The count, sum, sum of squares and weight of each hour that has its labels."""
-        wanted = sums_of_term(term, self._hours.model)
-        sums = np.zeros((len(wanted), self._hours.size))
-        for slot in self._slots:
-            sums += [self._hours.versions.of(slot, sum.name) for sum in wanted]
-        return sums[:, : self._hours.labelled_size]
+        return self._hours.of_version(self._result.version, term)
 
     def _badness(self, hours: int) -> Floats:
         """Of the window that ends with each of the last hours. NaN for too few rows."""
