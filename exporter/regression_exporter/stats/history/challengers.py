@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..results import WindowResult
 from .hours import Hours
 
 # In standard errors. The evidence is looked at every hour for months, so it must first be far stronger
@@ -20,8 +19,9 @@ class Worse(NamedTuple):
     """In MAE."""
 
 
-def worse_than(champion: str, result: WindowResult, hours: Hours) -> Worse | None:
-    sums = np.array([hours.of_version(name, "absolute") for name in (result.version, champion)])
+def worse_than(champion: str, version: str, hours: Hours, unevenness: float = 1.0) -> Worse | None:
+    """`unevenness` is that of the rows' weights."""
+    sums = np.array([hours.of_version(name, "absolute") for name in (version, champion)])
     if len(both := np.flatnonzero(sums[:, -1].all(axis=0))) < _FEWEST_HOURS:
         return None
     rows, total, squares, mass = sums[:, :, both].swapaxes(0, 1)
@@ -31,9 +31,8 @@ def worse_than(champion: str, result: WindowResult, hours: Hours) -> Worse | Non
     mean = np.cumsum(weights * differences) / weight
     every_row, every_total, every_square = (np.cumsum(one.sum(axis=0)) for one in (mass, total, squares))
     between_rows = every_square / every_row - (every_total / every_row) ** 2
-    between_rows *= result.current.errors.unevenness
     between_hours = (np.cumsum(weights * differences**2) - weight * mean**2) / (count - 1)
-    scores = mean / np.sqrt(np.fmax(between_rows, between_hours) / weight)
+    scores = mean / np.sqrt(np.fmax(unevenness * between_rows, between_hours) / weight)
     scores[(count < _FEWEST_HOURS) | (np.cumsum(rows, axis=1).min(axis=0) < hours.model.min_rows)] = 0
     if not (scores[np.flatnonzero(~(scores > _STILL))[-1] :] > _SURE).any():
         return None

@@ -104,7 +104,12 @@ class Recall:
         worse = {
             result.version: found
             for result in alerting
-            if result.challenge and (found := worse_than(result.challenge.champion, result, self.hours))
+            if result.challenge
+            and (
+                found := worse_than(
+                    result.challenge.champion, result.version, self.hours, result.current.errors.unevenness
+                )
+            )
         }
         return replace(self._history, pages=pages, worse=worse)
 
