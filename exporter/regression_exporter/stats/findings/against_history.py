@@ -117,7 +117,7 @@ def _plain_fact_of(page: Finding, results: Sequence[WindowResult], past: Past) -
     }
     whole = result.current.errors
     for name, errors in sorted(parts.items(), key=lambda part: part[1].rows):
-        if ratio(errors.mean_error * errors.rows, whole.mean_error * whole.rows) >= _MOST_OF_BIAS:
+        if ratio(errors.mean_error * errors.weight, whole.mean_error * whole.weight) >= _MOST_OF_BIAS:
             return plain_fact(name, errors.mean_error, errors.mae)
     return plain_fact("", whole.mean_error, whole.mae)
 
@@ -218,6 +218,8 @@ def _finding(kind: Kind, changes: Sequence[Change], settings: Settings) -> Findi
         finding = finding.saying("If rows are loaded late or in batches, set `expect_every`")
     elif not worst.broken:
         finding = finding.saying("If it lasts, it becomes the new usual after a week")
+    if settings.weight and kind in (ERRORS_CHANGED, SEGMENT_DEGRADED):
+        finding = finding.saying("These figures are not weighted")
     return replace(
         finding,
         since=worst.since,

@@ -6,7 +6,17 @@ import numpy as np
 
 from ...cached import cached
 from ...config import Model
-from ...data.hourly import HOUR, HOUR_MICROS, LEVEL, POOLED, ROWS, VERSIONS, HourlySums, hour_number
+from ...data.hourly import (
+    HOUR,
+    HOUR_MICROS,
+    LEVEL,
+    POOLED,
+    ROWS,
+    VERSIONS,
+    HourlySums,
+    hour_number,
+    sums_of_term,
+)
 from ...data.rows import DEFAULT_VERSION, Floats, Integers, Mask, Rows
 
 
@@ -53,14 +63,20 @@ class Hours:
     def versions(self) -> "Levels":
         return self.levels(VERSIONS)
 
-    def of_version(self, version: str | None, name: str) -> Floats:
-        """One of the sums of a version, or of all, for each hour that has its labels."""
-        slots = (
-            slot for slot, own in enumerate(self.versions.names) if version in (None, own or DEFAULT_VERSION)
-        )
-        return sum((self.versions.of(slot, name) for slot in slots), np.zeros(self.size))[
-            : self.labelled_size
-        ]
+    @cached
+    def mae_parts(self) -> tuple[Floats, Floats]:
+        """Each hour's sum of absolute errors and its weight, as the measures weigh them."""
+        _, total, _, weight = sums_of_term("absolute", self.model)
+        return self.versions.total(total.name), self.versions.total(weight.name)
+
+    def of_version(self, version: str | None, term: str) -> Floats:
+        """A term's count, sum, sum of squares and weight in each hour that has its labels. None is all."""
+        wanted = sums_of_term(term, self.model)
+        sums = np.zeros((len(wanted), self.size))
+        for slot, name in enumerate(self.versions.names):
+            if version in (None, name or DEFAULT_VERSION):
+                sums += [self.versions.of(slot, sum.name) for sum in wanted]
+        return sums[:, : self.labelled_size]
 
     def _places(self, table: Rows) -> Integers:
         assert table.time is not None

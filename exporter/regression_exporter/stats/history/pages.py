@@ -1,6 +1,7 @@
 """When a measure passed its limit, and whether the page on it still holds.
 
-A page holds until the measure is well back within the limit, so that it does not flap.
+A page holds until the measure is well back within the limit, so that it does not flap. A measure that the
+hourly sums cannot give, such as a quantile, has no hold and is dated by the MAE.
 """
 
 import math
@@ -10,17 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ...cached import cached
-from ...data.hourly import OF_A_TERM, Sum
 from ...data.rows import Floats
 from ...data.sums import Errors
-from ...measures import MEASURES, Measure
+from ...measures import Measure
 from ...moments import NAN, Moments
 from ..results import WindowResult
 from .hours import Hours
 from .stretches import WEEK, known, median, step_start, trailing, weighted_mean
 
 _RELEASE = 1 / 3  # of the way from a limit back to the reference, or to what is usual
-_MOST_RELEASE = 0.1  # of the limit's own size
+_MOST_RELEASE = 0.1  # of the limit's own distance from perfect
 
 
 class Page(NamedTuple):
@@ -33,7 +33,7 @@ class Page(NamedTuple):
 
 
 def page_of(result: WindowResult, hours: Hours) -> Page | None:
-    pages = (_Course(result, MEASURES[key], hours, result.version).page() for key in result.quality)
+    pages = (_Course(result, result.measures[key], hours, result.version).page() for key in result.quality)
     return max(filter(None, pages), key=lambda page: page.holds, default=None)
 
 
@@ -75,12 +75,13 @@ class _Course:
         return int(released + beyond[0]) if len(beyond) else None
 
     def _sums(self, term: str) -> Floats:
-        """The count, sum and sum of squares of each hour that has its labels."""
-        return np.array([self._hours.of_version(self._version, Sum(term, of).name) for of in OF_A_TERM])
+        return self._hours.of_version(self._version, term)
 
     def _badness(self, hours: int) -> Floats:
         """Of the window that ends with each of the last hours. NaN for too few rows."""
         measure, window = self._measure, self._hours.window
+        if not measure.is_made_of(self._hours.model.terms):
+            return np.empty(0)
         windows = [
             np.array(
                 [trailing(row[-hours - window :], window)[-hours:] for row in self._sums(term)]
@@ -100,10 +101,12 @@ class _Course:
         measure, result = self._measure, self._result
         two_sided = measure.worse == "further from 0"
         term = measure.terms[0] if measure.is_mean or two_sided else "absolute"
-        rows, total, _ = self._sums(term)
+        _, total, _, rows = self._sums(term)
         if not rows.any():
             return None
-        sign = math.copysign(1, result.current.errors.term(term).mean) if two_sided else 1
+        sign = -1.0 if measure.is_tolerance else 1.0
+        if two_sided:
+            sign = math.copysign(1, result.current.errors.term(term).mean)
         hourly, window = sign * total / rows, self._hours.window
         first = self._first_beyond(self._whole_history)
         first = len(rows) - 1 if first is None else first

@@ -109,7 +109,11 @@ class Recall:
             result.version: found
             for result in alerting
             if result.challenge
-            and (found := worse_than(result.challenge.champion, result.version, self.hours))
+            and (
+                found := worse_than(
+                    result.challenge.champion, result.version, self.hours, result.current.errors.unevenness
+                )
+            )
         }
         return replace(self._history, pages=pages, worse=worse)
 
@@ -144,11 +148,11 @@ class Recall:
 
     def _weekly_mae(self) -> dict[datetime, float]:
         hours, model = self.hours, self.hours.model
-        rows, errors = map(hours.versions.total, ("absolute.n", "absolute.sum"))
+        rows, (errors, weights) = hours.versions.total("absolute.n"), hours.mae_parts
         midnight = hours.labelled_size - (hours.first + hours.labelled_size) % 24
         weeks = (slice(start, start + WEEK) for start in range(midnight % WEEK, midnight - WEEK + 1, WEEK))
         return {
-            hours.time(week.start): float(errors[week].sum() / rows[week].sum())
+            hours.time(week.start): float(errors[week].sum() / weights[week].sum())
             for week in weeks
             if rows[week].sum() >= max(model.min_rows, model.min_cell_rows) and not hours.ignored[week].any()
         }
@@ -160,8 +164,7 @@ class Recall:
         rows, bias, overall_mae = signal.weights[start : end + 1].sum(), NAN, NAN
         if signal.errors is not None and rows >= self.hours.model.min_cell_rows:
             bias = signal.errors[start : end + 1].sum() / rows
-            absolute, scored = (self.hours.versions.total(f"absolute.{sum}") for sum in ("sum", "n"))
-            overall_mae = absolute[start : end + 1].sum() / scored[start : end + 1].sum()
+            overall_mae = ratio(*(part[start : end + 1].sum() for part in self.hours.mae_parts))
         return Change(
             _subject(signal),
             since=time(start),

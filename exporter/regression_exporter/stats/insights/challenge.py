@@ -26,11 +26,22 @@ _BY_CHANCE = 5e-5  # of one look, for about 2% of a month of them
 class _Series(NamedTuple):
     values: Floats
     time: Integers | None
+    weights: Floats | None
 
     @classmethod
     def of(cls, values: Floats, scored: Scored, kept: Selection = slice(None)) -> Self:
         time = scored.rows.time
-        return cls(values, None if time is None else time[scored.selection][kept])
+        return cls(values, None if time is None else time[scored.selection][kept], scored.weights(kept))
+
+    @property
+    def mean(self) -> float:
+        return Moments.of(self.values, self.weights).mean
+
+    @property
+    def pulls(self) -> Floats:
+        """Each value's part in the error of the mean."""
+        shares = 1 / len(self.values) if self.weights is None else self.weights / self.weights.sum()
+        return (self.values - self.mean) * shares
 
     def while_serving(self, other: Self) -> Self:
         """The values of the time in which the other has some too, its usual pauses included."""
@@ -46,7 +57,9 @@ class _Series(NamedTuple):
         # Batches have long pauses, and belong together only if they come at nearly one time.
         first, last = (other.time.searchsorted(self.time + reach) for reach in (1 - HOUR_MICROS, HOUR_MICROS))
         kept = where((last > first) & ~paused)
-        return type(self)(self.values[kept], self.time[kept])
+        return type(self)(
+            self.values[kept], self.time[kept], None if self.weights is None else self.weights[kept]
+        )
 
 
 def challenges(
@@ -89,7 +102,7 @@ def _against_version(own: Comparison, name: str, champion: Comparison, min_rows:
     cut = [side.while_serving(other) for side, other in (sides, sides[::-1])]
     if any(len(part.values) < len(side.values) for part, side in zip(cut, sides, strict=True)):
         rows = round(rows * len(cut[0].values) / max(len(ours), 1))
-        sides, difference = cut, sum(Moments.of(part.values).mean for part in cut)
+        sides, difference = cut, sum(part.mean for part in cut)
     challenge = Challenge(name, False, rows, difference)
     return _judged(challenge, sides, min_rows, mature=mature)
 
@@ -111,8 +124,8 @@ def _shared_rows(ours: Scored, theirs: Scored) -> tuple[Integers, Integers] | No
 
 
 def _paired(name: str, differences: _Series, min_rows: int, *, mature: bool) -> Challenge:
-    moments = Moments.of(differences.values)
-    return _judged(Challenge(name, True, moments.size, moments.mean), [differences], min_rows, mature=mature)
+    challenge = Challenge(name, True, len(differences.values), differences.mean)
+    return _judged(challenge, [differences], min_rows, mature=mature)
 
 
 def _judged(challenge: Challenge, sides: Sequence[_Series], min_rows: int, *, mature: bool) -> Challenge:
@@ -133,7 +146,7 @@ def _judged(challenge: Challenge, sides: Sequence[_Series], min_rows: int, *, ma
 
 def _standard_error(sides: Sequence[_Series]) -> tuple[float, float]:
     """That of the sum of the sides' means, and its degrees of freedom."""
-    terms = [(side.values - side.values.mean()) / len(side.values) for side in sides]
+    terms = [side.pulls for side in sides]
     variances = [dot(term, term) * len(term) / (len(term) - 1) for term in terms]
     if not (independent := sum(variances)) > 0:
         return independent, math.inf
