@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt, PrivateAttr, SecretStr, ValidationInfo,
 from .. import limits
 from .settings import Settings
 from .times import parse_duration
-from .values import Duration, File, Instant, Name, Names, PositiveDuration, Section, Windows
+from .values import Duration, File, Instant, Name, Names, Number, PositiveDuration, Section, Windows
 
 _Sql = Annotated[str, Field(min_length=1)]
 
@@ -27,16 +27,24 @@ class Relation(Section):
 
 
 class Labels(Relation):
-    key: Annotated[Names, Field(min_length=1)]
+    key: Names = ()
     """The columns that match the model's `id`, in the same order."""
+    match: dict[Name, Name] = Field(default_factory=dict)
+    """In place of `key`: {model column: labels column}. Many rows may share a label."""
     actual: Name
     """The column of true values."""
     timestamp: Name | None = None
     """When the label was recorded. Of several labels for one key, the latest wins."""
+    missing: Number | None = None
+    """The label of a row that has none, once it is due and some row of the same time has one."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         self._check_one_source()
+        if bool(self.key) == bool(self.match):
+            raise ValueError(
+                "give either `key`, the columns that match `id`, or `match`, as {model column: labels column}"
+            )
         return self
 
 
@@ -109,6 +117,8 @@ class Model(_Defaults, Relation, Settings):
     """A SQLAlchemy URL."""
     timestamp: Name
     """The column that says when the prediction was made."""
+    quality_timestamp: Name | None = None
+    """Cuts the quality window and the reference: the time that a forecast is for, or `labels.COLUMN`."""
     labels: Labels | None = None
     """Labels in another table, in place of `actual`."""
     label_delay: Duration = timedelta(0)
@@ -142,6 +152,29 @@ class Model(_Defaults, Relation, Settings):
             return self.actual
         clashes = self.labels.actual in (self.prediction, self.baseline, *self.features.all, *self.segments)
         return f"labels.{self.labels.actual}" if clashes else self.labels.actual
+
+    @property
+    def quality_clock(self) -> str:
+        """The time column that errors go by."""
+        return self.quality_timestamp or self.timestamp
+
+    @property
+    def clocks(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.timestamp, self.quality_timestamp))))
+
+    @property
+    def label_clock(self) -> str | None:
+        table, _, column = self.quality_clock.partition(".")
+        return column if self.labels and self.quality_timestamp and table == "labels" and column else None
+
+    @property
+    def label_match(self) -> dict[str, str]:
+        """The columns that find a row's label, each with the labels' column that it must equal."""
+        return self.labels.match or dict(zip(self.id, self.labels.key, strict=True)) if self.labels else {}
+
+    @property
+    def missing_label(self) -> float | None:
+        return self.labels.missing if self.labels else None
 
     @property
     def number_columns(self) -> tuple[str, ...]:
@@ -192,9 +225,17 @@ class Model(_Defaults, Relation, Settings):
         self._check_one_source()
         if self.labels and self.actual:
             raise ValueError("`labels` stands in place of `actual`; remove one of them")
-        if self.labels and len(self.labels.key) != len(self.id):
+        if self.labels and self.labels.key and len(self.labels.key) != len(self.id):
             raise ValueError(
-                f"`id` must list {len(self.labels.key)} column(s), to match `labels.key` in order"
+                f"`id` must list {len(self.labels.key)} column(s), to match `labels.key` in order; "
+                "where many rows share a label, write `labels.match` in place of `labels.key`"
+            )
+        if self.quality_timestamp and self.target is None:
+            raise ValueError("`quality_timestamp` needs true values; name `actual` or `labels`, or remove it")
+        if self.label_clock and self.missing_label is not None:
+            raise ValueError(
+                "`labels.missing` is for rows with no label, which have no time in the labels; "
+                "name a column of the model's own table as `quality_timestamp`"
             )
         if self.alerting_window not in self.windows:
             raise ValueError(f"`alert_window` must be one of `windows`: {', '.join(self.windows)}")

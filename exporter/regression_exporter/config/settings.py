@@ -96,6 +96,16 @@ class Settings(Section):
         return self.actual
 
     @property
+    def clocks(self) -> tuple[str, ...]:
+        """The time columns: `timestamp`, and then any other that errors go by."""
+        return _named(self.timestamp)
+
+    @property
+    def label_clock(self) -> str | None:
+        """The column of the labels' table that errors go by. Rows with no label are then in no window."""
+        return None
+
+    @property
     def alerting_window(self) -> str:
         """The window that findings are about. A data frame is one window."""
         return "all"
@@ -150,7 +160,7 @@ class Settings(Section):
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that is read."""
-        return _named(*self.number_columns, *self.category_columns, self.timestamp, *self.id)
+        return _named(*self.number_columns, *self.category_columns, *self.clocks, *self.id)
 
     @property
     def optional_in_reference(self) -> tuple[str, ...]:

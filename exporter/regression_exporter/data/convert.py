@@ -15,22 +15,22 @@ from ..errors import EvaluationError
 from ..words import shape, suggestion
 from .arrow import NUMBER_PATTERN, is_text, level_name, plain, to_numpy
 from .periods import NO_TIME
-from .rows import MISSING, Categories, Floats, Rows
+from .rows import MADE, MISSING, Categories, Floats, Rows
 from .timestamps import require_times, to_instants
 
 _INTERVAL = np.dtype([("months", np.int32), ("days", np.int32), ("nanoseconds", np.int64)])
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
-def to_rows(table: pa.Table, settings: Settings) -> Rows:
+def to_rows(table: pa.Table, settings: Settings, clock: str | None = None) -> Rows:
     """A whole file or frame as rows, in its own order. It may lack the timestamp, the ids and the version."""
-    rows = batch_to_rows(table, settings)
+    rows, clock = batch_to_rows(table, settings, clock), clock or settings.timestamp
     for name, numbers in rows.numbers.items():
         if only_invalid(numbers):
             require_numbers(plain(table.column(name)).drop_null()[:1000], name)
-    if rows.time is None or settings.timestamp is None:
+    if rows.time is None or clock is None:
         return rows
-    require_times(plain(table.column(settings.timestamp)), rows.time, settings.timestamp, settings)
+    require_times(plain(table.column(clock)), rows.time, clock, settings)
     untimed = np.count_nonzero(rows.time == NO_TIME)
     return rows.timed() if worth_ordering(len(rows), int(untimed)) else replace(rows, time=None)
 
@@ -40,8 +40,11 @@ def worth_ordering(rows: int, untimed: int) -> bool:
     return not untimed or 2 * untimed < rows
 
 
-def batch_to_rows(table: pa.Table, settings: Settings) -> Rows:
-    """Some rows of a source, which are too few to judge a column by. A time may be NO_TIME."""
+def batch_to_rows(table: pa.Table, settings: Settings, clock: str | None = None) -> Rows:
+    """Some rows of a source, which are too few to judge a column by.
+
+    Their time is that of the `clock` column, or else their `timestamp`. It may be NO_TIME.
+    """
     names = table.column_names
 
     def column(name: str) -> pa.Array:
@@ -51,14 +54,18 @@ def batch_to_rows(table: pa.Table, settings: Settings) -> Rows:
             raise EvaluationError(f"two columns are named {name!r}; rename one")
         return plain(table.column(name))
 
-    timestamp = settings.timestamp
+    timestamp, clock = settings.timestamp, clock or settings.timestamp
+    numbers = {name: to_numbers(column(name), name) for name in settings.number_columns}
+    if timestamp and timestamp != clock and timestamp in names:
+        made = to_instants(column(timestamp), timestamp, settings)
+        numbers[MADE] = np.where(made == NO_TIME, np.nan, made)
     absent = set(settings.optional_in_reference) - set(names)
     categories = [name for name in settings.category_columns if name not in absent]
     has_ids = settings.id and set(settings.id) <= set(names)
     return Rows(
-        {name: to_numbers(column(name), name) for name in settings.number_columns},
+        numbers,
         {name: to_categories(column(name), name) for name in categories},
-        to_instants(column(timestamp), timestamp, settings) if timestamp and timestamp in names else None,
+        to_instants(column(clock), clock, settings) if clock and clock in names else None,
         _ids({name: column(name) for name in settings.id}) if has_ids else None,
     )
 

@@ -15,7 +15,7 @@ from .arrays import where
 from .arrow import to_numpy
 from .levels import OTHER
 from .periods import Period
-from .rows import DEFAULT_VERSION, MISSING, Categories, Integers, Rows
+from .rows import DEFAULT_VERSION, MADE, MISSING, Categories, Integers, Rows
 from .sums import Totals
 
 
@@ -50,7 +50,8 @@ class Dataset:
             == (other.period, other.duplicates, other.unreadable_times, other.totals, len(b))
             and np.array_equal(a.time, b.time)  # type: ignore[arg-type]
             and all(
-                np.array_equal(column, b.numbers[name], equal_nan=True) for name, column in a.numbers.items()
+                np.array_equal(a.numbers[name], b.numbers[name], equal_nan=True)
+                for name in a.numbers.keys() & b.numbers.keys()
             )
             and all(
                 column.levels == b.categories[name].levels
@@ -164,7 +165,7 @@ def _without_repeats(
     # The latest wins. A tie goes to the greatest actual, then prediction: a rule that SQL can follow too.
     values = [rows.numbers[name][repeated] for name in (settings.prediction, settings.target) if name]
     ties = [np.where(np.isfinite(column), column, -np.inf) for column in values]
-    times = [] if rows.time is None else [rows.time[repeated]]
+    times = [] if rows.time is None else [rows.numbers.get(MADE, rows.time)[repeated]]
     ranked = repeated[np.lexsort([*ties, *times, keys[repeated]])]
     beaten = ranked[:-1][np.diff(keys[ranked]) == 0]
     kept = np.ones(len(rows), bool)

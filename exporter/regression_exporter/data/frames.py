@@ -56,7 +56,7 @@ def _from_pandas(column: "pd.Series[Any]", name: str, settings: Settings) -> Col
         column = pd.Series(column.to_numpy())
     if column.dtype == object and pd.api.types.infer_dtype(column) == "period":
         column = column.infer_objects()
-    if isinstance(column.dtype, pd.PeriodDtype) and name == settings.timestamp:
+    if isinstance(column.dtype, pd.PeriodDtype) and name in settings.clocks:
         column = column.dt.start_time
     if isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype) and name not in settings.number_columns:
         codes, distinct = pd.factorize(column)

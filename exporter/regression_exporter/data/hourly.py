@@ -80,6 +80,17 @@ def summed_levels(settings: Settings) -> dict[str, ByLevel]:
     )
 
 
+def summed_by(clock: str, model: Model) -> tuple[list[str], dict[str, ByLevel]]:
+    """The numbers and levels that go by that time column. A second clock has all that needs labels."""
+    numbers, levels = summed_numbers(model), summed_levels(model)
+    if len(model.clocks) == 1:
+        return numbers, levels
+    if clock == model.timestamp:
+        counted = {name: ByLevel(plan.most) for name, plan in levels.items()}
+        return [name for name in numbers if name != model.target], counted
+    return [model.target or ""], {name: levels[name] for name in (VERSIONS, *model.segments)}
+
+
 def by_hour(cells: Rows) -> Rows:
     """The cells of each hour combined. A cell is the sums of any rows of one hour, and has it as its time."""
     assert cells.time is not None
@@ -128,11 +139,19 @@ class HourlySums:
     """For each hour: ROWS, and each numeric column's sums, named like `km.sum`."""
     levels: dict[str, Rows]
     """By column, for each hour and LEVEL: ROWS, and its sums."""
+    second: Self | None = None
+    """The sums by `quality_timestamp`, if the model has one."""
+
+    @property
+    def quality(self) -> Self:
+        """The sums that have the errors and the target."""
+        return self.second or self
 
     def between(self, start: datetime, end: datetime) -> Self:
         period = Period(start, max(start, end))
         levels = {name: table.between(period) for name, table in self.levels.items()}
-        return type(self)(period, self.numbers.between(period), levels)
+        second = self.second and self.second.between(start, end)
+        return type(self)(period, self.numbers.between(period), levels, second)
 
     def updated(self, newer: Self) -> Self:
         """These sums with some hours replaced or added. The two periods must touch."""
@@ -143,6 +162,7 @@ class HourlySums:
             Period(start, end),
             concat_rows([part.numbers for part in parts]),
             {name: without_unused_levels(table) for name, table in levels.items()},
+            self.second and self.second.updated(newer.quality),
         )
 
     def reach(self, end: datetime, history: timedelta) -> datetime:

@@ -19,6 +19,8 @@ Selection = slice | Integers
 
 MISSING = -1  # the code of a NULL category
 DEFAULT_VERSION = "default"
+MADE = "\0made"
+"""Among the numbers of rows whose `time` is another than their `timestamp`: that, in microseconds."""
 
 
 @dataclass(frozen=True, eq=False)

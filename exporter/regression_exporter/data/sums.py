@@ -8,7 +8,7 @@ import numpy as np
 
 from ..cached import cached
 from ..measures import MEASURES, SEGMENT_TERMS
-from ..moments import Moments, ratio
+from ..moments import NAN, Moments, ratio
 from .rows import Floats
 
 
@@ -78,6 +78,14 @@ class Counts(NamedTuple):
     @property
     def label_coverage(self) -> float:
         return ratio(self.labelled, self.rows)
+
+
+class CountsByLabel(Counts):
+    """Those of a period that is cut by the labels' own time, and so holds no row that awaits its label."""
+
+    @property
+    def label_coverage(self) -> float:
+        return NAN
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ..cached import cached
 from ..config import Model
 from ..data.arrow import plain
 from ..data.convert import to_numbers
@@ -16,8 +17,8 @@ from ..data.periods import EARLIEST, NO_TIME, Period, to_micros
 from ..data.rows import Floats, Rows
 from ..data.timestamps import to_instants
 from ..errors import EvaluationError
-from .databases import Expression
-from .databases.driver import Select
+from .databases import Expression, Kind
+from .databases.driver import TEXT_KINDS, Select
 from .keys import Pair, match_of
 from .table import Table
 from .time_column import time_column_of
@@ -37,10 +38,15 @@ class LabelTable:
                 "a `query` that gives NULL for it, and name that column as `actual`"
             )
         labels = model.labels
-        times = model.model_copy(update={"timestamp": labels.timestamp})
+        times = model.model_copy(
+            update={"timestamp": labels.timestamp, "quality_timestamp": model.label_clock}
+        )
         self.table = table = Table(predictions.snapshot, labels, "labels.", times)
+        self._predictions, self._match = predictions, model.label_match
+        for name in self._match:
+            predictions.require(name, "labels.match")
         for key, names in (
-            ("key", labels.key),
+            ("match" if labels.match else "key", self._match.values()),
             ("actual", [labels.actual]),
             ("timestamp", [labels.timestamp]),
         ):
@@ -48,12 +54,13 @@ class LabelTable:
                 table.require(name, f"labels.{key}")
         self.kind, self.actual = table.number_kind(labels.actual), table.number(labels.actual)
         self.time_column = time_column_of(table, labels.timestamp, model) if labels.timestamp else None
-        parts = [match_of(predictions, id, table, key) for id, key in zip(model.id, labels.key, strict=True)]
+        parts = [match_of(predictions, id, table, key) for id, key in self._match.items()]
         exact = [part.exact for part in parts if part.exact]
         lookups = list(product(*(part.lookups for part in parts)))
         # After a full join, a label that was found for no prediction would be a row of its own.
         self._ways = [(*way, *exact) for way in lookups] if table.driver.prefers_full_join else lookups
         self._ids, self._keys = zip(*(part.exact or part.lookups[0] for part in parts), strict=True)
+        self._indexed = [part.lookups[0].key for part in parts]
         self.matches = [sa.and_(*(key == id for id, key in (*way, *exact))) for way in lookups]
         """The ways in which a label may be a prediction's. Only a key with no type has several."""
         self.known: Expression = sa.true()
@@ -65,24 +72,53 @@ class LabelTable:
         """The columns that decide which label wins."""
         return [self.actual, self.table.value(self.time_column.name)] if self.time_column else [self.actual]
 
-    def with_latest(self, predictions: Select) -> Select:
-        """The query of predictions with one more column: the latest label of each."""
-        place = sa.func.row_number().over(partition_by=self._keys, order_by=self._latest_first())
-        ranked = self._of(predictions, self.known, place.label("place"))
-        return self._joined(predictions, sa.select(ranked).where(ranked.c.place == 1).subquery(), "actual")
+    def add_to(self, predictions: Select, *, timeline: bool) -> Select:
+        """The query of predictions with one more column: the latest label of each.
 
-    def with_timeline(self, predictions: Select) -> Select:
-        """The query of predictions with a label and the TIMELINE: a row for every label that each had."""
-        assert self.time_column is not None
-        recorded, order = self.table.value(self.time_column.name), self._latest_first()
-        labels = self._of(
-            predictions,
-            self.time_column.readable(),
-            recorded.label("since"),
-            sa.func.lag(recorded).over(partition_by=self._keys, order_by=order).label("replaced"),
-            sa.func.lead(sa.literal(1)).over(partition_by=self._keys, order_by=order).label("corrects"),
+        With `timeline`, it has a row for every label that each had, and the TIMELINE too.
+        """
+
+        def found(way: Sequence[Pair]) -> Expression:
+            ids, keys = zip(*way, strict=True)
+            return _one(keys).in_(predictions.with_only_columns(*_numbered(ids)).correlate(None))
+
+        ids = _numbered(self._ids)
+        labels, own = self._ranked(sa.or_(*map(found, self._ways)), _numbered(self._keys), timeline=timeline)
+        rows = predictions.add_columns(*ids).subquery()
+        matches = sa.and_(*(labels.c[id.name] == rows.c[id.name] for id in ids))
+        joined = rows.outerjoin(labels, matches, full=self.table.driver.prefers_full_join)
+        return sa.select(*list(rows.c)[: -len(ids)], *own).select_from(joined)
+
+    def lead(
+        self, predictions: Select, timed: Expression, values: Sequence[sa.Label[Any]], *, timeline: bool
+    ) -> Select:
+        """The same for just the predictions whose label is `timed`, with the label's `values` before it."""
+        ways = self._ways_back
+        sought = [
+            pair.id.label(f"key{at}_{part}") for at, way in enumerate(ways) for part, pair in enumerate(way)
+        ]
+        # A label that is not timed may have replaced one that is.
+        keys = sa.select(*_numbered(self._indexed)).select_from(self.table.source).where(timed)
+        columns = [*sought, *values, sa.case((timed, 1), else_=0).label("timed")]
+        labels, own = self._ranked(_one(self._indexed).in_(keys.correlate(None)), columns, timeline=timeline)
+        found = (
+            sa.and_(*(pair.key == labels.c[f"key{at}_{part}"] for part, pair in enumerate(way)))
+            for at, way in enumerate(ways)
         )
-        return self._joined(predictions, labels, "actual", "since", "replaced", "corrects")
+        joined = predictions.join_from(self._predictions.source, labels, sa.or_(*found))
+        return joined.add_columns(*(labels.c[value.name] for value in values), *own).where(labels.c.timed > 0)
+
+    def with_predictions(self) -> sa.Join:
+        """Every label beside each prediction that it is for, whether it is the latest or not."""
+        found = (sa.and_(*(key == id for id, key in way)) for way in self._ways_back)
+        return self.table.source.join(self._predictions.source, sa.or_(*found))
+
+    @cached
+    def _ways_back(self) -> list[list[Pair]]:
+        """The ways to find a label's predictions, which an index on those can serve."""
+        parts = [match_of(self.table, key, self._predictions, id) for id, key in self._match.items()]
+        exact = [part.exact for part in parts if part.exact]
+        return [[*way, *exact] for way in product(*(part.lookups for part in parts))]
 
     def timeline_numbers(self, batch: pa.Table) -> dict[str, Floats]:
         """A batch's TIMELINE columns as numbers. Times are in microseconds, with infinity for never."""
@@ -100,38 +136,67 @@ class LabelTable:
             order[:0] = dict.fromkeys([self.time_column.readable_position(), self.time_column.column])
         return [term for value in order for term in (sa.case((value.is_(None), 1), else_=0), value.desc())]
 
-    def _of(self, predictions: Select, condition: Expression, *columns: Expression) -> sa.Subquery:
-        """The labels of these predictions alone, so that a large table is not ranked whole."""
+    def _ranked(
+        self, wanted: Expression, columns: Sequence[Expression], *, timeline: bool
+    ) -> tuple[sa.Subquery, list[Expression]]:
+        """The labels of the `wanted` keys alone, so that a large table is not ranked whole.
 
-        def found(way: Sequence[Pair]) -> Expression:
-            ids, keys = zip(*way, strict=True)
-            key = sa.tuple_(*keys) if len(keys) > 1 else keys[0]
-            return key.in_(predictions.with_only_columns(*_numbered(ids)).correlate(None))
+        They have those columns, and then their own: the actual, and any TIMELINE.
+        """
 
-        labels = sa.select(*_numbered(self._keys), self.actual.label("actual"), *columns)
-        wanted = sa.or_(*map(found, self._ways))
-        return labels.select_from(self.table.source).where(wanted, condition).subquery()
+        def by_key(function: sa.FunctionElement[Any], name: str) -> Expression:
+            return function.over(partition_by=self._keys, order_by=self._latest_first()).label(name)
 
-    def _joined(self, predictions: Select, labels: sa.Subquery, *columns: str) -> Select:
-        ids = _numbered(self._ids)
-        rows = predictions.add_columns(*ids).subquery()
-        matches = sa.and_(*(labels.c[id.name] == rows.c[id.name] for id in ids))
-        joined = rows.outerjoin(labels, matches, full=self.table.driver.prefers_full_join)
-        return sa.select(*list(rows.c)[: -len(ids)], *(labels.c[name] for name in columns)).select_from(
-            joined
+        query = sa.select(*columns, self.actual.label("actual")).select_from(self.table.source).where(wanted)
+        if not timeline:
+            ranked = query.add_columns(by_key(sa.func.row_number(), "place")).where(self.known).subquery()
+            latest = sa.select(ranked).where(ranked.c.place <= 1).subquery()
+            return latest, [latest.c.actual]
+        assert self.time_column is not None
+        recorded = self.table.value(self.time_column.name)
+        steps = by_key(sa.func.lag(recorded), "replaced"), by_key(sa.func.lead(sa.literal(1)), "corrects")
+        every = (
+            query.add_columns(recorded.label("since"), *steps).where(self.time_column.readable()).subquery()
         )
+        return every, [every.c[name] for name in ("actual", "since", "replaced", "corrects")]
+
+
+def _one(keys: Sequence[Expression]) -> Expression:
+    return sa.tuple_(*keys) if len(keys) > 1 else keys[0]
 
 
 def _numbered(keys: Sequence[Expression]) -> list[sa.Label[Any]]:
     return [key.label(f"key{place}") for place, key in enumerate(keys)]
 
 
-def as_known(rows: Rows, target: str | None, at: datetime) -> Rows:
+def as_known(rows: Rows, model: Model, at: datetime) -> Rows:
     """Each prediction once, with the label that it had at `at`. The rows were read with their TIMELINE."""
-    if target is None or SINCE not in rows.numbers:
+    if (target := model.target) is None or SINCE not in rows.numbers:
         return rows
     numbers, now = dict(rows.numbers), to_micros(at)
     recorded, replaced, first = numbers.pop(SINCE) < now, numbers.pop(UNTIL) < now, numbers.pop(FIRST) == 1
     numbers[target] = np.where(recorded, numbers[target], np.nan)
-    current = np.flatnonzero((recorded | first) & ~replaced)
+    current = np.flatnonzero((recorded if model.label_clock else recorded | first) & ~replaced)
     return Rows(numbers, rows.categories, rows.time, rows.ids, rows.untimed).take(current).in_order()
+
+
+def with_missing(rows: Rows, model: Model, at: datetime | None = None) -> Rows:
+    """The rows with `labels.missing` filled in where it is due at `at`. They must be in order."""
+    if model.missing_label is None or model.target is None or rows.time is None or not len(rows):
+        return rows
+    actual = rows.numbers[model.target]
+    absent, starts = np.isnan(actual), np.flatnonzero(np.append(True, np.diff(rows.time)))
+    loaded = np.repeat(~np.logical_and.reduceat(absent, starts), np.diff(starts, append=len(rows)))
+    due = rows.time < to_micros(at - model.label_delay) if at else True
+    return rows.with_numbers(model.target, np.where(absent & loaded & due, model.missing_label, actual))
+
+
+def or_missing(
+    actual: Expression, kind: Kind, time: Expression, due: Expression, missing: float
+) -> Expression:
+    """The same in SQL, for a query of whole times."""
+    value = sa.literal(
+        str(missing) if kind in TEXT_KINDS else bool(missing) if kind == "boolean" else missing
+    )
+    loaded = sa.func.count(actual).over(partition_by=time) > 0
+    return sa.case((actual.is_(None) & loaded & due, value), else_=actual)

@@ -11,12 +11,13 @@ from typing import Literal
 import numpy as np
 
 from ..config import Model
+from ..data.arrays import where
 from ..data.dataset import Dataset, by_version, version_sizes, whole
-from ..data.periods import ALL_TIME, Period, union, without
-from ..data.rows import DEFAULT_VERSION, Rows
+from ..data.periods import ALL_TIME, Period, to_micros, union, without
+from ..data.rows import DEFAULT_VERSION, MADE, Rows
 from .cache import RowCache, RowCaches
 from .databases import Snapshot
-from .labels import as_known
+from .labels import as_known, with_missing
 from .pushdown import InDatabase
 from .relation import ModelRelation
 from .strays import ByVersion, counted, find_strays, of_version, with_strays
@@ -51,8 +52,9 @@ class Loader:
         """The model's rows, cut by that time column or else by its `timestamp`."""
         column = column or self.model.timestamp
         if column not in self._relations:
-            model = self.model.model_copy(update={"timestamp": column})
-            self._relations[column] = ModelRelation(self.snapshot, model, known_at=self.known_at)
+            self._relations[column] = ModelRelation(
+                self.snapshot, self.model, known_at=self.known_at, clock=column, at=self.at
+            )
         return self._relations[column]
 
     def load(self, caches: RowCaches, spans: list[Span]) -> Loaded:
@@ -72,7 +74,7 @@ class Loader:
             self.pushed_down.append(InDatabase(self.relation(column)))
             return self.pushed_down[-1]
         strays = partial(cache.strays.during, relation=partial(self.relation, column))
-        return InMemory(cache.rows, self.model, self.known_at, strays)
+        return InMemory(cache.rows, self.model, self.known_at, strays, self.at)
 
     def _slide(self, cache: RowCache, relation: ModelRelation, periods: list[Period]) -> bool:
         """Reads ahead if there is room, so that most instants need no query."""
@@ -86,7 +88,7 @@ class Loader:
 
 
 class InMemory:
-    """The `Datasets` of rows that were loaded."""
+    """The `Datasets` of rows that were loaded, as of the instant `at`. A held-out reference has none."""
 
     def __init__(
         self,
@@ -94,12 +96,21 @@ class InMemory:
         model: Model,
         known_at: datetime | None = None,
         strays: Callable[[Period], ByVersion] = lambda period: Counter(),
+        at: datetime | None = None,
     ) -> None:
+        self._at = at
         self._rows, self._model, self._known_at, self._strays = rows, model, known_at, strays
 
     def rows(self, period: Period | None) -> Rows:
+        rows = self._seen(period)
+        rows = as_known(rows, self._model, self._known_at) if self._known_at else rows
+        return with_missing(rows, self._model, self._at)
+
+    def _seen(self, period: Period | None) -> Rows:
         rows = self._rows.between(period) if period else self._rows
-        return as_known(rows, self._model.target, self._known_at) if self._known_at else rows
+        if self._at is None or rows.time is None or len(self._model.clocks) == 1:
+            return rows
+        return rows.take(where(rows.numbers.get(MADE, rows.time) < to_micros(self._at)))
 
     def without(self, periods: list[Period]) -> "InMemory":
         if not periods or self._rows.time is None:
@@ -110,7 +121,7 @@ class InMemory:
         return narrowed
 
     def version_sizes(self, period: Period) -> Counter[str]:
-        return version_sizes(self._rows.between(period), self._model)
+        return version_sizes(self._seen(period), self._model)
 
     def by_version(
         self, period: Period, named: Container[str], prediction: str | None = None

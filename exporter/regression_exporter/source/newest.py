@@ -31,7 +31,7 @@ def newest_row(relation: ModelRelation, likely: Period) -> datetime | None:
 def newest_labelled_row(
     relation: ModelRelation, newest: Period, last_seen: datetime | None
 ) -> datetime | None:
-    """The time of the newest row with a valid label.
+    """The time, by the relation's clock, of the newest row with a valid label.
 
     It looks in the period where labels are expected, then among a bounded number of rows before it.
     `last_seen` is an earlier answer, which stands if it lies beyond that bound.
@@ -39,13 +39,15 @@ def newest_labelled_row(
     model, labels, time_column = relation.model, relation.labels, relation.time_column
     assert time_column is not None
     if labels:
-        found = sa.exists().select_from(labels.table.source).correlate(relation.table.source)
         valid = relation.driver.finite_number(labels.actual, labels.kind).is_not(None)
+        found = sa.exists().select_from(labels.table.source).correlate(relation.table.source)
         labelled = sa.or_(*(found.where(way, labels.known, valid) for way in labels.matches))
+        labelled = labels.known & valid if model.label_clock else labelled
     else:
         table, name = relation.table, model.actual or ""
         valid = relation.driver.finite_number(table.number(name), table.number_kind(name)).is_not(None)
         labelled = table.column(name).is_not(None) & valid  # the first part is quicker, and may have an index
+    labelled &= relation.seen
     if time := _newest(relation, newest, labelled):
         return time
     # Otherwise a model that never gets labels would have its whole table scanned at every refresh.
@@ -71,10 +73,10 @@ def _first(
     *conditions: Expression,
     skip: int | None = None,
 ) -> datetime | None:
-    table, name = relation.table, relation.model.timestamp
-    query = (
-        sa.select(table.value(name)).select_from(table.source).where(relation.within([period]), *conditions)
-    )
+    assert relation.time_column is not None
+    name = relation.time_column.name
+    query = sa.select(relation.dated.value(name)).select_from(relation.source)
+    query = query.where(relation.within([period]), *conditions)
     found = relation.snapshot.fetch(query.order_by(order.desc()).limit(1).offset(skip))
     times = to_instants(plain(found.column(0)), name, relation.model)
     return from_micros(times[0]) if len(times) and times[0] != NO_TIME else None

@@ -71,7 +71,8 @@ class Reader:
         if row is None or model.target is None:
             return Freshness(at, row)
         expected = Period(row - model.label_delay - model.expected_gap, at)
-        self._labelled = newest_in(rows, model.target) or newest_labelled_row(
-            loader.relation(), expected, self._labelled
+        at_hand = newest_in(rows, model.target) if len(model.clocks) == 1 else None
+        self._labelled = at_hand or newest_labelled_row(
+            loader.relation(model.quality_clock), expected, self._labelled
         )
         return Freshness(at, row, self._labelled)

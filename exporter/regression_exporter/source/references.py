@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from ..config import Model, Reference
@@ -34,7 +35,9 @@ class References:
         self._caches = RowCaches(budget)
         self._fixed: WindowRows | None = None
         self._checked: datetime | None = None
-        self._in_memory: Rows | None = None
+        self._in_memory: dict[str, Rows] = {}
+        """By clock, for as long as the rows look different from one instant to the next."""
+        self._final = False
         self._size: int | None = None
         self._file_stamp: object = None
         self._last: list[WindowRows] = []
@@ -44,7 +47,7 @@ class References:
 
     def close(self) -> None:
         self._caches.clear()
-        self._fixed, self._checked, self._in_memory, self._last = None, None, None, []
+        self._fixed, self._checked, self._in_memory, self._last = None, None, {}, []
 
     def gather(
         self, loader: Loader, own: Loaded, windows: Mapping[str, Window], rows: _ByVersion, end: datetime
@@ -80,8 +83,8 @@ class References:
             shared = self._fixed_rows(loader, reference)
         if reference.kind == "held_out":
             seen = [view for versions in rows.values() for data in versions.values() for view in set(data)]
-            if (dataset := spelt_like(shared.fresh, seen)) is not shared.fresh:
-                shared = self._fixed = WindowRows(dataset, dataset)
+            spelt = {dataset: spelt_like(dataset, seen) for dataset in set(shared)}
+            shared = self._fixed = WindowRows(spelt[shared.fresh], spelt[shared.quality])
         self._report(shared.fresh.size, fixed=not reference.length)
         return {
             name: dict.fromkeys(rows[name], _apart(shared, window, loader))
@@ -93,15 +96,21 @@ class References:
         due = self._checked is None or (
             loader.mode != "past" and self._may_have_changed(reference, abs(loader.at - self._checked))
         )
-        if self._fixed is not None and not due and not loader.known_at:
+        if self._fixed is not None and not due and self._final:
             return self._fixed
-        datasets: Datasets
-        if self._in_memory is not None and not due:
-            datasets = InMemory(self._in_memory, self._model, loader.known_at)
-        else:
-            datasets = self._read_fixed(loader, reference, period)
-        dataset = datasets.without(_ignored(self._model)).whole(period, reference.version)
-        self._fixed, self._checked = WindowRows(dataset, dataset), loader.at
+        if due:
+            self._in_memory = {}
+        if reference.file and not self._in_memory:
+            self._read_file(reference.file)
+        found = [
+            datasets.without(_ignored(self._model)).whole(period, reference.version)
+            for clock in self._model.clocks
+            if (datasets := self._by_clock(clock, loader, reference, period))
+        ]
+        self._final = _is_final(loader, period)
+        if self._final:
+            self._in_memory = {}
+        self._fixed, self._checked = WindowRows(found[0], found[-1]), loader.at
         return self._fixed
 
     def _may_have_changed(self, reference: Reference, since_checked: timedelta) -> bool:
@@ -110,27 +119,35 @@ class References:
         small = self._fixed and not self._fixed.fresh.totals and self._fixed.fresh.size < _ALWAYS_CHECKED
         return bool(small) or since_checked >= _RECHECK_AFTER
 
-    def _read_fixed(self, loader: Loader, reference: Reference, period: Period | None) -> Datasets:
-        model, periods = self._model, period and [period]
-        self._in_memory = None
+    def _read_file(self, path: Path) -> None:
+        model, stamp = self._model, _stamp(path)
+        table = read_reference_file(path, model, most_bytes(model))
+        clocks = [model.timestamp, *(clock for clock in model.clocks[1:] if clock in table.column_names)]
+        self._in_memory = {clock: to_rows(table, model, clock).in_order() for clock in clocks}
+        self._file_stamp = stamp
+
+    def _by_clock(
+        self, clock: str, loader: Loader, reference: Reference, period: Period | None
+    ) -> Datasets | None:
+        """None for the second clock of a held-out reference that lacks it."""
+        model, periods, at = self._model, period and [period], period and loader.at
+        if clock in self._in_memory:
+            return InMemory(self._in_memory[clock], model, loader.known_at, at=at)
         if reference.file:
-            stamp = _stamp(reference.file)
-            table = read_reference_file(reference.file, model, most_bytes(model))
-            rows, self._file_stamp = to_rows(table, model).in_order(), stamp
-        else:
-            relation = (
-                loader.relation()
-                if period
-                else ModelRelation(loader.snapshot, model, reference, loader.known_at)
-            )
-            if not (cache := self._caches[model.timestamp]).make_room(relation, periods):
-                return InDatabase(relation)
-            if periods and loader.mode == "refresh":
-                cache.refresh(relation, periods)
-            rows = relation.read(periods) if cache.rows is None else cache.rows
-        if loader.known_at:  # its labels change from one instant to the next
-            self._in_memory = rows
-        return InMemory(rows, model, loader.known_at, lambda span: strays_during(loader.relation(), span))
+            return None
+        relation = (
+            loader.relation(clock)
+            if period
+            else ModelRelation(loader.snapshot, model, reference, loader.known_at, clock=clock)
+        )
+        if relation.time_column is None and clock != model.timestamp:
+            return None
+        if not (cache := self._caches[clock]).make_room(relation, periods):
+            return InDatabase(relation)
+        if periods and loader.mode == "refresh":
+            cache.refresh(relation, periods)
+        rows = self._in_memory[clock] = relation.read(periods) if cache.rows is None else cache.rows
+        return InMemory(rows, model, loader.known_at, partial(strays_during, relation), at)
 
     def _report(self, size: int, *, fixed: bool) -> None:
         name, before, self._size = self._model.name, self._size, size
@@ -144,6 +161,17 @@ class References:
                 before,
                 size,
             )
+
+
+def _is_final(loader: Loader, period: Period | None) -> bool:
+    """Whether a fixed reference's rows will look the same at the later instants of a run through the past."""
+    model = loader.model
+    if loader.known_at:
+        return False
+    if loader.mode != "past" or period is None or (len(model.clocks) == 1 and model.missing_label is None):
+        return True
+    due = period.end <= loader.at - model.label_delay
+    return due and not loader.relation(model.quality_clock).has_unseen(period)
 
 
 def _ignored(model: Model) -> list[Period]:
@@ -160,19 +188,19 @@ def _stamp(path: Path) -> object:
 def _apart(reference: WindowRows, window: Window, loader: Loader) -> WindowRows:
     """A reference period without its overlap with the window, so that no row is compared with itself."""
 
-    def cut(dataset: Dataset, taken: list[Period]) -> Dataset:
+    def cut(dataset: Dataset, clock: str, taken: list[Period]) -> Dataset:
         if dataset.period is None or (pieces := without([dataset.period], taken)) == [dataset.period]:
             return dataset
         if not pieces:
             return Dataset(no_rows(loader.model), dataset.period)
         if dataset.totals:
-            others = InDatabase(loader.relation()).without([*taken, *_ignored(loader.model)])
+            others = InDatabase(loader.relation(clock)).without([*taken, *_ignored(loader.model)])
             return others.whole(Period(pieces[0].start, pieces[-1].end), loader.model.reference_version)
         rows = Rows.concat([dataset.rows.between(piece) for piece in pieces])
         duplicates = round(dataset.duplicates * len(rows) / max(dataset.size, 1))
         return Dataset(rows, Period(pieces[0].start, pieces[-1].end), duplicates)
 
-    fresh = cut(reference.fresh, [window.fresh.period])
+    fresh = cut(reference.fresh, window.fresh.column, [window.fresh.period])
     if reference.quality is reference.fresh and window.quality == window.fresh:
         return WindowRows(fresh, fresh)
-    return WindowRows(fresh, cut(reference.quality, union(span.period for span in window)))
+    return WindowRows(fresh, cut(reference.quality, window.quality.column, union(s.period for s in window)))

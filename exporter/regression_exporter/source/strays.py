@@ -65,7 +65,7 @@ class Strays:
 def find_strays(relation: ModelRelation, periods: Sequence[Period]) -> Strays:
     """The strays of these periods, which have just been read or are left in the database."""
     suspect = relation.time_column.strays(periods) if relation.time_column else None
-    found = _tally(relation, periods) if suspect is not None and relation.table.has(suspect) else Strays()
+    found = _tally(relation, periods) if suspect is not None and relation.dated.has(suspect) else Strays()
     return replace(found, misread=relation.misread)
 
 
@@ -101,7 +101,7 @@ def counted(dataset: Dataset, strays: int) -> Dataset:
 def _tally(relation: ModelRelation, periods: Sequence[Period], *conditions: Expression) -> Strays:
     model, found = relation.model, relation.snapshot.fetch(_query(relation, periods, *conditions))
     versions = [DEFAULT_VERSION] * found.num_rows
-    if model.version:
+    if model.version and "version" in found.column_names:
         column = relation.spelt(model.version, to_categories(plain(found["version"]), model.version))
         versions = [(*column.levels, "")[code] or DEFAULT_VERSION for code in column.codes]
     groups = found.to_pylist()
@@ -121,8 +121,9 @@ def _tally(relation: ModelRelation, periods: Sequence[Period], *conditions: Expr
 
 def _query(relation: ModelRelation, periods: Sequence[Period], *conditions: Expression) -> Select:
     """The strays in groups: epochs by their minute, and text by what precedes its minutes."""
-    driver, table, model, time_column = relation.driver, relation.table, relation.model, relation.time_column
+    driver, table, model, time_column = relation.driver, relation.dated, relation.model, relation.time_column
     assert time_column is not None
+    version = model.version if table is relation.table else None
     suspect = time_column.strays(periods)
     suspect = sa.false() if suspect is None else suspect
     written = driver.as_text(time_column.column)
@@ -135,7 +136,7 @@ def _query(relation: ModelRelation, periods: Sequence[Period], *conditions: Expr
         time_column.number.is_(None),
     )
     columns = [written.label("written"), time_column.number.label("number")]
-    columns += [table.value(model.version).label("version")] if model.version else []
+    columns += [table.value(version).label("version")] if version else []
     query = sa.select(*columns).select_from(table.source).where(*conditions, ~of_another_year, suspect)
     strays = driver.computed_once(query)
     text, number = strays.c.written, strays.c.number
@@ -149,12 +150,12 @@ def _query(relation: ModelRelation, periods: Sequence[Period], *conditions: Expr
         sa.case((seconds.is_(None), driver.before_colon(text))).label("stem"),
         sa.case((sa.func.upper(text).like("%PM%"), 1), else_=0).label("afternoon"),
     ]
-    if model.version:
-        keys += [strays.c.version, relation.exactly(model.version, strays.c.version).label("spelling")]
+    if version:
+        keys += [strays.c.version, relation.exactly(version, strays.c.version).label("spelling")]
     rows = sa.select(*keys, text, seconds.label("seconds")).where(wanted).subquery()
     return (
         sa.select(
-            *([rows.c.version] if model.version else []),
+            *([rows.c.version] if version else []),
             sa.func.count().label("n"),
             sa.func.sum(sa.func.count()).over().label("total"),
             sa.func.min(rows.c.written).label("first_text"),
@@ -169,10 +170,14 @@ def _query(relation: ModelRelation, periods: Sequence[Period], *conditions: Expr
 
 def _stored_near(relation: ModelRelation, period: Period) -> Expression | None:
     """Whether a row is stored among the period's rows, or between them and the rows next in time."""
-    table, time_column = relation.table, relation.time_column
+    table, time_column = relation.dated, relation.time_column
     assert time_column is not None
     place = table.storage_order()
-    if place is None and [relation.kinds[name] for name in relation.ids] == ["integer"]:
+    if (
+        place is None
+        and table is relation.table
+        and [relation.kinds[name] for name in relation.ids] == ["integer"]
+    ):
         place = table.column(relation.ids[0])
     if place is None:
         return None

@@ -43,15 +43,15 @@ class Table:
         self.source = self._source(self.kinds)
 
     def _keep_times(self, relation: Relation, times: Settings, key: str) -> None:
-        driver, column = self.driver, times.timestamp
+        driver, columns = self.driver, times.clocks
         if times.timezone.key != "UTC":
             self.snapshot.call(lambda: driver.assume_zone(times.timezone.key))
         path = (relation.table or "").strip('"').replace("'", "''")
         query = f"FROM '{path}'" if relation.table else self._query
         any_form = "%" in times.timestamp_format
-        if column and (
+        if columns and (
             as_text := self.snapshot.call(
-                lambda: driver.with_time_as_text(query, column, any_form=any_form), key
+                lambda: driver.with_time_as_text(query, columns, any_form=any_form), key
             )
         ):
             self.name, self._query = None, as_text
@@ -141,10 +141,10 @@ class Table:
         """The columns of each index. None for a query or a view, or where indexes play no part."""
         return self.snapshot.indexes(self.name) if self.name else None
 
-    def has(self, condition: Expression) -> bool:
-        """Whether any row meets the condition."""
-        query = sa.select(sa.literal(1).label("one")).select_from(self.source).where(condition).limit(1)
-        return bool(self.snapshot.fetch(query).num_rows)
+    def has(self, condition: Expression, join: sa.FromClause | None = None) -> bool:
+        """Whether any row meets the condition, of the table or else of a `join` with it."""
+        query = sa.select(sa.literal(1).label("one")).select_from(self.source if join is None else join)
+        return bool(self.snapshot.fetch(query.where(condition).limit(1)).num_rows)
 
     def storage_order(self) -> Expression | None:
         """What mostly grows as rows are added. None for a query or a view, or if nothing does."""

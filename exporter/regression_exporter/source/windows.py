@@ -48,12 +48,12 @@ class Window(NamedTuple):
         labelled_until = end - model.label_delay
         return cls(
             Span(model.timestamp, Period(end - length, end)),
-            Span(model.timestamp, Period(labelled_until - length, labelled_until)),
+            Span(model.quality_clock, Period(labelled_until - length, labelled_until)),
         )
 
     @property
     def spans(self) -> list[Span]:
-        """The distinct spans: just one when there is no label delay."""
+        """The distinct spans: just one where there is one clock and no label delay."""
         return list(dict.fromkeys(self))
 
     def by_version(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..config import Settings
 from ..data.periods import Period
-from ..data.sums import Counts, Errors, Totals
+from ..data.sums import Counts, CountsByLabel, Errors, Totals
 from ..moments import NAN, Moments
 from .drift.evidence import Evidence
 from .drift.verdicts import ColumnDrift
@@ -75,6 +75,7 @@ _ALLOWED: dict[type, _Allowed] = {
     Page: _Allowed("key since holds"),
     Challenge: _Allowed("champion paired rows verdict", "difference lower upper"),
 }
+_ALLOWED[CountsByLabel] = _ALLOWED[Counts]
 _NAMES = {kind: [frozenset(names.split()) for names in allowed] for kind, allowed in _ALLOWED.items()}
 
 

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..config import Settings
 from ..data.dataset import WindowRows
 from ..data.rows import MISSING
-from ..data.sums import Counts, Errors, Totals
+from ..data.sums import Counts, CountsByLabel, Errors, Totals
 from ..measures import MEASURES
 from ..moments import NAN, ratio
 from . import user_functions
@@ -75,6 +75,8 @@ def summarize(
 
     bias = each(lambda name: _bias(name, scored, settings), settings.features.all, len(scored))
     totals, groups = measuring.add_up(data.quality, scored, settings)
+    if settings.label_clock:
+        totals = replace(totals, counts=CountsByLabel(*totals.counts))
 
     def standard_error(name: str) -> float:
         term = totals.errors.term(name)

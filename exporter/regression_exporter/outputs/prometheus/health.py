@@ -51,7 +51,7 @@ DATA_AGE: list[Metric[Evaluation]] = [
     ),
     of_model(
         "newest_labelled_row_timestamp_seconds",
-        "Time of the newest row that has a label.",
+        "Time of the newest row that has a label, by `quality_timestamp` if that is set.",
         lambda e: _seconds(e.freshness.newest_labelled_row) if e.settings.target else (),
     ),
 ]

@@ -119,8 +119,8 @@ class Driver(ABC):
         """Where the database reads files: take their times with no offset to be in this zone."""
         return
 
-    def with_time_as_text(self, query: str, column: str, *, any_form: bool) -> str | None:
-        """For a plain query of a CSV file: one that leaves that column as it is written, if in ISO 8601."""
+    def with_time_as_text(self, query: str, columns: Sequence[str], *, any_form: bool) -> str | None:
+        """For a plain query of a CSV file: one that leaves those columns as written, if in ISO 8601."""
         return None
 
     def may_quote_rows(self, error: BaseException | None) -> bool:

@@ -69,18 +69,24 @@ class DuckDB(Driver):
         self._connection.execute("SET SESSION TimeZone = ?", [zone])
         self._zoned = True
 
-    def with_time_as_text(self, query: str, column: str, *, any_form: bool) -> str | None:
+    def with_time_as_text(self, query: str, columns: Sequence[str], *, any_form: bool) -> str | None:
         # DuckDB types a column by its first rows, then fails on a later bad time and drops a later offset.
         plain = _PLAIN_CSV.fullmatch(query)
-        if not plain or re.search(rf"(?i)(?<!\w){re.escape(column)}(?!\w)", plain["rest"]):
+        if not plain:
             return None
         path = plain["quoted"] or plain["called"]
         first = self._connection.sql(f"FROM read_csv({path}, all_varchar = true) LIMIT 20").to_arrow_table()
-        texts = first[column].to_pylist() if column in first.column_names else []
-        if not texts or not (any_form or any(re.match(r"\d{4}-\d\d-\d\d", text or "") for text in texts)):
-            return None
-        name = column.replace("'", "''")
-        return f"{plain['start']}read_csv({path}, types = {{'{name}': 'VARCHAR'}}){plain['rest']}"
+        names = [
+            column.replace("'", "''")
+            for column in columns
+            if column in first.column_names
+            and not re.search(rf"(?i)(?<!\w){re.escape(column)}(?!\w)", plain["rest"])
+            and any(
+                any_form or re.match(r"\d{4}-\d\d-\d\d", text or "") for text in first[column].to_pylist()
+            )
+        ]
+        types = ", ".join(f"'{name}': 'VARCHAR'" for name in names)
+        return f"{plain['start']}read_csv({path}, types = {{{types}}}){plain['rest']}" if names else None
 
     def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
         relation = self._relation(every_column(source))

@@ -1,6 +1,7 @@
 """A model's hourly sums: filled a slice at a time, newest first, and kept up to date."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -98,17 +99,17 @@ class SumsKeeper:
         with self._database.snapshot() as self._snapshot:
             if self._cancelled:
                 raise EvaluationError("the refresh was cancelled")
-            relation = ModelRelation(self._snapshot, self._model)
+            relations = [ModelRelation(self._snapshot, self._model, clock=one) for one in self._model.clocks]
             while True:
                 part = Period(max(period.start, floor_to(HOUR, period.end - self._length)), period.end)
                 length = part.end - part.start
-                if length == HOUR or relation.count([part], most) < most:
+                if length == HOUR or all(one.count([part], most) < most for one in relations):
                     break
                 self._length = length / 4
-            sums = sum_hours(relation, part)
-        rows, self._most_rows = sums.numbers.numbers[ROWS].sum(), most
+            sums, *second = parts = [sum_hours(relation, part) for relation in relations]
+        rows, self._most_rows = max(one.numbers.numbers[ROWS].sum() for one in parts), most
         self._length = max(self._length, length * min(0.8 * most / max(rows, 1), 4))
-        return sums
+        return replace(sums, second=second[0]) if second else sums
 
 
 def _in_turn(hours: Period, whole_round: timedelta, elapsed: Period) -> list[Period]:

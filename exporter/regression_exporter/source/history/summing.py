@@ -24,14 +24,14 @@ from ...data.hourly import (
     Sum,
     by_hour,
     by_hour_and_level,
-    summed_levels,
-    summed_numbers,
+    summed_by,
 )
 from ...data.periods import Period, to_micros
-from ...data.rows import MISSING, Categories, Floats, Rows
+from ...data.rows import MADE, MISSING, Categories, Floats, Rows
 from ...data.sums import ArrayColumns
 from ..databases import Expression
 from ..databases.driver import Select
+from ..labels import with_missing
 from ..pushdown.census import Stratum, numbers, take_census
 from ..pushdown.population import Population, double
 from ..pushdown.sums_query import OVERFLOW, SqlColumns, by_each_level, squared
@@ -42,12 +42,21 @@ _LARGEST = OVERFLOW**0.5  # any larger value counts as missing, so that no sum o
 
 
 def sum_hours(relation: ModelRelation, period: Period) -> HourlySums:
-    model, clock = relation.model, relation.time_column
-    seconds = clock.parsed_seconds() if clock else None
-    cells = _RowCells(relation, period) if seconds is None else _DatabaseCells(relation, period, seconds)
-    plans = summed_levels(model)
+    """By a second clock, a row counts only if it was made before its hour's labels were due.
+
+    That hour is not judged any sooner, so no instant of the past gets to see a row from after it.
+    """
+    model, clocks = relation.model, filter(None, (relation.time_column, relation.made))
+    seconds = [clock.parsed_seconds() for clock in clocks]
+    known = [one for one in seconds if one is not None]
+    cells = (
+        _DatabaseCells(relation, period, *known)
+        if len(known) == len(seconds)
+        else _RowCells(relation, period)
+    )
+    summed, plans = summed_by(relation.clock, model)
     levels = {name: by_hour_and_level(table, plans[name].most) for name, table in cells.of_levels(plans)}
-    parts = [by_hour(cells.of_numbers(names)) for names in _chunks(summed_numbers(model), _NUMBERS_AT_ONCE)]
+    parts = [by_hour(cells.of_numbers(names)) for names in _chunks(summed, _NUMBERS_AT_ONCE) or [[]]]
     columns = {name: values for part in parts for name, values in part.numbers.items()}
     return HourlySums(period, Rows(columns, time=parts[0].time), levels)
 
@@ -61,13 +70,19 @@ def _sums_of(names: Sequence[str]) -> list[Sum]:
 
 
 class _DatabaseCells:
-    def __init__(self, relation: ModelRelation, period: Period, seconds: Expression) -> None:
+    def __init__(
+        self, relation: ModelRelation, period: Period, seconds: Expression, made: Expression | None = None
+    ) -> None:
         self._relation, self._period, self._clock = relation, period, relation.time_column
         assert self._clock is not None
         # Where the stored clock is half an hour off UTC, its hours must start at half past.
         start = to_micros(period.start)
         self._shift = (start - to_micros(self._clock.instant(start))) % HOUR_MICROS
         hour = sa.func.floor((seconds - self._shift // 10**6) / double(3600))
+        if relation.made and made is not None:
+            ahead = relation.made.instant(start) - self._clock.instant(start) - relation.model.label_delay
+            shift = round(ahead.total_seconds()) - self._shift // 10**6
+            relation = relation.made_by(sa.func.floor((made + shift) / double(3600)))
         census = take_census(relation, period).values() if relation.ids else ()
         everything = Stratum((), 0, max((stratum.repeats for stratum in census), default=0))
         self._population = Population(relation, period, [everything], hour=hour)
@@ -152,6 +167,11 @@ class _RowCells(ArrayColumns):
     def __init__(self, relation: ModelRelation, period: Period) -> None:
         self._model = model = relation.model
         rows = relation.read([period]).between(period)
+        assert rows.time is not None
+        if relation.made:
+            due = (rows.time // HOUR_MICROS + 1) * HOUR_MICROS + model.label_delay.total_seconds() * 1e6
+            rows = rows.take(np.flatnonzero(rows.numbers[MADE] < due))
+        rows = with_missing(rows, model)
         assert rows.time is not None
         edges = [*np.unique(rows.time // HOUR_MICROS, return_index=True)[1], len(rows)]
         hours = [whole(rows.take(slice(*ends)), model).rows for ends in pairwise(edges)]

@@ -159,8 +159,8 @@ def read_csv(path: Path, settings: Settings, most_bytes: int) -> pa.Table:
     columns = {name: _null_if(text[str(position)], [""]) for name, position in positions.items()}
     if len(text) and _is_units([columns[name][0].as_py() for name in settings.number_columns]):
         columns = {name: values[1:] for name, values in columns.items()}
-    if settings.timestamp in columns and settings.timestamp_format == "auto":
-        columns[settings.timestamp] = with_iso_dates(columns[settings.timestamp])
+    if settings.timestamp_format == "auto":
+        columns |= {name: with_iso_dates(columns[name]) for name in settings.clocks if name in columns}
     numbers = {name: _null_if(_in_ascii(columns[name]), _NULL_NUMBERS) for name in settings.number_columns}
     return pa.table(columns | in_plain_notation(numbers, header.separator))
 

@@ -13,6 +13,7 @@ from .against_reference import of_version, plain_fact
 from .kinds import (
     ERRORS_CHANGED,
     FEATURE_DRIFT,
+    LABELS_STOPPED,
     MISSING_OR_UNSEEN_VALUES,
     PREDICTIONS_STOPPED,
     QUALITY_DEGRADED,
@@ -39,6 +40,7 @@ _KINDS = {
     "unseen": MISSING_OR_UNSEEN_VALUES,
     "rows": TRAFFIC_DROPPED,
     "labels": TRAFFIC_DROPPED,
+    "label_count": TRAFFIC_DROPPED,
 }
 _SECTIONS = {
     SEGMENT_DEGRADED: "segments",
@@ -54,6 +56,7 @@ _CAUSES = {
     "spread": "standard deviation",
     "rows": "number of recent rows",
     "labels": "labelled share",
+    "label_count": "number of recent labels",
 }
 
 
@@ -132,7 +135,7 @@ class _Incidents:
 
     def __init__(self, results: Sequence[WindowResult], past: Past, found: Sequence[Finding]) -> None:
         self._settings = past.settings
-        self._stopped = any(finding.kind is PREDICTIONS_STOPPED for finding in found)
+        self._found = {finding.kind for finding in found}
         self._results, self._history = results, past.history
         self._pages = list(filter(None, map(past.page, results)))
         self.changes = [change for change in past.history.changes if self._is_wanted(change, past)]
@@ -156,7 +159,9 @@ class _Incidents:
 
     def explained(self, change: Change) -> bool:
         kind = _kind(change, self._settings)
-        if kind is TRAFFIC_DROPPED and self._stopped:
+        if kind is TRAFFIC_DROPPED and PREDICTIONS_STOPPED in self._found:
+            return True
+        if change.subject.aspect == "label_count" and LABELS_STOPPED in self._found:
             return True
         if change.subject.aspect == "bias":  # whose chance swings grow with the errors
             change = next(
@@ -245,7 +250,8 @@ def _fact(change: Change) -> str:
     aspect, name = change.subject.aspect, change.subject.name
     text = words.percent if aspect in ("missing", "unseen", "share", "variety", "labels") else words.number
     value, usual = (
-        words.count(one) if aspect == "rows" else text(one) for one in (change.value, change.usual)
+        words.count(one) if aspect in ("rows", "label_count") else text(one)
+        for one in (change.value, change.usual)
     )
     said = {
         "mae": f"MAE is {value}",
@@ -261,6 +267,7 @@ def _fact(change: Change) -> str:
         "variety": f"The commonest value of {name} has {value} of the rows",
         "rows": f"{name or 'The model'} had {value} rows in {change.hours} h",
         "labels": f"{name} has labels for {value} of its rows",
+        "label_count": f"The model had {value} labels in {change.hours} h",
     }[aspect]
     if aspect == "spread" and change.broken:
         return said

@@ -8,23 +8,34 @@ import numpy as np
 from ...cached import cached
 from ...config import Model
 from ...data.hourly import HOUR, HOUR_MICROS, LEVEL, POOLED, ROWS, VERSIONS, HourlySums, hour_number
+from ...data.periods import from_micros
 from ...data.rows import Floats, Integers, Mask, Rows
 
 
 class Hours:
-    """Place 0 is the first hour that has a row, and the last place is the last whole hour."""
+    """Place 0 is the `start`, by default the first hour that has a row. The last is the last whole hour."""
 
-    def __init__(self, model: Model, sums: HourlySums, end: datetime) -> None:
-        self.model, self._sums, self.end = model, sums.between(sums.reach(end, model.history), end), end
+    def __init__(self, model: Model, sums: HourlySums, end: datetime, start: datetime | None = None) -> None:
+        self.model, self.end = model, end
+        self._sums = sums.between(start or sums.reach(end, model.history), end)
         times = self._sums.numbers.time
         assert times is not None
-        self.first = int(times[0]) // HOUR_MICROS if len(times) else hour_number(end)
+        self.first = hour_number(start or (from_micros(times[0]) if len(times) else end))
         self.size = hour_number(end) - self.first
         self.labelled_size = max(hour_number(end - model.label_delay) - self.first, 0)
         """How many of the hours have had time to get their labels."""
         self.window = self.length_of(model.alerting_window)
         """The hours in the window that alerts look at."""
         self.rows = self.number(ROWS)
+        self._second = sums.second and Hours(model, sums.second, end, self.time(0))
+
+    @property
+    def quality(self) -> "Hours":
+        """The same hours, with the rows in those that their errors go by."""
+        return self._second or self
+
+    def of_column(self, name: str) -> "Hours":
+        return self.quality if name == self.model.target else self
 
     def length_of(self, window: str) -> int:
         return max(round(self.model.window_lengths[window] / HOUR), 1)
@@ -89,6 +100,9 @@ class Levels:
     def of(self, slot: int, name: str) -> Floats:
         own = self._slots == slot
         return np.bincount(self._places[own], self._table.numbers[name][own], self._size).astype(np.float64)
+
+    def named(self, level: str | None, name: str) -> Floats:
+        return self.of(self.names.index(level) if level in self.names else -1, name)
 
     def count_since(self, place: int) -> int:
         """How many levels other than NULL have had rows since."""

@@ -33,7 +33,7 @@ class Page(NamedTuple):
 
 
 def page_of(result: WindowResult, hours: Hours) -> Page | None:
-    pages = (_Course(result, MEASURES[key], hours).page() for key in result.quality)
+    pages = (_Course(result, MEASURES[key], hours.quality).page() for key in result.quality)
     return max(filter(None, pages), key=lambda page: page.holds, default=None)
 
 

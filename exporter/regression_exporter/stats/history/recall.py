@@ -129,7 +129,7 @@ class Recall:
 
     def _weekly_mae(self) -> dict[datetime, float]:
         hours, model = self.hours, self.hours.model
-        rows, errors = map(hours.versions.total, ("absolute.n", "absolute.sum"))
+        rows, errors = map(hours.quality.versions.total, ("absolute.n", "absolute.sum"))
         midnight = hours.labelled_size - (hours.first + hours.labelled_size) % 24
         weeks = (slice(start, start + WEEK) for start in range(midnight % WEEK, midnight - WEEK + 1, WEEK))
         return {
@@ -140,14 +140,14 @@ class Recall:
 
     def _after_a_stop(self, spell: Spell) -> bool:
         """Whether few rows are only the trace of a stop, which had a finding of its own and is over."""
-        if _subject(spell.signal) != Subject("rows"):
+        if _subject(spell.signal) not in (Subject("rows"), Subject("label_count")):
             return False
-        filled = np.flatnonzero(self.hours.rows)
+        filled = np.flatnonzero(spell.signal.plain[0])
         ends = filled[1:][np.diff(filled) * HOUR > 2 * self.hours.model.expected_gap]
         return bool(((ends > spell.noticed) & (ends > (spell.end or self.hours.size) - 2 * 24)).any())
 
     def _is_constant(self, name: str) -> bool:
-        hours = self.hours
+        hours = self.hours.of_column(name)
         if hours.size < _LONG or CALENDAR.search(name):
             return False
         if name in hours.model.features.categorical:
@@ -162,7 +162,10 @@ class Recall:
         usual = usual_before(signal.plain[row], spell.noticed).median[(last - spell.noticed) % 24]
         rows = signal.weights[start : end + 1].sum()
         overall = (
-            [self.hours.versions.total(f"absolute.{sum}")[start : end + 1].sum() for sum in ("sum", "n")]
+            [
+                self.hours.quality.versions.total(f"absolute.{sum}")[start : end + 1].sum()
+                for sum in ("sum", "n")
+            ]
             if signal.aspect == "segment_mae"
             else [NAN, NAN]
         )
@@ -197,11 +200,12 @@ class Recall:
 
     def rhythms(self, window: str) -> dict[str, Rhythm]:
         """How far each column wanders from one window to another, for a reference that has no timestamps."""
-        hours, length = self.hours, self.hours.length_of(window)
-        if not (apart := min(hours.size // length // 4, 3) * length):
+        length = self.hours.length_of(window)
+        if not (apart := min(self.hours.size // length // 4, 3) * length):
             return {}
         rhythms: dict[str, Rhythm] = {}
-        for name in hours.model.roles:
+        for name in self.hours.model.roles:
+            hours = self.hours.of_column(name)
             if name in hours.model.features.categorical:
                 levels = hours.levels(name)
                 valid = hours.rows - levels.of(0, ROWS)

@@ -30,8 +30,9 @@ CALENDAR = re.compile(
 )
 
 Aspect = Literal[
-    "mae", "bias", "segment_mae", "missing", "unseen", "mean", "spread", "share", "variety", "rows", "labels"
-]
+    "mae", "bias", "segment_mae", "missing", "unseen", "mean", "spread", "share", "variety", "rows", "labels",
+    "label_count",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +123,11 @@ def _renamed(rows: Floats, new_rows: Floats) -> bool:
     return bool(heirs.sum() > rows[after - 24 :][: len(heirs)].sum() / 2)
 
 
+def _traffic(aspect: Aspect, rows: Floats) -> Signal:
+    count, swing = _stretches(rows), np.fmax(_half_error(rows), _OF_LOG)
+    return Signal(aspect, "", np.log1p(count), count, np.ones(len(rows)), swing, (-1,), count[-1] == 0)
+
+
 class Signals:
     def __init__(self, hours: Hours) -> None:
         self._hours, self._model = hours, hours.model
@@ -129,10 +135,12 @@ class Signals:
 
     def __iter__(self) -> Iterator[Signal]:
         hours, model = self._hours, self._model
-        count, swing = _stretches(hours.rows), np.fmax(_half_error(hours.rows), _OF_LOG)
-        yield Signal("rows", "", np.log1p(count), count, np.ones(hours.size), swing, (-1,), count[-1] == 0)
+        yield _traffic("rows", hours.rows)
         if model.scores and hours.labelled_size:
             yield from self._of_errors()
+        if model.label_clock and hours.labelled_size:  # no share of the rows tells that labels have thinned
+            labels = hours.quality.number(f"{model.target}.n")[: hours.labelled_size]
+            yield _traffic("label_count", labels)
         for name in summed_numbers(model):
             if name != model.target or hours.labelled_size:
                 yield from self._of_number(name)
@@ -162,13 +170,14 @@ class Signals:
         return np.fmax(_half_error(observed) / 2, _OF_ROWS)
 
     def _of_errors(self) -> Iterator[Signal]:
-        sums = map(self._hours.versions.total, ("error.n", "error.sum", "absolute.sum"))
+        versions = self._hours.quality.versions
+        sums = map(versions.total, ("error.n", "error.sum", "absolute.sum"))
         scored, errors, absolute = (values[: self._hours.labelled_size] for values in sums)
         rows = self._enough(scored)
         mae, bias = _stretches(absolute) / rows, _stretches(errors) / rows
         swing = _least_swing(scored) * _median(mae[-1])
         least, greatest = (
-            _ends(end, self._hours.versions.extreme(end, f"error.{name}")[: len(scored)])
+            _ends(end, versions.extreme(end, f"error.{name}")[: len(scored)])
             for end, name in ((np.fmin, "min"), (np.fmax, "max"))
         )
         yield Signal(
@@ -187,7 +196,7 @@ class Signals:
         return Signal("unseen", name, share, share, valid, swing, (1,))
 
     def _of_number(self, name: str) -> Iterator[Signal]:
-        hours, is_target = self._hours, name == self._model.target
+        hours, is_target = self._hours.of_column(name), name == self._model.target
         size = hours.labelled_size if is_target else hours.size
         valid, total, squares = (hours.number(f"{name}.{sum}")[:size] for sum in ("n", "sum", "squares"))
         least, greatest = (hours.number(f"{name}.{end}", NAN)[:size] for end in ("min", "max"))
@@ -242,8 +251,14 @@ class Signals:
         """A segment is judged against the other rows, so that what befalls all is told only as that."""
         hours, stop = self._hours, 4 * _OF_LOG  # only a fall to a small part of the usual is a stop
         size = hours.labelled_size if self._model.scores else 0
-        sums, new = (ROWS, "error.n", "root.sum"), levels.new_rows(24, after=_SETTLING)
-        whole = [levels.total(sum)[:size] for sum in sums] if size else []
+        scores, new = hours.quality.levels(name), levels.new_rows(24, after=_SETTLING)
+        # By the labels' clock every row has its label, so labels are set against the rows that are made.
+        sums = (
+            (levels if self._model.label_clock else scores, ROWS),
+            (scores, "error.n"),
+            (scores, "root.sum"),
+        )
+        whole = [one.total(sum)[:size] for one, sum in sums] if size else []
         judged = self._enough(whole[1]) if size else NAN
         for slot in levels.largest(limits.SEGMENTS, self._model.min_cell_rows):
             level, rows = levels.names[slot], levels.of(slot, ROWS)
@@ -255,7 +270,7 @@ class Signals:
                 )
             if not size:
                 continue
-            rows, scored, root = own = [levels.of(slot, sum)[:size] for sum in sums]
+            rows, scored, root = own = [one.named(level, sum)[:size] for one, sum in sums]
             others = [_stretches(every - part) for every, part in zip(whole, own, strict=True)]
             others[1][1:][others[1][1:] < _FEWEST_ROWS] = NAN
             labelled = _stretches(scored) / self._enough(rows, _USUAL_SEGMENT_ROWS)
@@ -263,7 +278,7 @@ class Signals:
             yield Signal("labels", name, lag, labelled, rows, stop, (-1,), ~(labelled[-1] > 0), level)
             count = self._enough(scored, _USUAL_SEGMENT_ROWS) + 0 * judged
             excess = 2 * np.log((_stretches(root) / count) / (others[2] / others[1]))
-            absolute, errors = (levels.of(slot, sum)[:size] for sum in ("absolute.sum", "error.sum"))
+            absolute, errors = (scores.named(level, sum)[:size] for sum in ("absolute.sum", "error.sum"))
             mae = _stretches(absolute) / count
             yield Signal(
                 "segment_mae",

@@ -55,6 +55,8 @@ def doubt_of(sides: Comparison) -> Reason | None:
 
 def labels_mature(sides: Comparison) -> bool:
     """Whether enough labels are in. Early ones are a biased sample."""
+    if sides.settings.label_clock:
+        return True
     needed, coverage = sides.settings.min_label_coverage, sides.current.counts.label_coverage
     if needed is None:
         then = sides.other_time.summary.counts.label_coverage if sides.other_time else NAN
