@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ... import limits
-from ...data.hourly import ROWS, summed_numbers
+from ...data.hourly import REQUESTS, ROWS, summed_numbers
 from ...data.rows import Floats, Mask
 from ...moments import NAN
 from .hours import Hours, Levels
@@ -135,7 +135,7 @@ class Signals:
 
     def __iter__(self) -> Iterator[Signal]:
         hours, model = self._hours, self._model
-        yield _traffic("rows", hours.rows)
+        yield _traffic("rows", hours.number(REQUESTS))
         if model.scores and hours.labelled_size:
             yield from self._of_errors()
         if model.label_clock and hours.labelled_size:  # no share of the rows tells that labels have thinned
