@@ -1,7 +1,7 @@
 """When a model's rows and labels arrive: how many, with what pauses, in what batches, and how late."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 from statistics import median_low
@@ -16,7 +16,7 @@ from ..data.convert import to_numbers
 from ..data.periods import EARLIEST, Period, from_micros, to_micros
 from ..data.timestamps import Micros
 from ..source.relation import ModelRelation
-from .sampling import LABEL, SMALL_TABLE, newest_rows, newest_times, oldest_time
+from .sampling import LABEL, SMALL_TABLE, must_scan, newest_rows, newest_times, oldest_time
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 _HOP, _HOPS = 3 * HOUR, 60  # over a week, so that a quiet weekend is among them
@@ -41,7 +41,12 @@ class Arrivals:
 def arrivals_of(relation: ModelRelation, at: datetime) -> Arrivals | None:
     """Of the rows before `at`, if there are any."""
     times = newest_times(relation, Period(EARLIEST, at), SMALL_TABLE)
-    return arrivals_from(times, relation if len(times) == SMALL_TABLE else None)
+    if len(times) < SMALL_TABLE:
+        return arrivals_from(times)
+    if not must_scan(relation):
+        return arrivals_from(times, relation)
+    found = arrivals_from(times)
+    return found and replace(found, oldest=oldest_time(relation))
 
 
 def arrivals_from(times: Micros, older: ModelRelation | None = None) -> Arrivals | None:
@@ -117,9 +122,11 @@ def rows_by_age(relation: ModelRelation, arrivals: Arrivals, end: datetime, name
     }
 
 
-def maturity_of(bands: Bands) -> Maturity:
+def maturity_of(bands: Bands, *, sparse: bool = False) -> Maturity:
+    """Where labels are `sparse`, rows count as labelled once any of their age is."""
     rows = np.array([band.num_rows for band in bands.values()])
     labelled = np.array([np.isfinite(to_numbers(plain(band[LABEL]), LABEL)).sum() for band in bands.values()])
+    labelled = rows * (labelled > 0) if sparse else labelled
     if not labelled.any():
         return Maturity(timedelta(0), 0.0)
     oldest = np.flatnonzero(labelled)[-1] + 1  # before that, labels were not collected

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ..config import Model
 from ..data.arrow import plain
 from ..data.periods import ALL_TIME, NO_TIME, Period, from_micros
 from ..data.timestamps import Micros, to_instants
@@ -16,8 +17,17 @@ from ..source.relation import ModelRelation
 from ..source.table import Table
 
 LABEL = "\0label"  # no column can have this name
+LABEL_TIME = "\0label time"  # `labels.timestamp`
 SMALL_TABLE = 200_000  # rows that may be scanned, index or not
 _CLOCK_SKEW = timedelta(minutes=5)
+
+
+def by_due_time(relation: ModelRelation) -> ModelRelation:
+    """The same rows, by the time from which their labels are awaited. The labels' own is no such time."""
+    model = relation.model
+    if model.label_clock or relation.clock == model.quality_clock:
+        return relation
+    return ModelRelation(relation.snapshot, model, clock=model.quality_clock)
 
 
 def first_rows(table: Table, names: Sequence[str], most: int) -> pa.Table:
@@ -32,21 +42,24 @@ def first_times(relation: ModelRelation, most: int) -> Micros:
 
 
 def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], most: int) -> pa.Table:
-    """Newest first. LABEL among the names reads the true value, wherever it is kept."""
+    """Newest first. The names may have LABEL, the true value wherever it is kept, and then LABEL_TIME."""
     table, labels = relation.table, relation.labels
     assert relation.time_column is not None
     source = table.source
-    label = labels.actual if labels else None
     if labels and LABEL in names and len(labels.matches) == 1:
         source = source.outerjoin(labels.table.source, labels.matches[0])
-    elif labels:  # a join on either of several would take quadratic time without an index
-        found = sa.select(labels.actual).select_from(labels.table.source).correlate(table.source).limit(1)
-        label = first_of(found.where(way).scalar_subquery() for way in labels.matches)
 
     def value(name: str) -> Expression:
-        if name != LABEL:
+        if name not in (LABEL, LABEL_TIME):
             return table.value(name)
-        return table.number(relation.model.actual or "") if label is None else label
+        if labels is None:
+            return table.number(relation.model.actual or "")
+        own = labels.values[name == LABEL_TIME]
+        if len(labels.matches) == 1:
+            return own
+        # A join on either of several would take quadratic time without an index.
+        found = sa.select(own).select_from(labels.table.source).correlate(table.source).limit(1)
+        return first_of(found.where(way).scalar_subquery() for way in labels.matches)
 
     query = sa.select(*_numbered([value(name) for name in names])).select_from(source)
     query = query.where(relation.within([period])).order_by(relation.time_column.indexed.desc()).limit(most)
@@ -55,17 +68,20 @@ def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], m
 
 def newest_times(relation: ModelRelation, period: Period, most: int) -> Micros:
     """Ascending."""
-    return _times(newest_rows(relation, period, [relation.model.timestamp], most), relation)
+    return _ordered_times(relation, period, most, newest=True)
 
 
 def oldest_time(relation: ModelRelation) -> datetime:
     """There must be a row."""
-    table, name = relation.table, relation.model.timestamp
-    assert relation.time_column is not None
-    timed = relation.within([ALL_TIME])
-    query = sa.select(table.value(name)).select_from(table.source).where(timed)
-    found = relation.snapshot.fetch(query.order_by(relation.time_column.indexed).limit(1))
-    return from_micros(_times(found, relation)[0])
+    return from_micros(_ordered_times(relation, ALL_TIME, 1, newest=False)[0])
+
+
+def _ordered_times(relation: ModelRelation, period: Period, most: int, *, newest: bool) -> Micros:
+    table, clock = relation.dated, relation.time_column
+    assert clock is not None
+    query = sa.select(table.value(clock.name)).select_from(table.source).where(relation.within([period]))
+    order = clock.indexed.desc() if newest else clock.indexed
+    return _times(relation.snapshot.fetch(query.order_by(order).limit(most)), relation)
 
 
 def time_ahead(relation: ModelRelation, now: datetime) -> timedelta | None:
@@ -80,6 +96,12 @@ def lacks_index(table: Table, columns: Sequence[str]) -> bool:
     return indexes is not None and not any(index[0] in columns for index in indexes)
 
 
+def must_scan(relation: ModelRelation) -> bool:
+    """Whether finding the rows of a period takes a scan of the whole table."""
+    assert relation.time_column is not None
+    return lacks_index(relation.dated, [relation.time_column.name]) or defeats_index(relation)
+
+
 def defeats_index(relation: ModelRelation) -> bool:
     """Whether each timestamp has to be parsed before it can be compared."""
     return (
@@ -92,13 +114,15 @@ def is_local(relation: ModelRelation) -> bool:
     return relation.time_column is not None and relation.time_column.form in ("date", "timestamp", "text")
 
 
-def is_large(table: Table) -> bool:
-    beyond = sa.select(sa.literal(1).label("one")).select_from(table.source).limit(1).offset(SMALL_TABLE)
+def is_large(table: Table, model: Model) -> bool:
+    """Forecasts are worth some longer scans: their config cannot be written from the first rows."""
+    most = SMALL_TABLE * (10 if model.quality_timestamp else 1)
+    beyond = sa.select(sa.literal(1).label("one")).select_from(table.source).limit(1).offset(most)
     return bool(table.snapshot.fetch(beyond).num_rows)
 
 
 def _times(found: pa.Table, relation: ModelRelation) -> Micros:
-    times = to_instants(plain(found[0]), relation.model.timestamp, relation.model)
+    times = to_instants(plain(found[0]), relation.clock, relation.model)
     return np.sort(times[times != NO_TIME])
 
 

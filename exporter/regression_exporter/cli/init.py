@@ -16,6 +16,9 @@ def command(
     table: Annotated[str, typer.Argument(help="A table or view, a SELECT, or files for duckdb://.")],
     name: Annotated[str | None, _option("The model's name. Default: the table's.", "NAME")] = None,
     timestamp: Annotated[str | None, _option("When the prediction was made.")] = None,
+    quality_timestamp: Annotated[
+        str | None, _option("The time that a forecast is for, or labels.COLUMN.")
+    ] = None,
     timestamp_format: Annotated[str | None, _option("Such as epoch_ms or %d/%m/%Y.", "FORMAT")] = None,
     timezone: Annotated[str | None, _option("Of timestamps that carry no offset.", "ZONE")] = None,
     prediction: Annotated[str | None, _option("The predictions.")] = None,
@@ -39,6 +42,7 @@ def command(
     choices = Choices(
         name=name,
         timestamp=timestamp,
+        quality_timestamp=quality_timestamp,
         timestamp_format=timestamp_format,
         timezone=timezone,
         prediction=prediction,

@@ -7,6 +7,7 @@ import numpy as np
 from ... import words
 from ...data.levels import MOST_LEVELS, nameable
 from ...data.rows import Categories
+from ..zeros import Demand
 from .context import Context
 
 _SOME_LEVELS = 100
@@ -61,12 +62,33 @@ def not_numbers(context: Context) -> Iterator[str]:
 
 
 def repeated_ids(context: Context) -> Iterator[str]:
-    counts = context.longest.current.counts
-    if counts.duplicate > _MANY_REPEATS * (total := counts.rows + counts.duplicate):
-        yield (
-            f"{words.percent(counts.duplicate / total, 0)} of the rows repeat an id and are left out. Unless "
-            "they are retries, add the columns that tell them apart to `id`, or name the `version` column."
-        )
+    """One batch of forecasts may have each id once, so that only the reference shows the repeats."""
+    labels, result = context.model.labels, context.longest
+    fix = "add the columns that tell them apart to `id`"
+    if labels and labels.key:
+        pairs = ", ".join(f"{own}: {theirs}" for own, theirs in context.model.label_match.items())
+        fix = f"let them share a label: remove `id`, and write `match: {{{pairs}}}` in place of `labels.key`"
+    for rows, side in (("rows", result.current), ("reference's rows", result.reference)):
+        shares = (one.duplicates / max(one.size + one.duplicates, 1) for one in (side.data if side else ()))
+        if (share := max(shares, default=0)) > _MANY_REPEATS:
+            yield (
+                f"{words.percent(share, 0)} of the {rows} repeat an id and are left out. Unless they are "
+                f"retries, {fix}. If they are of several versions, name the `version` column."
+            )
+            return
+
+
+def labels_without_zeros(context: Context) -> Iterator[str]:
+    model, rows = context.model, context.longest.current.data.quality.rows
+    by_date = model.quality_clock in model.label_match and model.missing_label is None
+    if by_date and model.prediction and model.target and rows.time is not None:
+        demand = Demand.of(rows.time, rows.numbers[model.prediction], rows.numbers[model.target])
+        if demand.lacks_zeros:
+            yield (
+                f"No label is 0, and {words.percent(demand.unlabelled_share, 0)} of the rows have none though "
+                "others of their time do. If no row means no sale, set `labels.missing: 0`; without it, the "
+                "errors leave out every zero."
+            )
 
 
 def _with_too_many_levels(context: Context, name: str) -> Categories | None:

@@ -22,8 +22,13 @@ def missing_indexes(context: Context) -> Iterator[str]:
         )
     else:
         yield from _index_advice(table, [model.timestamp])
-    if labels and model.labels:
-        yield from _index_advice(labels.table, model.labels.key)
+    if labels:
+        yield from _index_advice(labels.table, list(model.label_match.values()))
+    if labels and model.label_clock:  # labels are found by their time, and then their rows
+        yield from _index_advice(labels.table, [model.label_clock])
+        yield from _index_advice(table, list(model.label_match))
+    elif model.quality_clock != model.timestamp:
+        yield from _index_advice(table, [model.quality_clock])
 
 
 def many_series(context: Context) -> Iterator[str]:

@@ -12,7 +12,7 @@ from ...config.times import format_duration
 from ...data.arrow import plain
 from ...data.convert import to_numbers
 from ...data.periods import Period
-from ..init.survey import REFERENCE_WINDOWS
+from ..init.periods import REFERENCE_WINDOWS
 from ..sampling import LABEL, newest_rows, oldest_time
 from .context import Context
 

@@ -6,11 +6,12 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from ... import words
+from ...config import Model
 from ...config.times import format_duration
 from ...source.time_column import WIDEST_OFFSET
 from ...stats.results import WindowResult
 from ..arrivals import arrivals_of, maturity_of, rows_by_age
-from ..sampling import LABEL, is_local, time_ahead
+from ..sampling import LABEL, by_due_time, is_local, time_ahead
 from .context import Context
 
 _NARROWEST_OFFSET = timedelta(minutes=55)
@@ -19,7 +20,10 @@ _IMPLAUSIBLY_OLD = datetime(1980, 1, 1, tzinfo=UTC)
 
 def rows_in_the_future(context: Context) -> Iterator[str]:
     if ahead := time_ahead(context.relation, max(context.evaluation.at, datetime.now(UTC))):
-        fix = "`timestamp` must say when a prediction was made, not the time that it is for."
+        fix = (
+            "`timestamp` must say when a prediction was made, not the time that it is for: "
+            "name that as `quality_timestamp`."
+        )
         if is_local(context.relation) and ahead <= WIDEST_OFFSET:
             fix = _zone_fix(context)
         yield f"The newest row is {words.duration(ahead)} in the future, so no window holds it yet. {fix}"
@@ -80,31 +84,58 @@ def _zone_fix(context: Context) -> str:
 
 
 _SUSPECT = 0.9  # of the usual coverage
+_WEEK = timedelta(weeks=1)
+_SOONER = " To judge sooner, name the time that a row is for, or that its label came, as `quality_timestamp`."
 
 
 def late_or_missing(context: Context) -> Iterator[str]:
     model, end = context.model, context.periods()[0].end
     thin = [result for result in map(context.evaluation.result, model.windows) if _lacks_labels(result)]
-    if model.target is None or not thin or not (arrivals := arrivals_of(context.relation, end)):
+    if model.target is None or not thin:
+        return
+    if not (arrivals := arrivals_of(due := by_due_time(context.relation), end)):
         return
     worst = min(thin, key=lambda result: result.current.counts.label_coverage)
     share = words.percent(worst.current.counts.label_coverage, 0)
     lead = f"In the {worst.window} window, {share} of the rows have a label."
-    delay, plateau = maturity = maturity_of(rows_by_age(context.relation, arrivals, end, [LABEL]))
+    bands = rows_by_age(due, arrivals, end, [LABEL])
+    delay, plateau = maturity = maturity_of(bands, sparse=model.missing_label is not None)
     if not plateau:
-        place = "that `labels.key` holds the same values as `id`" if model.labels else "`actual`"
-        yield f"{lead} Nor has any older row that was sampled: check {place}."
+        yield f"{lead} Nor has any older row that was sampled: check {_source_of_labels(model)}."
     elif delay > model.label_delay and worst.current.counts.label_coverage < _SUSPECT * plateau:
         longer = ", longer than the window" * (delay > model.window_lengths[worst.window])
         yield (
             f"{lead} Labels take about {format_duration(delay)} to arrive{longer}. Unless they have just "
             f"stopped, set `label_delay: {format_duration(delay)}`."
+            + _SOONER
+            * (delay >= _WEEK and len(model.clocks) == 1)
         )
     elif context.main.unavailable.get("quality") == "labels_immature":
         yield (
             f"{lead} That is too few for a verdict, and older rows reach {words.percent(plateau, 0)}. "
             f"If that is usual, set `min_label_coverage: {maturity.least_coverage}`."
         )
+
+
+def nothing_to_score(context: Context) -> Iterator[str]:
+    """By a second clock, a window may have rows to count and none to score."""
+    model, current = context.model, context.main.current
+    if len(model.clocks) > 1 and current.rows >= model.min_rows > current.counts.rows:
+        yield (
+            f"By {model.quality_clock!r}, the {model.alerting_window} window holds "
+            f"{words.counted(current.counts.rows, 'row')}, and a verdict needs {model.min_rows}. Unless the "
+            "model is new or its labels have stopped, use a longer window, or check `quality_timestamp`"
+            + f" and {_source_of_labels(model)}" * bool(model.label_clock)
+            + "."
+        )
+
+
+def _source_of_labels(model: Model) -> str:
+    if model.labels is None:
+        return "`actual`"
+    if model.labels.match:
+        return "that each pair of `labels.match` holds the same values"
+    return "that `labels.key` holds the same values as `id`"
 
 
 def _lacks_labels(result: WindowResult) -> bool:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -11,7 +11,9 @@ from typing import Any
 import pyarrow as pa
 
 from ...cached import cached
+from ...config import Settings
 from ...data.arrow import NUMBER_PATTERN, plain
+from ...data.timestamps import Micros, to_instants
 from ...source.databases import Kind
 from ...source.databases.driver import DURATION_KINDS, TIME_KINDS
 
@@ -81,6 +83,18 @@ def columns_of(sample: pa.Table, kinds: Mapping[str, Kind]) -> dict[str, Column]
     return columns
 
 
+def named(columns: Sequence[Column], patterns: Iterable[str]) -> list[Column]:
+    """Those that match the first pattern that any does."""
+    matches = ([each for each in columns if re.fullmatch(pattern, each.plain_name)] for pattern in patterns)
+    return next(filter(None, matches), [])
+
+
+def unique_share(*columns: Column | None) -> float:
+    """The distinct combinations of their values, over the rows."""
+    rows = list(zip(*(map(str, column.cells) for column in columns if column), strict=True))
+    return len(set(rows)) / max(len(rows), 1)
+
+
 def _is_number(value: Any) -> bool:
     if isinstance(value, str):
         return bool(_NUMBER.fullmatch(value))
@@ -132,6 +146,13 @@ def patterns_of(column: Column) -> list[str]:
     likely = [pattern for pattern in _PATTERNS if any(_reads(pattern, text) for text in few)]
     read = {pattern: sum(_reads(pattern, text) for text in texts) for pattern in likely}
     return [pattern for pattern in likely if read[pattern] == max(read.values()) >= _MOSTLY * len(texts)]
+
+
+def instants_of(column: Column) -> Micros:
+    """Of a column that `holds_times`, as if in UTC."""
+    settings = Settings(prediction=column.name, timestamp_format=next(iter(patterns_of(column)), "auto"))
+    texts = pa.array([None if cell is None else str(cell) for cell in column.cells], pa.string())
+    return to_instants(texts, column.name, settings)
 
 
 def _reads(pattern: str, text: str) -> bool:

@@ -13,7 +13,8 @@ from ...config.times import format_duration
 from ..arrivals import DAY
 from ..sampling import SMALL_TABLE
 from .address import Address
-from .survey import ENOUGH_ROWS, REFERENCE_WINDOWS, Survey, propose_expected_gap
+from .periods import ENOUGH_ROWS, REFERENCE_WINDOWS
+from .survey import Survey
 
 _MOST_NAMED = 40
 _WIDTH = 100
@@ -83,7 +84,7 @@ def draft(address: Address, survey: Survey) -> str:
     out.line("models:")
     out.key("  - name", survey.keys["name"])
     out.indent = "    "
-    for write in (_columns, _labels, _features, _windows, _reference):
+    for write in (_columns, _labels, _features, _windows, _reference, _thresholds):
         write(out, survey)
     return str(out)
 
@@ -93,6 +94,11 @@ def _columns(out: Document, survey: Survey) -> None:
     out.key("table", keys.get("table"))
     out.key("query", keys.get("query"))
     out.key("timestamp", keys["timestamp"], "when the prediction was made")
+    if (second := survey.second) and second.of_labels:
+        remark = f"labels take up to {words.duration(second.lead)}, so errors are judged as they arrive"
+        out.key("quality_timestamp", second.name, remark)
+    else:
+        out.key("quality_timestamp", keys.get("quality_timestamp"), "errors go by this time")
     out.key("timestamp_format", keys.get("timestamp_format"))
     if survey.ahead:
         out.comment(
@@ -111,8 +117,17 @@ def _labels(out: Document, survey: Survey) -> None:
     out.key("actual", survey.keys.get("actual"))
     if labels := survey.keys.get("labels"):
         out.line("labels:")
-        for key, value in (labels | {"key": _one_or_more(labels["key"])}).items():
-            out.key(f"  {key}", value, "of several labels, the latest wins" * (key == "timestamp"))
+        out.key("  table", labels.get("table"))
+        out.key("  query", labels.get("query"))
+        out.key("  key", _one_or_more(labels.get("key", [])))
+        if pairs := [f"{literal(own)}: {literal(theirs)}" for own, theirs in labels.get("match", {}).items()]:
+            out.line(f"  match: {{{', '.join(pairs)}}}", "the forecasts of all horizons share one actual")
+        out.key("  actual", labels["actual"])
+        out.key("  timestamp", labels["timestamp"], "of several labels, the latest wins")
+        if survey.sparse:
+            out.line("  missing: 0", "no label is 0 and many are absent, so no row is taken to mean 0")
+        elif pairs and not survey.maturity:
+            out.line("  # missing: 0", "if it has no row for a zero")
     elif "actual" not in survey.keys:
         return out.comment("With no `actual` or `labels`, only drift is measured.")
     if survey.maturity is None:
@@ -122,8 +137,12 @@ def _labels(out: Document, survey: Survey) -> None:
         return out.comment(
             "No sampled row has a label. Once they come, set `label_delay` to how long they take."
         )
+    if survey.second and survey.second.of_labels:
+        return None
     remark = "by this age, rows have 95% of the labels that they will get"
-    if survey.arrivals.cadence:
+    if survey.second:
+        remark = "reaches back to the newest time that is over and has its labels"
+    elif survey.arrivals.cadence:
         remark = "reaches back to the newest batch that has its labels"
     out.key(
         "label_delay", format_duration(delay), remark if delay else "the newest rows are already labelled"
@@ -146,8 +165,8 @@ def _features(out: Document, survey: Survey) -> None:
     for name in features.categorical:
         if name.lower() in ("model", "model_name", "model_id"):
             out.comment(f"If {name} tells several models apart, give each a `query` that picks its rows.")
-    out.key("segments", features.horizons, "errors for each value")
-    if features.categorical and not features.horizons and survey.maturity:
+    out.key("segments", segments := [*features.horizons, *survey.series], "errors for each value")
+    if features.categorical and not segments and survey.maturity:
         out.key("# segments", features.categorical[:1], "errors for each value")
 
 
@@ -168,7 +187,7 @@ def _windows(out: Document, survey: Survey) -> None:
             f"rows come in batches, every {format_duration(arrivals.cadence)}" if arrivals.cadence else ""
         )
         out.key("window_end", "newest_row", batches)
-    gap = format_duration(propose_expected_gap(arrivals))
+    gap = format_duration(survey.expected_gap)
     out.key("expect_every", gap, "rows and labels come at least this often; alerts fire after twice that")
 
 
@@ -190,6 +209,15 @@ def _reference(out: Document, survey: Survey) -> None:
             f"The data allows {words.counted(windows, 'window')}; make it {REFERENCE_WINDOWS} when you can."
         )
     return out.line(f"reference: {{start: {start.date()}, end: {end.date()}}}")
+
+
+def _thresholds(out: Document, survey: Survey) -> None:
+    if survey.bias_limit:
+        out.comment(
+            "Many actuals are zero, so predicting too little hardly raises the MAE. This limits the bias, "
+            "as a share of the mean actual. Try it with: regression-exporter replay"
+        )
+        out.line(f"thresholds: {{mean_error_ratio: {survey.bias_limit:.0%}}}")
 
 
 def _window_name(length: timedelta) -> str:

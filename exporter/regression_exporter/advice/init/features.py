@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from ... import limits
-from .columns import Column, holds_times
-from .roles import ACTUAL, PREDICTION, named
+from .columns import Column, holds_times, named
+from .forecasts import HORIZON
+from .roles import ACTUAL, PREDICTION
 
 _MOST_CODES = 5  # whole numbers with so few values are codes or flags
 _MOST_LEVELS = 200
@@ -22,7 +23,6 @@ _PERSONAL_NAME = (
 _PERSONAL_VALUE = re.compile(  # an email address, a phone number, an IP address
     r"[^@\s]+@[^@\s.]+\.\S+|\+\d[\d ()-]{7,}|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}|(\d{1,3}\.){3}\d{1,3}"
 )
-_HORIZON = r"(forecast_)?(horizon|lead_time)(_\w+)?|\w+_ahead"
 
 
 @dataclass
@@ -42,7 +42,7 @@ def sort_features(columns: Iterable[Column], label: Column | None) -> Features:
             features.left_out[f"over the limit of {limits.FEATURES:,} features"].append(column.name)
         elif reason := _reason_to_leave_out(column, label):
             features.left_out[reason].append(column.name)
-        elif named([column], [_HORIZON]) and column.distinct <= limits.SEGMENTS:
+        elif named([column], [HORIZON]) and column.distinct <= limits.SEGMENTS:
             features.horizons.append(column.name)
         else:
             (features.numeric if _is_quantity(column) else features.categorical).append(column.name)
@@ -60,7 +60,7 @@ def _reason_to_leave_out(column: Column, label: Column | None) -> str | None:
         return "look personal, and a category's values are published"
     if column.kind == "json" or any(str(value).startswith(("[", "{")) for value in column.values[:1]):
         return "lists"
-    if named([column], [_ERROR, *ACTUAL[:2]]) or (label and _arrives_with(column, label)):
+    if named([column], [_ERROR, *ACTUAL[:2]]) or (label and arrives_with(column, label)):
         return "known only with the label"
     if _is_quantity(column):
         return "other predictions" if named([column], PREDICTION) else "ids" if _counts_rows(column) else None
@@ -97,6 +97,6 @@ def _counts_rows(column: Column) -> bool:
     return whole and column.distinct == len(values) >= _FEWEST_TO_JUDGE and values == sorted(values)[::-1]
 
 
-def _arrives_with(column: Column, label: Column) -> bool:
+def arrives_with(column: Column, label: Column) -> bool:
     absent = [cell is None for cell in label.cells]
     return sum(absent) >= _FEWEST_TO_JUDGE and absent == [cell is None for cell in column.cells]

@@ -8,7 +8,8 @@ from typing import Any
 from ... import limits
 from ...errors import ConfigError
 from ...words import listed, shape, suggestion
-from .columns import Column, holds_times, patterns_of
+from .columns import Column, holds_times, named, patterns_of, unique_share
+from .forecasts import HORIZON, find_match, find_target_time
 
 # Patterns of whole names, the most telling first.
 _TIMESTAMP = (
@@ -30,6 +31,7 @@ _ROW_ID = r"((prediction|request|inference|event|row|record)_)?(id|uuid)"
 _NO_VALUE = {"id", "at", "ts", "date", "lower", "upper", "low", "high", "std", "error", "latency", "version"}
 _LATER_WORDS = {"label", "labelled", "labeled", "actual", "updated", "modified", "target", "birth"}
 _MOSTLY = 0.9
+SURELY_REPEATED = 0.4  # a label and its correction make each row of the sample two
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Choices:
 
     name: str | None = None
     timestamp: str | None = None
+    quality_timestamp: str | None = None
     timestamp_format: str | None = None
     timezone: str | None = None
     prediction: str | None = None
@@ -72,8 +75,11 @@ def find_roles(
     _require(labels or columns, labels_timestamp=[choices.labels_timestamp])
     times = _times(columns)
     early = [column for column in times if not _LATER_WORDS & {*column.words}]
+    targets = {made.name: find_target_time(times, made, columns, labels) for made in times}
+    early = [column for column in early if column.name not in (*targets.values(), choices.quality_timestamp)]
     timestamp = one("timestamp", choices.timestamp, named(early, _TIMESTAMP) or early, times)
-    keys: dict[str, Any] = {"timestamp": timestamp, "timezone": choices.timezone}
+    target = choices.quality_timestamp or (None if choices.no_labels else targets.get(timestamp))
+    keys: dict[str, Any] = {"timestamp": timestamp, "quality_timestamp": target, "timezone": choices.timezone}
     keys["timestamp_format"] = choices.timestamp_format
     if timestamp and not choices.timestamp_format and (patterns := patterns_of(columns[timestamp])):
         keys["timestamp_format"] = patterns[0]
@@ -86,17 +92,28 @@ def find_roles(
     prediction = one("prediction", choices.prediction, named(values, PREDICTION), likely or values)
     keys["prediction"] = prediction
     if labels is not None:
-        ids = list(choices.id or choices.labels_key) or [one("id", None, _shared_ids(columns, labels), [])]
-        key = list(choices.labels_key) or [name for name in ids if name in labels]
-        if all(ids) and (len(key) != len(ids) or not {*ids} <= {*columns}):
-            questions.append(
-                "match the two tables with --id COLUMN and --labels-key COLUMN, once for each column"
-            )
+        if match := _match(target, columns, labels, choices) if target and target in columns else {}:
+            ids, key = [] if {*choices.id} <= {*match} else list(choices.id), list(match.values())
+        else:
+            ids = list(choices.id or choices.labels_key) or [
+                one("id", None, _shared_ids(columns, labels), [])
+            ]
+            key = list(choices.labels_key) or [name for name in ids if name in labels]
+            if all(ids) and (len(key) != len(ids) or not {*ids} <= {*columns}):
+                questions.append(
+                    "match the two tables with --id COLUMN and --labels-key COLUMN, once for each column"
+                )
         values = _values(labels, *key)
         actual = one("actual", choices.actual, _actuals(values, prediction) or values, values)
         stamps = [column for column in _times(labels) if column.name not in key]
         stamp = choices.labels_timestamp or (stamps[0].name if len(stamps) == 1 else None)
-        keys |= {"id": ids, "labels": {"key": key, "actual": actual, "timestamp": stamp}}
+        join = {"match": match} if match else {"key": key}
+        keys |= {"id": ids, "labels": join | {"actual": actual, "timestamp": stamp}}
+        if match and unique_share(*(labels[name] for name in key)) < (SURELY_REPEATED if stamp else _MOSTLY):
+            questions.append(
+                f"the labels have several rows for one {listed(key)}; give --labels a SELECT that sums them, "
+                "or match the two tables with --id COLUMN and --labels-key COLUMN, once for each column"
+            )
     elif not choices.no_labels:
         values = _values(columns, timestamp, prediction)
         units = {word for column in likely for word in column.words[1:][-1:]}  # the minutes of eta_minutes
@@ -121,15 +138,17 @@ def find_id(columns: Iterable[Column], version: Column | None) -> list[str]:
     return [found[0].name] if found else []
 
 
-def unique_share(column: Column, version: Column | None) -> float:
-    versions = version.cells if version else [None] * len(column.cells)
-    return len(set(zip(map(str, column.cells), map(str, versions), strict=True))) / len(column.cells)
-
-
-def named(columns: Sequence[Column], patterns: Iterable[str]) -> list[Column]:
-    """Those that match the first pattern that any does."""
-    matches = ([each for each in columns if re.fullmatch(pattern, each.plain_name)] for pattern in patterns)
-    return next(filter(None, matches), [])
+def _match(
+    target: str, columns: Mapping[str, Column], labels: Mapping[str, Column], choices: Choices
+) -> dict[str, str]:
+    """For `labels.match`. Flags that name the time that is forecast, but no horizon, mean that too."""
+    if not choices.labels_key:
+        taken = {choices.prediction, choices.actual, *(one.name for one in named([*labels.values()], ACTUAL))}
+        return find_match(target, columns, {name: one for name, one in labels.items() if name not in taken})
+    ids = choices.id or choices.labels_key
+    horizons = named([columns[name] for name in ids if name in columns], [HORIZON])
+    fits = target in ids and len(ids) == len(choices.labels_key) and {*ids} <= {*columns}
+    return dict(zip(ids, choices.labels_key, strict=True)) if fits and not horizons else {}
 
 
 def _times(columns: Mapping[str, Column]) -> list[Column]:

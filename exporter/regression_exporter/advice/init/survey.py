@@ -1,77 +1,52 @@
 """One bounded look at a table, and what follows from it: roles, features, windows and a reference."""
 
-import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from ...config import Model, validate
 from ...config.model import Relation
 from ...data.arrow import concat_tables, plain
-from ...data.periods import JUST_AFTER, Period
+from ...data.periods import EARLIEST, JUST_AFTER, NO_TIME, Period
+from ...data.timestamps import to_instants
 from ...errors import ConfigError, EvaluationError
 from ...source.databases import Snapshot
 from ...source.relation import ModelRelation
 from ...source.table import Table
 from .. import sampling
-from ..arrivals import DAY, HOUR, Arrivals, Maturity, arrivals_from, arrivals_of, maturity_of, rows_by_age
-from ..sampling import LABEL, SMALL_TABLE
+from ..arrivals import DAY, Arrivals, Maturity, arrivals_from, arrivals_of, maturity_of, rows_by_age
+from ..sampling import LABEL, LABEL_TIME, SMALL_TABLE
+from ..zeros import Demand
 from .address import model_name, source_of
-from .columns import Column, columns_of
-from .features import Features, sort_features
-from .roles import Choices, find_id, find_roles, find_version, unique_share
-
-ENOUGH_ROWS = 100  # well over `min_rows`, so that a quiet day still gets a verdict
-REFERENCE_WINDOWS = 14
-_SHORT = (HOUR, 6 * HOUR)
-_LONG = tuple(days * DAY for days in (1, 7, 14, 30, 90, 365))
-_USUAL_REFERENCE = 28 * DAY
-_STARTS = 16
-
-
-def propose_windows(arrivals: Arrivals, usable_share: float) -> list[timedelta]:
-    """The last is for alerts: a day at least, so that the daily rhythm is no drift."""
-
-    def rows(length: timedelta) -> float:
-        return arrivals.rows_in(length) * usable_share
-
-    if cadence := arrivals.cadence:
-        return [min(math.ceil(ENOUGH_ROWS / rows(cadence)) * cadence, max(cadence, _LONG[-1]))]
-    long = [length for length in _LONG if rows(length) >= ENOUGH_ROWS and length > arrivals.longest_pause]
-    short = [length for length in _SHORT if rows(length) >= ENOUGH_ROWS and length > arrivals.longest_pause]
-    return short[:1] + (long[:1] or [_LONG[-1]])
-
-
-def propose_expected_gap(arrivals: Arrivals) -> timedelta:
-    """Alerts fire after twice this. A stream's longest pause so far sets it, with an hour at least."""
-    if arrivals.cadence and arrivals.longest_pause < 1.5 * arrivals.cadence:
-        return arrivals.cadence
-    unit = DAY if arrivals.longest_pause > DAY else HOUR
-    return max(math.ceil(arrivals.longest_pause / unit), 1) * unit
-
-
-def reference_periods(arrivals: Arrivals, window: timedelta, before: datetime, model: Model) -> list[Period]:
-    """Whole days that end by `before`, earliest first. Empty if the rows do not fill even one window."""
-    length = REFERENCE_WINDOWS * window
-    if arrivals.rows_in(_USUAL_REFERENCE) <= model.max_rows:
-        length = max(length, _USUAL_REFERENCE)
-    length, end = math.ceil(length / DAY) * DAY, _midnight(before)
-    if end - arrivals.oldest < window:
-        return []
-    latest = max(end - length, arrivals.oldest)
-    # Each halves the way to the latest, so that a stray row from 1970 is soon left behind.
-    starts = [_midnight(latest - (latest - arrivals.oldest) / 2**step) for step in range(_STARTS)]
-    return [Period(start, min(start + length, end)) for start in dict.fromkeys(starts)]
-
-
-def _midnight(instant: datetime) -> datetime:
-    return instant.replace(hour=0, minute=0, second=0, microsecond=0)
-
+from .columns import Column, columns_of, holds_times, unique_share
+from .features import Features, arrives_with, sort_features
+from .forecasts import find_series
+from .periods import (
+    ENOUGH_ROWS,
+    for_labels,
+    for_series,
+    propose_expected_gap,
+    propose_windows,
+    reference_periods,
+)
+from .roles import SURELY_REPEATED, Choices, find_id, find_roles, find_version
 
 _FIRST_ROWS, _GLANCED_ROWS = 1_000, 10_000
-_SURELY_REPEATED = 0.4  # a label and its correction make each row of the sample two
+_MANY_ZEROS = 0.1
+
+
+class SecondClock(NamedTuple):
+    """The column for `quality_timestamp`."""
+
+    name: str
+    of_labels: bool
+    """Whether it says when a label came, and not what time a forecast is for."""
+    lead: timedelta = timedelta(0)
+    """How far it is past the `timestamp`, in all but a few rows."""
+    arrivals: Arrivals | None = None
 
 
 @dataclass(frozen=True)
@@ -79,10 +54,18 @@ class Survey:
     keys: dict[str, Any]
     """Where the rows are, and the role of each column."""
     features: Features
+    series: list[str]
+    """The columns that tell apart the series that are forecast."""
     arrivals: Arrivals
+    second: SecondClock | None
     maturity: Maturity | None
     """None with no labels, or where it could not be measured cheaply."""
+    sparse: bool
+    """Whether the labels leave out the zeros."""
+    bias_limit: float | None
+    """Where many actuals are zero."""
     windows: list[timedelta]
+    expected_gap: timedelta
     reference: Period | None
     sampled_rows: int
     partial: bool
@@ -100,9 +83,18 @@ class _Look(NamedTuple):
     arrivals: Arrivals
     end: datetime
     """Where windows will end."""
-    maturity: Maturity | None = None
+    second: SecondClock | None = None
     stale: bool = False
     ahead: timedelta | None = None
+    maturity: Maturity | None = None
+    sparse: bool = False
+    zero_share: float = 0.0
+    """Of the actuals, with those that the labels leave out."""
+
+    @property
+    def coverage(self) -> float:
+        """The share of rows that get a label of their own, or 0 if that is not known."""
+        return (self.maturity.plateau if self.maturity else 0) * (1 - self.sparse * self.zero_share)
 
 
 def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetime) -> Survey:
@@ -110,51 +102,127 @@ def survey_table(snapshot: Snapshot, source: str, choices: Choices, now: datetim
     # The snapshot is already open, so the model's own URL is never read.
     model = validate(Model, {"database": "", **keys})
     relation = ModelRelation(snapshot, model)
-    unindexed = sampling.lacks_index(relation.table, [model.timestamp]) or sampling.defeats_index(relation)
-    partial = unindexed and sampling.is_large(relation.table)
-    sample, arrivals, end, maturity, stale, ahead = (_glance if partial else _look)(relation, now)
+    partial = sampling.must_scan(relation) and sampling.is_large(relation.table, model)
+    look = (_glance if partial else _look)(relation, now)
+    sample, arrivals, maturity = look.sample, look.arrivals, look.maturity
 
     columns = columns_of(sample, relation.table.kinds)
     version = choices.version or find_version(columns.values())
     ids = _ids(model, choices, columns, columns.get(version or ""))
-    taken = {model.timestamp, model.prediction, model.actual, version, *(ids if len(ids) == 1 else ())}
+    series = find_series(model, columns)
+    taken = {*model.clocks, model.prediction, model.actual, version, *(ids if len(ids) == 1 else ()), *series}
     label = Column(LABEL, "any", plain(sample[LABEL]).to_pylist()) if maturity else None
     features = sort_features((column for name, column in columns.items() if name not in taken), label)
+    second = look.second or (_label_clock(relation, look, columns, label) if label else None)
 
-    windows = propose_windows(arrivals, (maturity and maturity.plateau) or 1)
-    before = end - windows[-1] - (maturity.delay if maturity else timedelta(0))
-    periods = reference_periods(arrivals, windows[-1], before, model)
+    windows, gap = propose_windows(arrivals, look.coverage or 1), propose_expected_gap(arrivals)
+    if second and second.arrivals:
+        gap = max(gap, propose_expected_gap(second.arrivals))
+        most = max((columns[name].distinct for name in series), default=0)
+        windows = (
+            for_labels(windows, second.arrivals) if second.of_labels else for_series(windows, arrivals, most)
+        )
+    delay = maturity.delay if maturity and not (second and second.of_labels) else timedelta(0)
+    lead = second.lead if second else timedelta(0)
+    periods = reference_periods(arrivals, windows[-1], look.end - delay - windows[-1], model, lead)
     # The earliest, since a recent one may hold the very fault that is to be found.
-    usable = (each for each in periods if partial or _starts_well(relation, each, arrivals, maturity))
+    usable = (each for each in periods if partial or _starts_well(relation, each, arrivals, look.coverage))
+    reference = next(usable, periods[-1] if periods else None)
+    healthy = reference or Period(EARLIEST, look.end - delay)
     return Survey(
         keys=keys | {"id": ids, "version": version},
         features=features,
+        series=series,
         arrivals=arrivals,
+        second=second,
         maturity=maturity,
+        sparse=look.sparse,
+        bias_limit=_bias_limit(relation, look, healthy, windows[-1]),
         windows=windows,
-        reference=next(usable, periods[-1] if periods else None),
+        expected_gap=gap,
+        reference=reference,
         sampled_rows=sample.num_rows,
         partial=partial,
-        stale=stale,
+        stale=look.stale,
         local_time=sampling.is_local(relation),
-        ahead=ahead,
+        ahead=look.ahead,
     )
 
 
 def _look(relation: ModelRelation, now: datetime) -> _Look:
-    """At rows of every age."""
-    model, labels = relation.model, relation.labels
+    """At rows of every age, which for a forecast is that of the time that it is for."""
+    model, labels, due = relation.model, relation.labels, sampling.by_due_time(relation)
     arrivals = _found(arrivals_of(relation, now), model)
     patience = max(2 * arrivals.longest_pause, propose_windows(arrivals, 1)[-1] / 2)
     stale = now - arrivals.newest > patience
     end = arrivals.newest + JUST_AFTER if stale or arrivals.cadence else now
     with_labels = model.target is not None
-    if labels and model.labels and sampling.lacks_index(labels.table, model.labels.key):
-        with_labels = not sampling.is_large(labels.table)
-    bands = rows_by_age(relation, arrivals, end, [*relation.table.kinds, *[LABEL] * with_labels])
+    if labels and sampling.lacks_index(labels.table, list(model.label_match.values())):
+        with_labels = not sampling.is_large(labels.table, model)
+    of_labels = [LABEL, LABEL_TIME] if labels and labels.time_column else [LABEL]
+    targets = None if due is relation else arrivals_of(due, end)
+    bands = rows_by_age(
+        due if targets else relation,
+        targets or arrivals,
+        end,
+        [*relation.table.kinds, *of_labels * with_labels],
+    )
     sample = concat_tables([band for band in bands.values() if band.num_rows])
-    maturity = maturity_of(bands) if with_labels else None
-    return _Look(sample, arrivals, end, maturity, stale, sampling.time_ahead(relation, now))
+    look = _Look(sample, arrivals, end, None, stale, sampling.time_ahead(relation, now))
+    if due is not relation:
+        look = look._replace(
+            second=SecondClock(due.clock, False, _leads(sample, due.clock, model)[1], targets)
+        )
+    if not with_labels:
+        return look
+    demand = Demand.sampled(sample, due)
+    sparse = due.clock in model.label_match and demand.lacks_zeros
+    maturity = maturity_of(bands, sparse=sparse)
+    if targets and targets.cadence:  # a day's sales are not all in until it is over
+        maturity = maturity._replace(delay=max(maturity.delay, targets.cadence))
+    zero_share = (demand.filled() if sparse else demand).zero_share
+    return look._replace(maturity=maturity, sparse=sparse, zero_share=zero_share)
+
+
+def _label_clock(
+    relation: ModelRelation, look: _Look, columns: dict[str, Column], label: Column
+) -> SecondClock | None:
+    """The column that says when labels came, if some take a week or more and others far less."""
+    model = relation.model
+    found = {
+        name: name
+        for name, one in columns.items()
+        if arrives_with(one, label) and not one.nested and holds_times(one)
+    }
+    if model.labels and model.labels.timestamp:
+        found = {LABEL_TIME: f"labels.{model.labels.timestamp}"}
+    for column, clock in found.items():
+        quick, slow = _leads(look.sample, column, model)
+        if clock == model.quality_timestamp or (
+            slow >= 7 * DAY and quick <= slow / 2 and not model.quality_timestamp
+        ):
+            by_labels = ModelRelation(
+                relation.snapshot, model.model_copy(update={"quality_timestamp": clock}), clock=clock
+            )
+            return SecondClock(clock, True, slow, arrivals_of(by_labels, look.end))
+    return None
+
+
+def _leads(sample: pa.Table, column: str, model: Model) -> tuple[timedelta, timedelta]:
+    """How far that time is past the `timestamp`: in the nearest rows, and in the furthest."""
+    made, times = (to_instants(plain(sample[name]), name, model) for name in (model.timestamp, column))
+    leads = (times - made)[(times != NO_TIME) & (made != NO_TIME)]
+    near, far = np.quantile(leads, [0.1, 0.97]) if len(leads) else (0, 0)
+    return timedelta(microseconds=near), timedelta(microseconds=max(far, 0))
+
+
+def _bias_limit(relation: ModelRelation, look: _Look, healthy: Period, window: timedelta) -> float | None:
+    if not look.zero_share >= _MANY_ZEROS:
+        return None
+    due = sampling.by_due_time(relation)
+    rows = sampling.newest_rows(due, healthy, [due.clock, due.model.prediction or "", LABEL], SMALL_TABLE)
+    demand = Demand.sampled(rows, due)
+    return (demand.filled() if look.sparse else demand).bias_limit(look.arrivals.rows_in(window))
 
 
 def _glance(relation: ModelRelation, now: datetime) -> _Look:
@@ -163,16 +231,13 @@ def _glance(relation: ModelRelation, now: datetime) -> _Look:
     return _Look(sampling.first_rows(relation.table, [*relation.table.kinds], _GLANCED_ROWS), arrivals, now)
 
 
-def _starts_well(
-    relation: ModelRelation, period: Period, arrivals: Arrivals, maturity: Maturity | None
-) -> bool:
+def _starts_well(relation: ModelRelation, period: Period, arrivals: Arrivals, coverage: float) -> bool:
     """Whether the model was already at work in its first quarter, and labels were being collected."""
     quarter = (period.end - period.start) / 4
-    plateau = maturity.plateau if maturity else 0
-    name = LABEL if plateau else relation.model.timestamp
+    name = LABEL if coverage else relation.model.timestamp
     first = Period(period.start, period.start + quarter)
     found = sampling.newest_rows(relation, first, [name], ENOUGH_ROWS).column(0)
-    return len(found.drop_null()) >= min(arrivals.rows_in(quarter), ENOUGH_ROWS) * (plateau or 1) / 2
+    return len(found.drop_null()) >= min(arrivals.rows_in(quarter), ENOUGH_ROWS) * (coverage or 1) / 2
 
 
 def _found(arrivals: Arrivals | None, model: Model) -> Arrivals:
@@ -186,8 +251,8 @@ def _found(arrivals: Arrivals | None, model: Model) -> Arrivals:
 
 def _ids(model: Model, choices: Choices, columns: dict[str, Column], version: Column | None) -> list[str]:
     ids = list(model.id or choices.id) or find_id(columns.values(), version)
-    guessed_key = model.labels and not (choices.id or choices.labels_key)
-    if guessed_key and unique_share(columns[ids[0]], version) < _SURELY_REPEATED:
+    guessed_key = model.labels and model.labels.key and not (choices.id or choices.labels_key)
+    if guessed_key and unique_share(columns[ids[0]], version) < SURELY_REPEATED:
         raise ConfigError(
             f"{ids[0]!r} repeats, so it cannot match each prediction with its label alone; "
             "name every column of the key with --id COLUMN"
