@@ -16,9 +16,14 @@ def load(database, **frames):
 
 def demand(today, days=125, series=500, horizons=14, seed=0):
     """Nightly forecasts, and sales up to yesterday with no row for no sale, which is two days in five."""
-    random, dates = np.random.default_rng(seed), pd.date_range(end=today + horizons * DAY, periods=days + horizons)
+    random, dates = (
+        np.random.default_rng(seed),
+        pd.date_range(end=today + horizons * DAY, periods=days + horizons),
+    )
     skus = np.array([f"sku{number:03}" for number in range(series)])
-    expected = np.outer(np.array([0.9, 0.9, 0.9, 1, 1.2, 1.3, 0.8])[dates.day_of_week], random.lognormal(0, 0.9, series))
+    expected = np.outer(
+        np.array([0.9, 0.9, 0.9, 1, 1.2, 1.3, 0.8])[dates.day_of_week], random.lognormal(0, 0.9, series)
+    )
     sold = random.poisson(expected * random.lognormal(0, 0.04, (len(dates), 1)))
     run, sku, ahead = (axis.ravel() for axis in np.indices((days, series, horizons)))
     horizon = ahead + 1
@@ -40,7 +45,9 @@ def claims(end, days=90, per_day=400, seed=0):
     random, size = np.random.default_rng(seed), days * per_day
     times = end - pd.to_timedelta(np.sort(random.integers(1, days * 86_400, size))[::-1], "s")
     age = random.gamma(4, 10, size)
-    rows = pd.DataFrame({"claim_id": range(size), "created_at": times, "prediction": 100 + 2 * age, "age": age})
+    rows = pd.DataFrame(
+        {"claim_id": range(size), "created_at": times, "prediction": 100 + 2 * age, "age": age}
+    )
     rows["region"] = random.choice(["north", "south", "west"], size)
     labels = rows[["claim_id"]].assign(
         settled_at=times + pd.to_timedelta(random.integers(86_400, 28 * 86_400, size), "s"),

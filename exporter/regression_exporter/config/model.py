@@ -168,6 +168,10 @@ class Model(_Defaults, Relation, Settings):
         return column if self.labels and self.quality_timestamp and table == "labels" and column else None
 
     @property
+    def shares_actuals(self) -> bool:
+        return bool(self.labels and self.labels.match) or (len(self.clocks) > 1 and not self.label_clock)
+
+    @property
     def label_match(self) -> dict[str, str]:
         """The columns that find a row's label, each with the labels' column that it must equal."""
         return self.labels.match or dict(zip(self.id, self.labels.key, strict=True)) if self.labels else {}

@@ -106,6 +106,11 @@ class Settings(Section):
         return None
 
     @property
+    def shares_actuals(self) -> bool:
+        """Whether the rows of one time may have one actual between them, as a forecast's horizons do."""
+        return False
+
+    @property
     def alerting_window(self) -> str:
         """The window that findings are about. A data frame is one window."""
         return "all"

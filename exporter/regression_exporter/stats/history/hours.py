@@ -1,6 +1,5 @@
 """The hourly sums that one instant may see, as arrays with a place for every hour."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
@@ -31,7 +30,7 @@ class Hours:
 
     @property
     def quality(self) -> "Hours":
-        """The same hours, with the rows in those that their errors go by."""
+        """The same hours, with each row in the one that its error goes by."""
         return self._second or self
 
     def of_column(self, name: str) -> "Hours":
@@ -43,10 +42,11 @@ class Hours:
     def time(self, place: int) -> datetime:
         return self.end - (self.size - int(place)) * HOUR
 
-    def within(self, periods: Iterable[tuple[datetime, datetime]]) -> Mask:
-        """The hours that touch any of the periods."""
+    @cached
+    def ignored(self) -> Mask:
+        """The hours that touch a period under `ignore`."""
         inside = np.zeros(self.size, bool)
-        for start, end in periods:
+        for start, end in self.model.ignored:
             first, last = hour_number(start), hour_number(end - HOUR / HOUR_MICROS) + 1
             inside[max(first - self.first, 0) : max(last - self.first, 0)] = True
         return inside
@@ -64,12 +64,11 @@ class Hours:
     def versions(self) -> "Levels":
         return self.levels(VERSIONS)
 
-    def of_version(self, version: str, name: str) -> Floats:
-        """One of its sums, for each hour that has its labels."""
-        slots = (slot for slot, own in enumerate(self.versions.names) if (own or DEFAULT_VERSION) == version)
-        return sum((self.versions.of(slot, name) for slot in slots), np.zeros(self.size))[
-            : self.labelled_size
-        ]
+    def of_version(self, version: str | None, name: str) -> Floats:
+        """One of the sums of a version, or of all, for each hour that has its labels."""
+        versions = self.quality.versions
+        slots = (slot for slot, own in enumerate(versions.names) if version in (None, own or DEFAULT_VERSION))
+        return sum((versions.of(slot, name) for slot in slots), np.zeros(self.size))[: self.labelled_size]
 
     def _places(self, table: Rows) -> Integers:
         assert table.time is not None
@@ -111,9 +110,12 @@ class Levels:
     def named(self, level: str | None, name: str) -> Floats:
         return self.of(self.names.index(level) if level in self.names else -1, name)
 
-    def count_since(self, place: int) -> int:
-        """How many levels other than NULL have had rows since."""
-        return len(np.unique(self._slots[(self._places >= place) & (self._slots > 0)]))
+    @cached
+    def last_places(self) -> Integers:
+        """For each slot, the last hour in which its level has a row, or else -1."""
+        last = np.full(len(self.names), -1)
+        np.maximum.at(last, self._slots, self._places)
+        return last
 
     @cached
     def first_places(self) -> Integers:

@@ -14,6 +14,7 @@ from ...data.rows import Floats
 from ...data.sums import Errors, SegmentTable
 from ...moments import NAN, Moments, ratio
 from ..comparison import Comparison, Reason
+from ..dependence import same_time_factor
 from ..reference import PreparedReference
 from .verdicts import unless_doubted
 
@@ -144,7 +145,7 @@ def _p_values(sides: Comparison, column: str) -> dict[_Level, float]:
             p_values[level] = (
                 1.0
                 if now.mean <= threshold
-                else _p_value(now, then, reference.tau(now.size, _of_level, column, level))
+                else _p_value(now, then, _tau(reference, now.size, column, level))
             )
         elif fixed is not None:
             p_values[level] = _p_value_over(fixed, raw.term(raw.positions[level], "absolute"))
@@ -172,6 +173,18 @@ def _p_value_over(limit: float, now: Moments) -> float:
         return 1.0
     error = now.stddev / math.sqrt(now.size)
     return float(ndtr((limit - now.mean) / error)) if 0 < error < math.inf else 0.0
+
+
+def _tau(reference: PreparedReference, rows: int, column: str, level: _Level) -> float:
+    """Among hundreds of series, the runs of some will hide that their horizons share each actual."""
+    tau, scored = reference.tau(rows, _of_level, column, level), reference.scored
+    errors, time = _of_level(reference, column, level), scored.rows.time
+    if not reference.settings.shares_actuals or time is None or len(errors) < 2:
+        return tau
+    values = scored.rows.categories[column].take(scored.selection)
+    own = values.codes == (None, *values.levels).index(level) - 1
+    shared = same_time_factor(errors, time[scored.selection][own])
+    return float(np.fmax(tau, 1 + (shared - 1) / reference.data.quality.sampled_ratio))
 
 
 def _of_level(reference: PreparedReference, column: str, level: _Level) -> Floats:
