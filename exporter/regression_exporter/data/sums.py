@@ -129,6 +129,14 @@ class Counts(NamedTuple):
         return ratio(self.labelled, self.rows)
 
 
+class CountsByLabel(Counts):
+    """Those of a period that is cut by the labels' own time, and so holds no row that awaits its label."""
+
+    @property
+    def label_coverage(self) -> float:
+        return NAN
+
+
 @dataclass(frozen=True, eq=False)
 class SegmentTable:
     """Plain sums for each level of a column, and lastly for all the levels that are not listed."""

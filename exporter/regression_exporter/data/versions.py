@@ -43,7 +43,7 @@ def _arrivals(version: str, dataset: Dataset, sums: HourlySums | None) -> tuple[
     times, rows = dataset.rows.time, np.full(len(dataset.rows), 1 / dataset.sampled_ratio)
     if sums is None or dataset.period is None:
         return times, rows
-    hours = sums.between(sums.period.start, dataset.period.start).levels[VERSIONS]
+    hours = sums.quality.between(sums.period.start, dataset.period.start).levels[VERSIONS]
     assert hours.time is not None
     column = hours.categories[LEVEL]
     own = np.array([(level or DEFAULT_VERSION) == version for level in (*column.levels, "")])[column.codes]

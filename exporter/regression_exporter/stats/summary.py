@@ -9,7 +9,7 @@ import numpy as np
 from ..config import Settings
 from ..data.dataset import WindowRows
 from ..data.rows import MISSING
-from ..data.sums import Counts, Errors, Totals
+from ..data.sums import Counts, CountsByLabel, Errors, Totals
 from ..measures import MEASURES
 from ..moments import NAN, ratio
 from . import user_functions
@@ -90,6 +90,8 @@ def summarize(
         },
         custom | dict(zip(_QUANTILES, quantiles(), strict=True)),
     )
+    if settings.label_clock:
+        totals = replace(totals, counts=CountsByLabel(*totals.counts))
 
     def standard_error(name: str) -> float:
         if (term := errors.term(name)).size < min_rows:

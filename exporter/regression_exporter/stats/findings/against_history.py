@@ -42,6 +42,7 @@ _KINDS = {
     "unseen": MISSING_OR_UNSEEN_VALUES,
     "rows": TRAFFIC_DROPPED,
     "labels": TRAFFIC_DROPPED,
+    "label_count": TRAFFIC_DROPPED,
 }
 _SECTIONS = {
     SEGMENT_DEGRADED: "segments",
@@ -57,6 +58,7 @@ _CAUSES = {
     "spread": "standard deviation",
     "rows": "number of recent rows",
     "labels": "labelled share",
+    "label_count": "number of recent labels",
 }
 
 
@@ -263,7 +265,8 @@ def _fact(change: Change) -> str:
     aspect, name = change.subject.aspect, change.subject.name
     text = words.percent if aspect in ("missing", "unseen", "share", "variety", "labels") else words.number
     value, usual = (
-        words.count(one) if aspect == "rows" else text(one) for one in (change.value, change.usual)
+        words.count(one) if aspect in ("rows", "label_count") else text(one)
+        for one in (change.value, change.usual)
     )
     said = {
         "mae": f"MAE is {value}",
@@ -279,6 +282,7 @@ def _fact(change: Change) -> str:
         "variety": f"The commonest value of {name} has {value} of the rows",
         "rows": f"{name or 'The model'} had {value} rows in {change.hours} h",
         "labels": f"{name} has labels for {value} of its rows",
+        "label_count": f"The model had {value} labels in {change.hours} h",
     }[aspect]
     if aspect == "spread" and change.broken:
         return said

@@ -148,7 +148,7 @@ class Recall:
 
     def _weekly_mae(self) -> dict[datetime, float]:
         hours, model = self.hours, self.hours.model
-        rows, (errors, weights) = hours.versions.total("absolute.n"), hours.mae_parts
+        rows, (errors, weights) = hours.quality.versions.total("absolute.n"), hours.mae_parts
         midnight = hours.labelled_size - (hours.first + hours.labelled_size) % 24
         weeks = (slice(start, start + WEEK) for start in range(midnight % WEEK, midnight - WEEK + 1, WEEK))
         return {

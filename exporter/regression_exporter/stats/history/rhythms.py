@@ -22,8 +22,8 @@ def rhythms(hours: Hours, window: str) -> dict[str, Rhythm]:
             valid = hours.rows - levels.of(0, ROWS)
             parts = [(levels.of(slot, ROWS),) * 2 for slot in levels.largest(5) if slot]
         else:
-            valid = hours.number(f"{name}.n")
-            parts = [(hours.number(f"{name}.sum"), hours.number(f"{name}.squares"))]
+            valid, *sums = (hours.of_column(name).number(f"{name}.{sum}") for sum in ("n", "sum", "squares"))
+            parts = [(sums[0], sums[1])]
         for total, squares in parts:
             means = trailing(total, length) / trailing(valid, length)
             # Differences, which a lasting shift enters only once.

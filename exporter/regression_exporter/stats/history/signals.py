@@ -17,6 +17,7 @@ from .hours import Hours, Levels
 from .stretches import DAILY, HOURLY, SHORT, WEEK, extremes, known, median, periodic, stretches, trimmed
 
 _FEWEST_ROWS, _HANDFUL = 6, 40
+_FEWEST_FORECASTS = 200  # one series' rows of a day have just one actual, whatever the number of horizons
 _USUAL_ROWS, _USUAL_SEGMENT_ROWS = 0.75, 0.25  # with fewer of them, a stretch has another mix of rows
 # The least swings, so that a steady stream does not notify of what is too small to matter.
 _OF_SIZE, _OF_ROWS, _OF_LOG = 0.05, 0.02, 0.1
@@ -28,8 +29,9 @@ _SETTLING = 48  # the first hours of a history, in which every level is new
 UP, DOWN = (1,), (-1,)
 
 Aspect = Literal[
-    "mae", "bias", "segment_mae", "missing", "unseen", "mean", "spread", "share", "variety", "rows", "labels"
-]
+    "mae", "bias", "segment_mae", "missing", "unseen", "mean", "spread", "share", "variety", "rows", "labels",
+    "label_count",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,11 @@ class Signals:
     def __iter__(self) -> Iterator[Signal]:
         hours, model = self._hours, self._model
         if hours.size >= 48:
-            yield self._traffic()
+            yield self._traffic("rows", hours.number(REQUESTS))
+        if model.label_clock:  # where no coverage tells that labels have thinned
+            labels = hours.quality.number(f"{model.target}.n")[: hours.labelled_size]
+            if len(labels) >= 48 and labels.any():
+                yield self._traffic("label_count", labels)
         if model.scores and hours.labelled_size:
             yield from self._of_errors()
         for name in summed_numbers(model):
@@ -113,10 +119,10 @@ class Signals:
                 yield self._unseen(name, hours.levels(name), self._share_swing(by_the_hour=False))
             yield from self._of_segments(name, hours.levels(name))
 
-    def _enough(self, rows: Floats, share: float = _USUAL_ROWS) -> Floats:
+    def _enough(self, rows: Floats, share: float = _USUAL_ROWS, least: int = _FEWEST_ROWS) -> Floats:
         """Each stretch's rows, or NaN where they are too few for its mean to be compared with other days'."""
         sums = stretches(rows)
-        fewest = np.full(sums.shape, max(_FEWEST_ROWS, self._model.min_cell_rows), np.float64)
+        fewest = np.full(sums.shape, max(least, self._model.min_cell_rows), np.float64)
         if len(rows) >= 48:
             quiet, usual = periodic(sums, 24, 0.25, 0.5)
             # Weekends are judged too, unless they hold only a handful of rows.
@@ -128,21 +134,20 @@ class Signals:
         """A column with one value an hour has that few observations."""
         return _least(_OF_ROWS, stretches(self._hours.rows.clip(max=1 if by_the_hour else np.inf)), 0.25)
 
-    def _traffic(self) -> Signal:
+    def _traffic(self, aspect: Aspect, rows: Floats) -> Signal:
         """The rows against those of the same hours in other weeks, since weekends may be far quieter."""
-        hours = self._hours
-        rows, places = hours.number(REQUESTS), np.arange(hours.size)
+        size, places = len(rows), np.arange(len(rows))
         filled, count = np.flatnonzero(rows), stretches(rows)
-        if len(filled) <= _BATCH_HOURS * hours.size:  # a batch may run late, so the last one stands
+        if len(filled) <= _BATCH_HOURS * size:  # a batch may run late, so the last one stands
             ends = filled[np.diff(filled, append=np.inf) > 1]
             count = np.tile(
                 count[SHORT, ends[(ends.searchsorted(places, "right") - 1).clip(0)]], (len(count), 1)
             )
-            stopped = np.zeros(hours.size)
+            stopped = np.zeros(size)
         else:  # a long pause has a finding of its own
-            pauses = np.diff(filled, append=hours.size)[filled.searchsorted(places, "right") - 1] - 1
+            pauses = np.diff(filled, append=size)[filled.searchsorted(places, "right") - 1] - 1
             stopped = np.where((pauses > 2 * self._model.expected_gap / HOUR) & (rows == 0), NAN, 0)
-        [expected] = periodic(count, WEEK if hours.size >= 3 * WEEK else 24, 0.5)
+        [expected] = periodic(count, WEEK if size >= 3 * WEEK else 24, 0.5)
         usual = np.log1p(expected)
         # At the edge of a busy time, a change of the clocks moves many of a stretch's rows.
         moved = np.fmax(*(abs(np.roll(usual, shift, axis=1) - usual) for shift in (1, -1)))
@@ -150,18 +155,18 @@ class Signals:
         values[SHORT:][~(expected[SHORT:] >= _FEWEST_ROWS)] = NAN
         swing = np.fmax(_least(_OF_LOG, expected, 0.5), moved / 3)
         return Signal(
-            "rows",
+            aspect,
             "",
             values,
             plain=count,
-            weights=np.ones(hours.size),
+            weights=np.ones(size),
             swing=swing,
             signs=DOWN,
             expected=expected,
         )
 
     def _of_errors(self) -> Iterator[Signal]:
-        versions, size = self._hours.versions, self._hours.labelled_size
+        versions, size = self._hours.quality.versions, self._hours.labelled_size
         scored, errors, absolute = (
             versions.total(name)[:size] for name in ("error.n", "error.sum", "absolute.sum")
         )
@@ -195,7 +200,7 @@ class Signals:
         return Signal("unseen", name, share, plain=share, weights=valid, swing=swing, signs=UP)
 
     def _of_number(self, name: str) -> Iterator[Signal]:
-        hours, is_target = self._hours, name == self._model.target
+        hours, is_target = self._hours.of_column(name), name == self._model.target
         size = hours.labelled_size if is_target else hours.size
         valid, total, squares = (hours.number(f"{name}.{sum}")[:size] for sum in ("n", "sum", "squares"))
         least, greatest = (hours.number(f"{name}.{end}", NAN)[:size] for end in ("min", "max"))
@@ -267,11 +272,16 @@ class Signals:
         """A segment is judged against the other rows, so that what befalls all is told only as that."""
         hours, new = self._hours, levels.new_rows(24, after=_SETTLING)
         size = hours.labelled_size if self._model.scores else 0
-        sums = (ROWS, "error.n", "root.sum")
-        whole = [levels.total(sum)[:size] for sum in sums] if size else []
+        scores = hours.quality.levels(name)
+        # By the labels' clock every row has its label, so labels are set against the rows that are made.
+        due = levels if self._model.label_clock else scores
+        sums = (due, ROWS), (scores, "error.n"), (scores, "root.sum")
+        whole = [one.total(sum)[:size] for one, sum in sums] if size else []
+        fewest = _FEWEST_FORECASTS if self._model.shares_actuals else _FEWEST_ROWS
         judged = self._enough(whole[1]) if size else NAN
         for slot in levels.largest(limits.SEGMENTS, self._model.min_cell_rows):
-            rows, signal = levels.of(slot, ROWS), partial(Signal, column=name, level=levels.names[slot])
+            rows, level = levels.of(slot, ROWS), levels.names[slot]
+            signal = partial(Signal, column=name, level=level)
             if not (_renamed(rows, new) or names_a_calendar(name)):
                 # Where small levels were pooled, having no rows of its own says nothing.
                 count = stretches(np.where(levels.pooled & (rows == 0), NAN, rows))
@@ -287,7 +297,7 @@ class Signals:
                 )
             if not size:
                 continue
-            rows, scored, root = own = [levels.of(slot, sum)[:size] for sum in sums]
+            rows, scored, root = own = [one.named(level, sum)[:size] for one, sum in sums]
             other_rows, other_scored, other_root = (
                 stretches(all - part) for all, part in zip(whole, own, strict=True)
             )
@@ -303,9 +313,9 @@ class Signals:
                 signs=DOWN,
                 broken=labelled[DAILY] == 0,
             )
-            count = self._enough(scored, _USUAL_SEGMENT_ROWS) + 0 * judged
+            count = self._enough(scored, _USUAL_SEGMENT_ROWS, fewest) + 0 * judged
             excess = 2 * np.log((stretches(root) / count) / (other_root / other_scored))
-            absolute, errors = (levels.of(slot, sum)[:size] for sum in ("absolute.sum", "error.sum"))
+            absolute, errors = (scores.named(level, sum)[:size] for sum in ("absolute.sum", "error.sum"))
             mae, swing = stretches(absolute) / count, _least(_OF_LOG, count)
             yield signal(
                 "segment_mae", values=excess, plain=mae, weights=scored, swing=swing, signs=UP, errors=errors
