@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from advice.tables import advice, forecasts, mae, orders
+from advice.shops import claims, demand
+from advice.tables import advice, mae, orders
 from source.databases import only
 from support.command import once
 
@@ -64,16 +65,43 @@ def _(database, directory):
     return [day_mae(rows, AT - 3 * DAY), ("drift_detected", {"column": "distance_km"}, 0)]
 
 
-@shape("A batch forecast, by horizon")
+@shape("Labels that take weeks")
 def _(database, directory):
-    rows = forecasts(AT)
+    rows, labels = claims(AT, days=50, per_day=100)
+    database.load("claims", rows, index="claim_id")
+    database.execute("CREATE INDEX by_time ON claims (created_at)")
+    database.load("settlements", labels, index="claim_id")
+    database.execute("CREATE INDEX by_settlement ON settlements (settled_at)")
+    settled = rows.merge(labels[labels.settled_at >= AT - DAY])
+    return [("mae", {}, mae(settled, "prediction", "paid"))]
+
+
+@shape("Forecasts")
+def _(database, directory):
+    rows, sales = demand(AT - DAY, series=12)
     database.load("forecasts", rows, index="run_at")
-    run = rows[rows.run_at == rows.run_at.unique()[-5]]
+    database.execute("CREATE INDEX by_target ON forecasts (target_date)")
+    database.load("sales", sales)
+    database.execute("CREATE INDEX by_day ON sales (sku, sale_date)")
+    week = rows[rows.target_date.between(AT - 8 * DAY, AT - 2 * DAY)]
+    week = week.merge(sales.rename(columns={"sale_date": "target_date"}), how="left").fillna({"sold": 0})
     by_horizon = [
         ("segment_mae", {"segment": str(horizon)}, mae(part, "forecast", "sold"))
-        for horizon, part in run.groupby("horizon")
+        for horizon, part in week.groupby("horizon")
     ]
     return [("label_coverage_ratio", {}, 1), *by_horizon]
+
+
+@shape("Weekly versions, a canary and a promise")
+def _(database, directory):
+    rows = deliveries()
+    rows["model_version"] = np.where(rows.order_id % 4, "v1", "v2")
+    database.load("orders", rows, index="created_at")
+    kept = (day := day_before(rows, AT)).took - day.eta <= 10
+    return [
+        day_mae(rows, model_version="(all)"),
+        ("tolerance_ratio", {"model_version": "(all)"}, kept.mean()),
+    ]
 
 
 @shape("A/B test")
@@ -110,6 +138,24 @@ def _(database, directory):
     database.create("orders", columns, table.itertuples(index=False), index="created_at")
     lyon = day_mae(rows[rows.city == "Lyon"], segment="Lyon")
     return [("segment_mae", *lyon[1:]), ("missing_ratio", {"column": "request.distance_km"}, 0)]
+
+
+@shape("A serving log of arrays")
+def _(database, directory):
+    rows = deliveries()
+    rows["created_at"] = rows.created_at.dt.floor("h")
+    calls = [
+        (
+            time,
+            json.dumps({"dataframe_records": call[["order_id", "city"]].to_dict("records")}),
+            json.dumps({"predictions": call.eta.tolist()}),
+        )
+        for time, call in rows.groupby("created_at")
+    ]
+    columns = {"created_at": "instant", "request": "json", "response": "json"}
+    database.create("serving_log", columns, calls, index="created_at")
+    database.load("outcomes", rows[["order_id", "took"]], index="order_id")
+    return [day_mae(rows), ("segment_mae", *day_mae(rows[rows.city == "Lyon"], segment="Lyon")[1:])]
 
 
 @shape("A held-out file as the reference")

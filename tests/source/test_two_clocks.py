@@ -29,7 +29,7 @@ def between(times, start, end):
 
 
 class Forecasts:
-    """Nightly runs, 0 to 3 days ahead. A day's sales were never loaded, and tomorrow's run restates the past."""
+    """Nightly runs, 0 to 3 days ahead. One day's sales are missing, and a later run restates the past."""
 
     keys, clock, delay = FORECASTS, "due", DAY
 

@@ -39,13 +39,6 @@ def dependence_factor(series: Floats | Mask, length: int) -> float:
     return max(1.0, dot(sums, sums) / len(sums) / independent) if independent else 1.0
 
 
-def same_time_factor(series: Floats, time: Integers) -> float:
-    """The part of tau that comes from rows of one time. There are far more times than windows to tell it by."""
-    centred = series - series.mean()
-    sums = np.add.reduceat(centred, np.flatnonzero(np.append(True, np.diff(time))))
-    return ratio(dot(sums, sums), dot(centred, centred))
-
-
 def joint_dependence_factor(codes: Integers, length: int) -> float:
     """tau of the direction in which levels move together, such as all the cold kinds of weather.
 

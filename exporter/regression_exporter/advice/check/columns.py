@@ -85,9 +85,9 @@ def labels_without_zeros(context: Context) -> Iterator[str]:
         demand = Demand.of(rows.time, rows.numbers[model.prediction], rows.numbers[model.target])
         if demand.lacks_zeros:
             yield (
-                f"No label is 0, and {words.percent(demand.unlabelled_share, 0)} of the rows have none though "
-                "others of their time do. If no row means no sale, set `labels.missing: 0`; without it, the "
-                "errors leave out every zero."
+                f"No label is 0, and {words.percent(demand.unlabelled_share, 0)} of the rows have none "
+                "though others of their time do. If no row means no sale, set `labels.missing: 0`; without "
+                "it, the errors leave out every zero."
             )
 
 

@@ -10,8 +10,9 @@ from scipy.special import fdtrc, ndtr
 
 from ... import limits
 from ...data.arrays import holm
+from ...data.hourly import HOUR_MICROS
 from ...data.levels import OTHER, label
-from ...data.rows import Floats
+from ...data.rows import MADE, Floats, Selection
 from ...data.sums import Errors, SegmentTable
 from ...moments import NAN, Moments, ratio
 from ..comparison import Comparison, Reason
@@ -21,6 +22,8 @@ from .verdicts import unless_doubted
 _USUAL_RISE = 1.25
 # Stricter than for the whole: with many segments, one of them will have a dependence that the reference hid.
 _SIGNIFICANCE = 0.001
+_NORMAL_SPREAD = math.pi / 2 - 1  # the variance of the size of a normal error, over its squared mean
+_HOURS = 2**27  # more than there are up to the year 9999, so that two hours fit in one number
 _NUMBER = re.compile(r"(^-?\d+\.?\d*$|\d+)")
 _Level = str | None
 
@@ -177,11 +180,13 @@ def _p_values(sides: Comparison, column: str) -> dict[_Level, float]:
         if reference and then.size >= min_rows and then.weight:
             # A segment that was always above a fixed limit has not degraded until it rises further.
             threshold = fixed if fixed is not None and then.mean <= fixed else then.mean * rise
-            p_values[level] = (
-                1.0
-                if now.mean <= threshold
-                else _p_value(now, then, uneven * reference.tau(now.size, _of_level, column, level))
-            )
+            p_values[level] = 1.0
+            if now.mean > threshold:
+                runs = reference.remember(_runs, column, level)
+                # One sale multiplies the MAE of a series that hardly sells, so it must pass the whole's too.
+                if runs == 1 or now.mean > whole.mean:
+                    tau = reference.tau(now.size, _of_level, column, level)
+                    p_values[level] = _p_value(now, then, uneven * tau, runs)
         elif fixed is not None:
             p_values[level] = _p_value_over(fixed, raw.term(raw.positions[level], "absolute"), uneven)
         elif reference and whole.size >= min_rows:
@@ -189,18 +194,35 @@ def _p_values(sides: Comparison, column: str) -> dict[_Level, float]:
             within = now.mean <= rise * max(
                 whole.mean, then.mean if then.size >= sides.settings.min_cell_rows else 0
             )
-            p_values[level] = (
-                1.0 if within else _p_value(now, whole, uneven * reference.term_tau("absolute", now.size))
-            )
+            p_values[level] = 1.0
+            if not within:
+                tau = reference.term_tau("absolute", now.size)
+                p_values[level] = _p_value(now, whole, uneven * tau, reference.remember(_runs, None, None))
     return p_values
 
 
-def _p_value(now: Moments, then: Moments, tau: float) -> float:
+def _p_value(now: Moments, then: Moments, tau: float, runs: float) -> float:
     """A mean of few absolute errors is skewed. Taken as gamma, the ratio of two such means follows F."""
     if not (variance := then.stddev * then.stddev) > 0:
         return 0.0
-    freedom = 2 * then.mean * then.mean / variance / tau
+    spread = variance / (then.mean * then.mean)
+    if runs > 1:  # among hundreds of series with a few dozen actuals each, some will have looked too calm
+        spread, tau = max(spread, _NORMAL_SPREAD), max(tau, runs)
+    freedom = 2 / spread / tau
     return float(np.nan_to_num(fdtrc(freedom * now.size, freedom * then.size, now.mean / then.mean)))
+
+
+def _runs(reference: PreparedReference, column: str | None, level: _Level) -> float:
+    """How many runs of forecasts share each actual: in one segment, or with no column, in all rows."""
+    rows = reference.data.quality.rows
+    if not reference.settings.shares_actuals or rows.time is None or MADE not in rows.numbers:
+        return 1.0
+    own: Selection = slice(None)
+    if column and not reference.data.quality.totals:  # a sample holds too few of one series' runs
+        values = rows.categories[column]
+        own = np.flatnonzero(values.codes == (None, *values.levels).index(level) - 1)
+    times, hours = rows.time[own] // HOUR_MICROS, rows.numbers[MADE][own] // HOUR_MICROS
+    return len(np.unique(times * _HOURS + hours)) / len(np.unique(times))
 
 
 def _p_value_over(limit: float, now: Moments, unevenness: float) -> float:
