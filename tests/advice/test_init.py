@@ -64,7 +64,7 @@ def test_labels_in_another_table(database, tmp_path):
 @SQLITE
 @pytest.mark.parametrize(("every", "window"), [("1D", "24h"), ("7D", "7d")])
 def test_batches(database, tmp_path, every, window):
-    rows = forecasts(now(), every=every)
+    rows = forecasts(now(), every=every).drop(columns="target_day")
     database.load("t", rows, index="run_at")
     drafted = Drafted(tmp_path, database.url, "t", "--actual", "sold")
     model, metrics = drafted.model, once(drafted.path)

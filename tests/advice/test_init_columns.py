@@ -163,9 +163,13 @@ def test_half_of_a_composite_key_is_not_taken_for_all(database):
     rows = forecasts(END, runs=5).rename(columns={"store": "store_id"})
     database.load("t", rows.drop(columns="sold"))
     database.load("l", rows[["store_id", "target_day", "sold"]].dropna())
-    outcome = cli("init", database.url, "t", "--labels", "l")
-    assert (outcome.status, outcome.stdout) == (2, "")
-    assert "'store_id' repeats" in outcome.stderr
+    for table, problem in (
+        ("t", "several rows for one store_id and target_day"),
+        ("SELECT run_at, store_id, forecast FROM t", "'store_id' repeats"),
+    ):
+        outcome = cli("init", database.url, table, "--labels", "l")
+        assert (outcome.status, outcome.stdout) == (2, "")
+        assert problem in outcome.stderr
 
 
 @SQLITE

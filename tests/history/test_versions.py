@@ -93,9 +93,9 @@ def test_weekly_retrains_raise_nothing_though_each_predicts_otherwise(tmp_path):
     stream = Stream(tmp_path, before=21, after=28, per_day=3_000)
     week = (stream.days // 7).astype(int)
     stream.rows["v"] = [f"w{number}" for number in week]
-    stream.rows["p"] = (
-        stream.rows.y + 9 * (stream.rows.p - stream.rows.y) + np.where(week < 1, 3, 0.5 * (-1.0) ** week)
-    )
+    error = 9 * (stream.rows.p - stream.rows.y) + np.where(week < 1, 3, 0.5 * (-1.0) ** week)
+    stream.rows["y"] *= 2
+    stream.rows["p"] = stream.rows.y + error
     assert stream.episodes(28 * DAY, step=12 * HOUR, **KEYS) == []
 
 

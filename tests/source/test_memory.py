@@ -74,7 +74,7 @@ def test_where_errors_crowd_the_worst_rows_are_ranked_without_their_columns(data
     monkeypatch.setattr(limits, "SAMPLE_BYTES", 1)
     assert worst()[0] == scanned  # rows of an ordinary width cost no further scan
     monkeypatch.setattr(limits, "ROW_BYTES", 16)
-    assert worst() == (scanned + 901, expected)
+    assert worst() == (scanned + 2 * 901, expected)  # for the versions, and for all of them together
 
 
 def test_running_out_of_memory_names_the_limits(monkeypatch):

@@ -144,7 +144,7 @@ def _draw(population: Population, measured: Measured) -> Expression:
     # Not by the label, or a row would enter or leave the sample when its label arrives.
     content = [column for name, column in columns.items() if name != relation.model.target]
     by_content = uniform_hash(content[:_MOST_HASHED_COLUMNS] or list(columns.values()))
-    if not (ids := [columns[name] for name in relation.ids]):
+    if not (ids := [relation.exactly(name, columns[name]) for name in relation.ids]):
         return by_content
     mixed = any(len(set(stratum.versions)) != 1 for stratum in population.strata)
     mixed = mixed and relation.model.version in columns

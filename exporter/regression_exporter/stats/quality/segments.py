@@ -19,7 +19,7 @@ from ..comparison import Comparison, Reason
 from ..reference import PreparedReference
 from .verdicts import unless_doubted
 
-_USUAL_RISE = 1.25
+_USUAL_RISE, _NEARLY_TIED = 1.25, 0.8
 # Stricter than for the whole: with many segments, one of them will have a dependence that the reference hid.
 _SIGNIFICANCE = 0.001
 _NORMAL_SPREAD = math.pi / 2 - 1  # the variance of the size of a normal error, over its squared mean
@@ -112,7 +112,7 @@ def _worth_naming(table: SegmentTable, verdicts: dict[_Level, bool], min_cell_ro
     large = np.flatnonzero(table.rows[:-1] >= min_cell_rows)
     rows, volume = table.rows[large], table.totals("absolute_actual")[large]
     order = np.lexsort([-volume, -rows])
-    if np.count_nonzero(np.isin(rows, rows[order[: limits.SEGMENTS][-1:]])) > limits.SEGMENTS:
+    if len(rows) > limits.SEGMENTS and rows[order[limits.SEGMENTS]] >= _NEARLY_TIED * rows.max():
         # Where so many tie, as series of forecasts do, a row more or less says nothing of size.
         order = np.lexsort([-rows, -volume])
     by_size = large[order].tolist()
