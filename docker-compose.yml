@@ -10,6 +10,8 @@ x-exporter: &exporter
     DEMO_DATABASE_URL: postgresql://demo:demo@postgres:5432/demo
     DB_PASSWORD: ${DB_PASSWORD:-}
     HISTORY_DAYS: ${HISTORY_DAYS:-7}
+    HISTORY_TIMEOUT: ${HISTORY_TIMEOUT:-5m}
+  extra_hosts: ["host.docker.internal:host-gateway"]
   init: true
   cap_drop: [ALL]
 
@@ -105,13 +107,13 @@ services:
     volumes:
       - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
     ports: ["127.0.0.1:3000:3000"]
-    depends_on:
-      prometheus: {condition: service_started}
     restart: unless-stopped
 
 volumes:
   demo:
+  grafana:
   history:
   postgres:
   prometheus:

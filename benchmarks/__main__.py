@@ -23,6 +23,7 @@ TARGETS = {
     "scrape": refreshes.scrape,
     "backfill": commands.backfill,
     "models": refreshes.many_models,
+    "fleet": refreshes.fleet,
     "10m": commands.ten_million,
 }
 GROUPS = {"targets": TARGETS, "wide": wide.PARTS}

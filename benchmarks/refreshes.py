@@ -1,6 +1,7 @@
 """The daemon's work: refreshing and being scraped."""
 
 import gzip
+import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
@@ -18,7 +19,7 @@ from regression_exporter.daemon.publication import Clock, Publication
 from regression_exporter.monitor import Monitor
 from regression_exporter.refresh import refresh as refresh_once
 from support.command import COMMAND, Metrics
-from support.processes import Server, in_a_thread
+from support.processes import Server, eventually, in_a_thread
 
 from .commands import READ_AND_CALCULATE, read_and_calculate
 from .data import END
@@ -155,3 +156,33 @@ def many_models(stage: Stage):
     flat = {"at_most": 1.05, "unit": megabytes}
     yield Line("their memory after 2 more refreshes each", all_memory[-1], "before", all_memory[0], **flat)
     yield Line("one model's memory after 200 refreshes", memory[-1], "after 10", memory[10], **flat)
+
+
+def fleet(stage: Stage):
+    """A real daemon with 200 models of five features, watched for a minute once all have their history."""
+    data = stage.data(2_400, reference_rows=67_200, numeric=3, levels=(4, 8))
+    models = [stage.model(data, name=f"m{number}") | {"windows": ["1h", "24h"]} for number in range(200)]
+    with _Daemon(stage.config(*models)) as daemon:
+
+        def filled():
+            time.sleep(5)
+            return len(re.findall(r"^regression_history_seconds\S+ \d", daemon.text(), re.MULTILINE)) == len(
+                models
+            )
+
+        eventually(filled, timeout=900)
+        process, before = psutil.Process(daemon.process.pid), daemon.text()
+        started = sum(process.cpu_times()[:2])
+        time.sleep(65)
+        seconds, memory, after = (
+            sum(process.cpu_times()[:2]) - started,
+            process.memory_info().rss,
+            daemon.text(),
+        )
+    counts = [Metrics(text).by("refreshes_total", "model") for text in (before, after)]
+    refreshed = sum(counts[1][name] > count for name, count in counts[0].items())
+    series = sum(not line.startswith("#") for line in after.splitlines())
+    yield Line("series of 200 models", series, "the limit", 185_000, at_most=1, unit=whole)
+    yield Line("their memory", memory, "the limit", 700e6, at_most=1, unit=megabytes)
+    yield Line("those not refreshed in 65 s", len(models) - refreshed, "one", 1, at_most=0.5, unit=whole)
+    yield Line("the daemon's CPU in that time", seconds, "two cores", 130, at_most=1)

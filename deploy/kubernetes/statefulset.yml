@@ -4,7 +4,7 @@ metadata:
   name: regression-exporter
 spec:
   # One pod for each shard: change this and the number in --shard together.
-  replicas: 2
+  replicas: 1
   podManagementPolicy: Parallel
   serviceName: regression-exporter
   selector:
@@ -29,7 +29,7 @@ spec:
             - run
             - --config.file=/config/config.yml
             - --web.listen-address=:19780
-            - --shard=$(POD_INDEX)/2
+            - --shard=$(POD_INDEX)/1
             - --log.format=json
           env:
             - name: POD_INDEX

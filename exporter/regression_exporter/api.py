@@ -9,11 +9,10 @@ from typing import Any, Protocol
 import pandas as pd
 import pyarrow as pa
 
-from .config import Settings, validate
+from .config import ALL, Settings, validate
 from .data.convert import to_rows
 from .data.dataset import Freshness, Reading, WindowRows, by_version, together, whole
 from .data.frames import Columns, arrow_columns, pandas_columns
-from .data.levels import ALL
 from .data.rows import DEFAULT_VERSION, Rows
 from .data.spelling import spelt_like
 from .data.versions import champion_of
@@ -126,7 +125,7 @@ def evaluate(
 
 def to_prometheus(evaluation: PlainEvaluation) -> str:
     """The results as Prometheus text, for a Pushgateway or the node exporter's textfile collector."""
-    state = collect([STATE], evaluation.verdict.state, evaluation.settings.name)
+    state = collect(STATE, (evaluation.verdict.state, evaluation.settings), evaluation.settings.name)
     return render(state | result_series(evaluation)).decode()
 
 

@@ -18,6 +18,8 @@ class _Handler(BaseHTTPRequestHandler):
         status, text = next(self.server.answers, (200, ""))
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
+        if status == 429:
+            self.send_header("Retry-After", "1")
         self.end_headers()
         self.wfile.write(text.encode())
 

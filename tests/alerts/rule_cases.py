@@ -76,10 +76,12 @@ def notification(alert, minute, labels, summary, description, panel, query=None,
     annotations = {
         "summary": summary,
         "description": description,
-        "dashboard_url": "&var-".join([f"http://localhost:3000{panel.path}", *(query or [])]),
-        "runbook_url": f"docs/alerts.md#regression{alert.lower()}",
+        "dashboard_url": f"http://localhost:3000/d/{panel.dashboard}?"
+        + "&".join(f"var-{one}" for one in query or [])
+        + (f"&var-env={labels['env']}" if "env" in labels else ""),
+        "runbook_url": f"http://localhost:19780/runbook#regression{alert.lower()}",
     }
-    if labels:
+    if alert != "ExporterDown":
         report = f"report?{'&'.join(query)}" if "window" in labels else ""
         annotations["report_url"] = f"http://localhost:19780/{report}"
     expected = {"exp_labels": {**labels, "severity": severity}, "exp_annotations": annotations}

@@ -8,7 +8,6 @@ import yaml
 
 from alerts.receiver import Receiver
 from alerts.rule_cases import DEPLOY, RULES
-from regression_dashboards.rules import RULES as ALERTS
 from support.command import COMMAND, write_config
 from support.processes import Server, eventually, program
 from support.prometheus import Prometheus, scraping
@@ -24,9 +23,9 @@ class _Web(Server):
 
 
 class Exporter(_Web):
-    def __init__(self, model, database):
+    def __init__(self, database, *models):
         super().__init__()
-        write_config(self.directory, model, database=database, interval="1s")
+        write_config(self.directory, *models, database=database, interval="1s")
 
     def command(self):
         return [*COMMAND, "run", "-c", "config.yml", f"--web.listen-address=127.0.0.1:{self.port}"]
@@ -63,12 +62,14 @@ def grafana_gets_its_numbers(prometheus):
         [prometheus.query(query["model"]["expr"]) for query in rule["data"] if "expr" in query["model"]]
         for rule in rules["groups"][0]["rules"]
     ]
-    [[raised], [(names, _)], [(_, value)], [(_, limit)]] = answers[0][:4]
+    own = [[one for one in answer if one[0].get("model") == "eta"] for answer in answers[0][:4]]
+    [[raised], [(names, _)], [(_, value)], [(_, limit)]] = own
+    assert raised[0].items() <= names.items()  # by which Grafana pairs them
     assert (raised[1], names["subject"], value, limit) == (1, "mae", 12.5, 5)
     return all(all(lookups) for _, *lookups in answers)
 
 
-def test_degraded_rows_page_once_and_trigger_retraining(postgres, tmp_path):
+def test_degraded_rows_page_each_team_once_and_trigger_retraining(postgres, tmp_path):
     database = postgres.new_database()
     postgres.execute(
         "CREATE TABLE orders AS SELECT now() - n * interval '10 s' AS ts, "
@@ -80,7 +81,9 @@ def test_degraded_rows_page_once_and_trigger_retraining(postgres, tmp_path):
     with (
         Receiver() as hooks,
         Alertmanager(hooks.port) as alertmanager,
-        Exporter(model, postgres.url(database)) as exporter,
+        Exporter(
+            postgres.url(database), model, model | {"name": "price", "tags": {"team": "pricing"}}
+        ) as exporter,
         Prometheus(
             scraping(exporter.port)
             | {"rule_files": hurried_rules(tmp_path)}
@@ -94,10 +97,16 @@ def test_degraded_rows_page_once_and_trigger_retraining(postgres, tmp_path):
         eventually(lambda: prometheus.query("regression_quality_degraded == 0"))
         assert not hooks.requests
         postgres.execute("UPDATE orders SET eta = took + 12.5", database=database)
-        eventually(lambda: len(hooks.requests) >= 2)
+        eventually(lambda: len(hooks.requests) >= 4)
 
-        assert sorted(request.path for request in hooks.requests) == ["/pager/alerts", "/training/retrain"]
-        [alert] = json.loads(hooks.requests[0].body)["alerts"]
+        got = [(request.path, *json.loads(request.body)["alerts"]) for request in hooks.requests]
+        assert sorted((path, alert["labels"]["model"]) for path, alert in got) == [
+            ("/pager/alerts", "eta"),
+            ("/pricing/alerts", "price"),
+            ("/training/retrain", "eta"),
+            ("/training/retrain", "price"),
+        ]
+        alert = dict(got)["/pager/alerts"]
         assert alert["labels"] == {
             "alertname": "RegressionQualityDegraded",
             "severity": "critical",
@@ -109,8 +118,10 @@ def test_degraded_rows_page_once_and_trigger_retraining(postgres, tmp_path):
         assert "12.5" in exporter.get(
             alert["annotations"]["report_url"].removeprefix("http://localhost:19780")
         )
-        assert [rule["health"] for rule in prometheus.api("rules")["groups"][0]["rules"]] == ["ok"] * len(
-            ALERTS
+        path, _, anchor = (
+            alert["annotations"]["runbook_url"].removeprefix("http://localhost:19780").partition("#")
         )
+        assert f'id="{anchor}"' in exporter.get(path)
+        assert {rule["health"] for rule in prometheus.api("rules")["groups"][0]["rules"]} == {"ok"}
 
         eventually(lambda: grafana_gets_its_numbers(prometheus))

@@ -24,8 +24,7 @@ def test_it_pages_whatever_the_job_is_called(tmp_path):
         15,
         {},
         "regression-exporter is down, so its models are not watched",
-        "Nothing exports eta. Models lost in the last day: 1. Scrapes of a in job any fail. "
-        "No exporter is being scraped.",
+        "Nothing exports eta. Scrapes of a in job any fail. No exporter is being scraped.",
         links.ON_CALL_TABLE,
         severity="critical",
     )

@@ -53,14 +53,14 @@ CASES = [
         {"subject": "v0", "value": 1.5, **SINCE},
         "Version v1 of eta is worse than the champion",
         f"Against v0, its MAE is higher by 1.5.{BEGAN}",
-        links.ON_CALL_TABLE,
+        links.SEGMENTS,
     ),
     (
         "TrafficDropped",
         {"subject": "city = Lyon", "cause": "number of recent rows", "value": 0, "usual": 250, **SINCE},
         "Rows or labels of eta have dropped",
         f"For city = Lyon, the number of recent rows is 0. Usually it is 250.{BEGAN}",
-        links.ON_CALL_TABLE,
+        links.QUALITY,
     ),
     (
         "QualityDegraded",
@@ -89,7 +89,7 @@ CASES = [
         {"value": 0.7, "limit": 0.85},
         "The predicted intervals of eta (version v1) hold too few actuals",
         "Over 24h, coverage is 70%, below its limit of 85%.",
-        links.INTERVAL_COVERAGE,
+        links.QUALITY,
     ),
     (
         "TargetDrift",
@@ -117,30 +117,30 @@ CASES = [
         {"value": 45, "usual": 20},
         "Predictions of eta have stopped",
         "The newest row is 45s old, and rows are expected every 20s.",
-        links.ON_CALL_TABLE,
+        links.QUALITY,
     ),
     (
         "LabelsStopped",
         {"value": 45, "usual": 20},
         "Labels of eta have stopped",
         "The newest labelled row is 45s behind the newest row, and labels are expected every 20s.",
-        links.ON_CALL_TABLE,
+        links.QUALITY,
     ),
     (
         "NoVerdict",
         {"subject": "quality", "cause": "labels_immature", "value": 500},
         "eta has had no verdict for a day",
         "The last 24h hold 500 rows. There is no quality verdict: labels_immature.",
-        links.ON_CALL_TABLE,
+        links.QUALITY,
     ),
 ]
 
 
-def expected(name, summary, text, panel, model="eta"):
+def expected(name, summary, text, panel, model="eta", **kept):
     alert, labels = BY_NAME[name], labels_of(name, model=model)
     query = [f"{label.removeprefix('model_')}={quote_plus(value)}" for label, value in labels.items()]
     minute = int(alert.wait.total_seconds()) // 60
-    return minute, notification(name, minute, labels, summary, text, panel, query, alert.kind.severity)
+    return minute, notification(name, minute, labels | kept, summary, text, panel, query, alert.kind.severity)
 
 
 def test_every_alert_has_a_case():
@@ -167,6 +167,20 @@ def test_a_models_name_stays_text(tmp_path):
     minute, notifications = expected(name, summary.replace("eta", model), text, panel, model)
     inputs = [*published(name, minute, **facts, model=model), *published(name, minute, value=77)[2:]]
     run(tmp_path, inputs, notifications=notifications)
+
+
+def test_an_alert_keeps_its_tags_and_the_scrapes_labels_and_has_its_own_numbers(tmp_path):
+    name, facts, summary, text, panel = CASES[0]
+    inputs, alerts = [], []
+    for env, value in (("production", -3), ("staging", -7)):
+        kept = {"env": env, "team": 'a "b" 100%', "cluster": "eu"}
+        minute, [case] = expected(name, summary, text.replace("-3", str(value)), panel, **kept)
+        alerts += case["exp_alerts"]
+        for replica in "ab":
+            labels = raw("", "", job=replica, pod=replica, **kept)["series"][:-1] + ","
+            own = published(name, minute, **facts | {"value": value}, instance=replica)
+            inputs += [one | {"series": one["series"].replace("{", labels, 1)} for one in own]
+    run(tmp_path, inputs, notifications=[case | {"exp_alerts": alerts}])
 
 
 def quality(*stretches, **labels):

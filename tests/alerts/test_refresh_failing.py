@@ -4,36 +4,44 @@ from alerts.rule_cases import check, held, notification, run, series, steady
 from regression_dashboards import links
 
 
-def about_the_model(alert, minute, summary, text):
-    return notification(alert, minute, {"model": "eta"}, summary, text, links.ON_CALL_TABLE, ["model=eta"])
-
-
-WINDOW = steady("alert_window_info", 1)
-
-
 def test_refresh_failing(tmp_path):
-    inputs = [
-        WINDOW,
-        steady("up", 0),
-        steady("refresh_failures_total", 7),
-        steady("refresh_duration_seconds", 60),
-    ]
-    text = "Failed refreshes since the exporter started: 7. The last one took 1m 0s."
-    run(tmp_path, inputs, [], about_the_model("RefreshFailing", 15, "Refreshes of eta are failing", text))
+    summary, text = (
+        "Refreshes of eta are failing",
+        "No replica has current results. The exporter's status page gives the cause.",
+    )
+    expected = notification(
+        "RefreshFailing", 15, {"model": "eta"}, summary, text, links.ON_CALL_TABLE, ["model=eta"]
+    )
+    run(tmp_path, [steady("stale", 1)], [], expected)
 
 
 @pytest.mark.parametrize(
     ("inputs", "count"),
     [
-        pytest.param([WINDOW, steady("up", 1), steady("valid_until_timestamp_seconds", 60)], 1, id="hung"),
-        pytest.param([series("alert_window_info", held(*[(1, 1), (None, 3)] * 10))], 1, id="crashing"),
-        pytest.param(
-            [WINDOW, steady("up", 1), steady("valid_until_timestamp_seconds", 9e9)], 0, id="healthy"
-        ),
-        pytest.param([WINDOW, series("up", held((1, 15), (0, 10), (1, 20)))], 0, id="a short outage"),
-        pytest.param([WINDOW, steady("up", 0), steady("up", 1, instance="b")], 0, id="one of two replicas"),
-        pytest.param([steady("alert_window_info", "NaN"), steady("up", "NaN")], 0, id="a removed model"),
+        pytest.param([series("stale", held(*[(1, 1), (None, 3)] * 10))], 1, id="crashing"),
+        pytest.param([steady("stale", 0)], 0, id="healthy"),
+        pytest.param([series("stale", held((0, 15), (1, 10), (0, 20)))], 0, id="a short outage"),
+        pytest.param([steady("stale", 1), steady("stale", 0, instance="b")], 0, id="one of two replicas"),
+        pytest.param([steady("stale", "NaN")], 0, id="a removed model"),
     ],
 )
 def test_refreshes_that_give_no_results(tmp_path, inputs, count):
     check(tmp_path, "RefreshFailing", inputs, {25: count, 35: count})
+
+
+def test_a_rejected_config_notifies_once_and_names_the_file(tmp_path):
+    inputs = [
+        series(name, held((values[0], 5), (values[1], 20), (values[0], 9)), instance=instance, **labels)
+        for instance in "ab"
+        for name, values, labels in (
+            ("exporter_config_last_reload_successful", (1, 0), {}),
+            ("exporter_config_rejected_info", (None, 1), {"file": "pricing.yml"}),
+        )
+    ]
+    summary = "regression-exporter has refused a change to its config"
+    text = (
+        "It refused pricing.yml. The last good config is still in use. "
+        "The exporter's status page gives the mistake."
+    )
+    run(tmp_path, inputs, [], notification("ConfigRejected", 15, {}, summary, text, links.ON_CALL_TABLE))
+    check(tmp_path, "ConfigRejected", inputs, {14: 0, 24: 1, 28: 0})

@@ -1,14 +1,16 @@
 import re
+from importlib.resources import files
 
 import pytest
 import yaml
 
 from alerts.rule_cases import DEPLOY, RULES
-from regression_dashboards.queries.promql import selector
-from regression_dashboards.rules import RULES as ALERTS
+from regression_dashboards import Options
+from regression_dashboards.rules import rules
 from regression_exporter.outputs.prometheus.catalogue import CATALOGUE
 from support.prometheus import promtool
 
+ALERTS = list(rules(Options()))
 GRAFANA = DEPLOY / "grafana/provisioning/alerting/regression-exporter.yml"
 
 
@@ -18,13 +20,27 @@ def test_only_quality_and_a_dead_exporter_page():
 
 
 def test_rules_use_the_catalogue_and_never_the_estimate():
-    used = set(re.findall(r"regression_\w+", RULES.read_text() + GRAFANA.read_text()))
+    used = set(re.findall(r"regression_\w+[^\W_]\b", RULES.read_text() + GRAFANA.read_text()))
     assert "regression_finding" in used and used <= CATALOGUE.keys()
     assert not [name for name in used if "estimate" in name]
-    with pytest.raises(ValueError):
-        selector("mea")
-    with pytest.raises(ValueError):
-        selector("mae", metric="mae")
+
+
+def test_no_expression_or_annotation_is_long():
+    prometheus, grafana = (
+        yaml.safe_load(file.read_text())["groups"][0]["rules"] for file in (RULES, GRAFANA)
+    )
+    texts = [
+        text
+        for rule in prometheus + grafana
+        for text in (rule.get("expr", ""), *rule["annotations"].values())
+    ]
+    texts += [query["model"].get("expr", "") for rule in grafana for query in rule["data"]]
+    assert max(map(len, texts)) <= 800
+
+
+def test_the_manual_has_the_runbook_that_is_served():
+    served = (files("regression_exporter.outputs.report") / "assets/runbook.md").read_text()
+    assert (DEPLOY.parent / "docs/alerts.md").read_text().endswith(f"## Runbook\n\n{served}")
 
 
 @pytest.mark.parametrize("alert", ALERTS, ids=lambda alert: alert.name)

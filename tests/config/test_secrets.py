@@ -140,14 +140,6 @@ def test_a_mistyped_argument_is_not_repeated(arguments, tmp_path, monkeypatch):
     assert SECRET not in stdout + stderr
 
 
-@pytest.mark.parametrize("command", ["run", "once", "check", "report", "backfill", "replay"])
-@pytest.mark.parametrize("second", [["-c", "b.yml"], ["--config.file=b.yml"], ["-cb.yml"]], ids=str)
-def test_a_second_config_is_refused(command, second):
-    status, _, stderr = cli(command, "-c", "a.yml", *second)
-    assert status == 2
-    assert "--config.file/-c is given more than once" in stderr
-
-
 @pytest.mark.parametrize(("command", "option"), [("run", "--web.config.file"), ("check", "--model")])
-def test_nor_does_a_second_web_config_or_model_replace_the_first(command, option):
+def test_no_second_web_config_or_model_replaces_the_first(command, option):
     assert "more than once" in cli(command, "-c", "a.yml", option, "a", option, "b").stderr

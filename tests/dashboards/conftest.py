@@ -29,8 +29,7 @@ def _shipped_config(directory, exporter, replica):
     config["rule_files"] = [str(directory / "always.yml")]
     targets = config["scrape_configs"][0]["static_configs"]
     targets[0]["targets"] = [f"127.0.0.1:{exporter.port}"]
-    # It differs only by a label that the dashboards cannot know of.
-    targets.append({"targets": [f"127.0.0.1:{replica.port}"], "labels": targets[0]["labels"] | {"zone": "b"}})
+    targets.append({"targets": [f"127.0.0.1:{replica.port}"]})
     return config
 
 
@@ -62,7 +61,7 @@ def site(tmp_path_factory):
         data.model("no actual", actual=None),
         data.model("no reference", reference=None),
         data.model("healthy", prediction="close", detail="summary", thresholds={"mae": 5}),
-        data.model("twin", segments=["version"], interval="20m"),
+        data.model("twin", segments=["version"], interval="20m", detail="summary"),
     ]
     config = write_config(directories[0], *models, database=data.url, interval="1h")
     exporter = Daemon("run", "-c", config)
@@ -78,6 +77,7 @@ def site(tmp_path_factory):
         stack.enter_context(prometheus)
         ready = (
             "vector(time()) and on () regression_estimated_mae > 0 and on () ALERTS and on () "
+            f"count(regression_history_seconds > 0) == {len(models)} and on () "
             f"count(regression_valid_until_timestamp_seconds > time() + 1) == {len(models)}"
         )
         live = eventually(lambda: prometheus.query(ready), timeout=120)[0][1]

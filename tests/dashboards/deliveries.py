@@ -35,7 +35,7 @@ class Deliveries:
                 rows.assign(ts=rows.ts.map(pd.Timestamp.isoformat)).to_sql(table, database, index=False)
 
     def of(self, version, before=None):
-        rows = self.current[self.current.version == version]
+        rows = self.current[(self.current.version == version) | (version == "(all)")]
         return rows if before is None else rows[rows.ts < before]
 
     def model(self, name, **keys):
@@ -61,7 +61,17 @@ class Deliveries:
             prediction_interval={"lower": "low", "upper": "high", "coverage": 0.9},
             quantiles={0.05: "low", 0.95: "high"},
             custom_metrics={"worst": "dashboards.deliveries:largest_error"},
-            thresholds={"rmse": 50, "mape": 0.9, "r2": -5, "mean_error": 50},
+            tolerances={"close": {"within": 3}},
+            thresholds={
+                "rmse": 50,
+                "mape": 0.9,
+                "r2": -5,
+                "mean_error": 50,
+                "wape": 0.9,
+                "mean_error_ratio": 0.9,
+            },
+            champion="v2",
+            tags={"env": "a tag", "team": "routes"},
             interval="5s",  # the estimate comes with a later refresh
         )
 

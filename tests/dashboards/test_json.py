@@ -4,22 +4,24 @@ import copy
 import json
 import re
 import subprocess
+from datetime import timedelta
 from itertools import combinations
+from statistics import median
 
 import pytest
 
-from dashboards.viewer import BOARDS, GRAFANA, VARIABLE, panels_of
+from dashboards.viewer import BOARDS, GRAFANA, VARIABLE, every_panel, panels_of
 from regression_dashboards import Options, dashboards, links
-from regression_dashboards.queries.promql import result
+from regression_dashboards.queries.promql import series
 from support.processes import program
 
 every_board = pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
-_GRAFANAS_OWN = re.compile(r"__(range|to|url_time_range|data\.fields\.\w+)")
+_GRAFANAS_OWN = re.compile(r"__(range|rate_interval|to|url_time_range|data\.fields\.\w+)")
 
 
 @every_board
 def test_panels_have_distinct_ids_and_titles_and_do_not_overlap(board):
-    panels = board["panels"]
+    panels = every_panel(board)
     assert len({panel["id"] for panel in panels}) == len(panels)
     assert len({panel["title"] for panel in panels_of(board)}) == len(panels_of(board))
     boxes = [panel["gridPos"] for panel in panels]
@@ -34,12 +36,17 @@ def test_every_panel_explains_itself(board):
         defaults = panel["fieldConfig"]["defaults"]
         assert all((panel["title"], panel["description"], defaults["unit"], defaults["noValue"]))
         assert panel["pluginVersion"] == _installed("schema")
-        assert len(panel["targets"]) == 1, "two queries could read two evaluations"
-        assert (
-            panel["datasource"]
-            == panel["targets"][0]["datasource"]
-            == {"type": "prometheus", "uid": "${datasource}"}
-        )
+        for part in (panel, *panel["targets"]):
+            assert part["datasource"] == {"type": "prometheus", "uid": "${datasource}"}
+
+
+def test_queries_are_short_enough_to_read():
+    queries = [
+        one["expr"] for board in BOARDS.values() for panel in panels_of(board) for one in panel["targets"]
+    ]
+    choices = [one["query"] for board in BOARDS.values() for one in board["templating"]["list"]]
+    assert median(map(len, queries)) <= 400 and max(map(len, queries + choices)) <= 1_500
+    assert max(len(line) for query in queries for line in query.splitlines()) <= 250
 
 
 def _installed(package):
@@ -81,7 +88,6 @@ def test_the_panels_that_alerts_link_to_exist():
     assert found == {
         "ON_CALL_TABLE": ["Models"],
         "QUALITY": ["MAE against its reference and limit"],
-        "INTERVAL_COVERAGE": ["Interval coverage"],
         "TARGET_DRIFT": ["Drift in time"],
         "FEATURE_DRIFT": ["Drift in time"],
         "MISSING_AND_UNSEEN": ["Missing and unseen values"],
@@ -90,28 +96,35 @@ def test_the_panels_that_alerts_link_to_exist():
 
 
 def test_options_reach_every_dashboard():
-    for board in dashboards(Options("mimir", "https://ml.example/exporter/", "25h")).values():
+    for board in dashboards(
+        Options("mimir", "https://ml.example/exporter/", timedelta(hours=25), env_label="stage")
+    ).values():
         source, lookback, *_ = board["templating"]["list"]
-        assert (source["current"]["value"], lookback["query"]) == ("mimir", "25h")
+        assert (source["current"]["value"], lookback["query"]) == ("mimir", "1d1h")
         assert re.match(r"https://ml\.example/exporter/($|report\?)", board["links"][1]["url"])
-        assert "localhost" not in json.dumps(board)
+        assert not re.search("localhost|ENV_LABEL|env=~", text := json.dumps(board)) and "stage=~" in text
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["maee"], "no metric regression_maee"), (["mae", "column"], "no label column")],
+    [(("maee", {}), "no metric regression_maee"), (("mae", {"column": "x"}), "no label column")],
 )
 def test_a_query_cannot_be_built_from_a_name_that_is_not_published(arguments, message):
     with pytest.raises(ValueError, match=message):
-        result(*arguments)
+        series(arguments[0], **arguments[1])
 
 
 def _declarations(board):
     """Each part of a dashboard with its type. An override is checked as the field config that it sets."""
-    yield "Dashboard", {key: value for key, value in board.items() if key != "panels"}
-    for panel in board["panels"]:
+    yield "Dashboard", {key: value for key, value in board.items() if key not in ("panels", "annotations")}
+    for mark in board["annotations"]["list"]:  # the rest are the data source's own keys
+        yield (
+            "Annotation",
+            {key: mark[key] for key in mark.keys() - {"expr", "titleFormat", "useValueForTime"}},
+        )
+    for panel in every_panel(board):
         kind = json.dumps(panel["type"])
-        yield ("Row" if panel["type"] == "row" else f"Panel<{kind}>"), panel
+        yield ("Row", panel | {"panels": []}) if panel["type"] == "row" else (f"Panel<{kind}>", panel)
         if config := panel.get("fieldConfig"):
             yield f"FieldConfig<{kind}>", config["defaults"]
             for override in config["overrides"]:

@@ -30,7 +30,7 @@ def view(request, site):
 
 @pytest.mark.parametrize("uid", BOARDS)
 def test_every_panel_gets_the_rows_and_fields_that_it_names(view, uid):
-    page = view(uid)
+    page = view(uid, feature=CITY)
     assert all(page.options.values())
     found = {shown.title: wrong for shown in page if (wrong := problems(shown))}
     assert found == ({ALERTS: ["no rows"]} if uid == Uid.ON_CALL and not view.live else {})
@@ -52,32 +52,42 @@ def test_the_check_fails_on_a_planted_wrong_name(site, right, wrong, problem):
 
 def test_variables_offer_what_exists_and_start_on_the_likeliest(view):
     options = view(Uid.PERFORMANCE, x_feature=DISTANCE).options | view(Uid.SEGMENTS).options
-    assert options["model"][:2] == [FULL, "healthy"]
+    assert (options["env"], options["model"][:2]) == (["~none|"], [FULL, "healthy"])
     assert options["window"] == ["24h", "1h"]
-    assert (options["version"], options["other_version"]) == (["v2", "v1"], ["v1", "v2"])
-    assert options["feature"] == [CITY, WEIGHT, DISTANCE]
+    assert options["version"] == ["(all)", "v2", "v1"] and options["other_version"][0] == "v1"
+    assert options["feature"][0] != CITY and sorted(options["feature"]) == [CITY, WEIGHT, DISTANCE]
     assert (options["x_feature"], options["y_feature"]) == ([WEIGHT, DISTANCE], [CITY, WEIGHT])
     assert options["segment_column"] == [CITY]
 
 
-def test_on_call_puts_the_worst_first(view):
-    shown = view(Uid.ON_CALL)["Models"]
-    assert shown.text[["Model", "Quality", "Why no verdict"]].values.tolist()[3:] == [
-        ["no labels yet", "no verdict", "labels_immature"],
-        ["no actual", "not judged", "-"],
-        ["no reference", "not judged", "-"],
-        ["healthy", "ok", "-"],
-    ]
-    assert set(shown.text.Quality[:3]) == {"degraded"}
+def test_on_call_puts_the_worst_first_and_lists_their_findings(view):
+    page = view(Uid.ON_CALL)
+    shown, findings = page["Models"], page["Findings"].text
+    states = dict(shown.text[["Model", "State"]].values)
+    assert list(states)[:2] == [FULL, "twin"] and states[FULL] == "bad" and len(shown.text) == 6
+    assert list(states.values()) == sorted(states.values(), key=["bad", "warning", "unknown", "good"].index)
     assert set(shown.text.Exporter) == {"up" if view.live else "backfilled"}
-    assert next(field for field in shown.fields if field["name"] == "Quality")["colours"][3] == "#8e8e8e"
-    row = shown.table.set_index(["Model", "Version"]).loc[FULL, "v1"]
-    assert (row.Rows, row.MAE) == (len(view.rows("v1")), approx(view.rows("v1").error.abs().mean()))
+    row, rows = shown.table.set_index("Model").loc[FULL], view.rows("(all)")
+    assert (row.Rows, row.MAE) == (len(rows), approx(rows.error.abs().mean()))
     assert row["MAE limit"] == approx(1.25 * row["Reference MAE"])
+    assert set(findings.Model) == {model for model, state in states.items() if state != "good"}
+    pages = findings[(findings.Model == FULL) & (findings.Finding == "quality_degraded")]
+    assert sorted(pages.Version) == ["v1", "v2"] and set(pages.About) == {"mae"}
+
+
+def test_the_first_screen_says_what_is_wrong_since_when_how_much_and_why(view, site):
+    page = view(Uid.PERFORMANCE)
+    assert page["State"].text.state.tolist() == ["bad"]
+    finding = page["Findings"].table.set_index(["Finding", "Version"]).loc["quality_degraded", "v2"]
+    assert (finding.Value, finding.Cause) == (approx(view.rows("v2").error.abs().mean()), f"{CITY} = Lyon")
+    assert abs(finding.Since / 1000 - site.data.current.ts.min().timestamp()) <= 3600
+    assert finding.Since / 1000 in page.marks("Findings")["quality_degraded began"]
+    open_panels = [panel for panel in page.board["panels"] if panel["type"] != "row"]
+    assert max(panel["gridPos"]["y"] + panel["gridPos"]["h"] for panel in open_panels) <= 20
 
 
 def test_errors_equal_those_of_the_rows(view, site):
-    page, error, usual = view(Uid.PERFORMANCE), view.rows("v2").error, site.data.reference.error
+    page, error, usual = view(Uid.PERFORMANCE), view.rows("(all)").error, site.data.reference.error
     assert page["ME"].last == approx(
         {
             "current": error.mean(),
@@ -86,9 +96,13 @@ def test_errors_equal_those_of_the_rows(view, site):
             "reference ±": usual.std(),
         }
     )
-    assert page["MAE against its reference and limit"].last == approx(
+    mae = page["MAE against its reference and limit"].last
+    assert mae.pop("usual low") < usual.abs().mean() < mae.pop("usual high") < error.abs().mean()
+    assert mae == approx(
         {"current": error.abs().mean(), "reference": usual.abs().mean(), "limit": 1.25 * usual.abs().mean()}
     )
+    assert page["Tolerances"].last["current close"] == approx((error.abs() <= 3).mean())
+    assert view(Uid.PERFORMANCE, version="v1")["ME"].last["current"] == approx(view.rows("v1").error.mean())
     bands = page["Error in time"].last
     assert [bands[name] for name in ("5%", "median", "95%")] == approx(
         error.quantile([0.05, 0.5, 0.95]).tolist()
@@ -104,7 +118,7 @@ def test_errors_equal_those_of_the_rows(view, site):
 
 
 def test_histograms_name_their_bins_in_order(view):
-    rows = view.rows("v2")
+    rows = view.rows("(all)")
     for title, uid, feature, values in (
         ("Error distribution", Uid.PERFORMANCE, DISTANCE, rows.error),
         ("Target distribution", Uid.TARGET_DRIFT, DISTANCE, rows.took),
@@ -127,7 +141,7 @@ def test_heatmap_rows_come_in_order_and_cannot_be_taken_for_numbers(view):
 
 
 def test_the_planted_fault_shows_wherever_it_should(view):
-    page, rows = view(Uid.PERFORMANCE, x_feature=DISTANCE), view.rows("v2")
+    page, rows = view(Uid.PERFORMANCE, x_feature=DISTANCE), view.rows("(all)")
     assert page["Where the extra error is"].table.Slice[0] == f"{CITY} = Lyon"
     assert page["Error bias: categorical features"].table["current over"].tolist() == ["Lyon"]
     parts, mae = page["Change in MAE by ${segment_column}"].table, page["MAE"].last
@@ -145,7 +159,7 @@ def test_the_planted_fault_shows_wherever_it_should(view):
     assert challenger.text.iloc[0, :4].tolist() == ["v1", "v2", "unpaired", "worse"]
     maes = [view.rows(version).error.abs().mean() for version in ("v2", "v1")]
     assert challenger.table["MAE difference"][0] == approx(maes[1] - maes[0])
-    assert page["MAE: ${version} and ${other_version}"].last == approx(
+    assert view(Uid.SEGMENTS, version="v2")["MAE: ${version} and ${other_version}"].last == approx(
         {"${version}": maes[0], "${other_version}": maes[1]}
     )
 
@@ -162,23 +176,23 @@ def test_the_planted_fault_shows_wherever_it_should(view):
     [
         (
             "no labels yet",
-            ["No labels yet", "No quality verdict: labels_immature"],
+            ["No quality verdict: labels_immature"],
             ["Prediction distribution", "Prediction against ${feature}", "Drift tests"],
             ["Predicted vs actual: current", "Error distribution in time"],
         ),
         (
             "no actual",
-            ["No errors: the model has no labels or no predictions"],
+            [],
             ["Prediction in time", "Prediction correlations", "Drift in time"],
             ["MAE", "Target distribution", "Target against ${feature}", "Errors by group"],
         ),
         (
             "no reference",
-            ["No reference: nothing to compare with"],
+            [],
             ["MAE", "Error distribution", "Predicted vs actual: current", "Target against ${feature}"],
             ["Predicted vs actual: reference", "Drift tests", "Skill"],
         ),
-        ("healthy", ["No plots: detail is summary"], ["MAE", "Drift tests"], ["Error distribution"]),
+        ("healthy", [], ["MAE", "Drift tests"], ["Error distribution", "Q-Q plot: current"]),
     ],
 )
 def test_a_model_that_lacks_something_shows_the_rest_and_says_why(site, model, notices, drawn, empty):
@@ -186,6 +200,11 @@ def test_a_model_that_lacks_something_shows_the_rest_and_says_why(site, model, n
     panels = {shown.title: shown for page in pages for shown in page}
     assert set(panels["Status"].last) == {"Results are current", *notices}
     assert [title for title in drawn + empty if panels[title].fields] == drawn
+    for shown in (shown for shown in panels.values() if not shown.fields):
+        if shown.panel["type"] in ("xychart", "trend"):  # which would show an error
+            assert shown.words == ["No plot here: see the full report, or set detail: full"], shown.title
+        elif shown.panel["type"] == "heatmap":  # whose script fails on a frame with no fields
+            assert shown.frames == []
     assert not [(title, wrong) for title, shown in panels.items() if (wrong := misdrawn(shown))]
 
 
@@ -201,7 +220,7 @@ def test_a_sample_is_announced(site):
     notices = Page(site.grafana, Uid.PERFORMANCE, site.history[0].timestamp() - 3 * 3600 + 60, model="huge")[
         "Status"
     ]
-    assert "Drift, groups and plots use a sample, in percent of the rows: 2.5" in notices.last
+    assert "Drift, groups and plots use a sample of the rows" in notices.last
 
 
 def test_the_link_to_the_report_opens_it(site):

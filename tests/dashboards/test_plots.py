@@ -53,20 +53,6 @@ def series(result, part=""):
     return {(name, labels): value for name in found if part in name for labels, value in found[name].items()}
 
 
-@pytest.mark.parametrize("features", [1, 5, 12, 13, 19, 20])
-@pytest.mark.parametrize("categorical", [False, True])
-def test_two_windows_fit_the_budget_with_room_to_spare(features, categorical):
-    kinds = {"numeric": features * (not categorical), "categorical": features * categorical, "levels": 40}
-    sides = frame(600, 0, **kinds), frame(600, 1, **kinds)
-
-    def of_two_windows(**keys):
-        result = evaluate(*sides, **keys)
-        return 2 * len(series(result)) - len(series(result, "finding"))  # findings are of the model
-
-    assert of_two_windows() <= 9_750
-    assert of_two_windows(detail="summary") <= 1_400
-
-
 def test_a_wide_model_gets_plots_for_twenty_features():
     wide, twenty = (series(evaluate(frame(200, numeric=count, categorical=0)), "plot_") for count in (60, 20))
     assert wide.keys() == twenty.keys()
@@ -178,7 +164,7 @@ def test_a_drawing_keeps_no_rows_alive():
     gc.disable()  # rows must go at once, not when the collector next looks for cycles
     try:
         prepared = PreparedReference(config, reference)
-        drawing = evaluate_window(config, "1h", {"v": window}, {"v": prepared})[0].drawing
+        drawing = evaluate_window(config, "all", {"v": window}, {"v": prepared})[0].drawing
         del window, reference, prepared
         assert drawing.reference and [alive() for alive in rows] == [None, None]
     finally:

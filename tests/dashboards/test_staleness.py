@@ -4,6 +4,7 @@ import sqlite3
 import time
 from contextlib import closing
 
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -13,22 +14,24 @@ from regression_dashboards.links import Uid
 from support.command import write_config
 from support.processes import eventually
 
-NO_RESULT = "No current result: the exporter is down, or its results have expired"
+EXPIRED = "The results have expired, or the first refresh has not ended"
 
 
-def assert_nothing_is_shown(site, model, at):
+def assert_nothing_is_shown(site, model, at, notices):
     """In a range that begins after the results expired, and well within the lookback of their last sample."""
     for uid in BOARDS.keys() - {Uid.ON_CALL}:
         page = Page(site.grafana, uid, at, 3600, model=model)
         assert page.values["version"], "the variables keep what the range has seen"
         page.seconds = 0.3
-        assert [shown.title for shown in page if shown.fields] == ["Status"]
-        assert NO_RESULT in page["Status"].last and "Results are current" not in page["Status"].last
+        drawn = {shown.title: shown.last for shown in page if any(pd.notna(list(shown.last.values())))}
+        assert set(drawn.pop("Status")) == notices
+        assert all(list(last.values()) == [1] for title, last in drawn.items() if title.startswith("State"))
+        assert not [title for title in drawn if not title.startswith("State")]
 
 
 def on_call(site, model, at):
     text = Page(site.grafana, Uid.ON_CALL, at, 3600)["Models"].text
-    return text[text.Model == model].to_dict("records")
+    return text[text["Model"] == model].to_dict("records") if "Model" in text else []
 
 
 def start_replica(site, *models):
@@ -45,9 +48,13 @@ def test_history_has_no_gaps_between_its_points_and_ends_with_the_last(site):
     first, *_, last = (instant.timestamp() for instant in site.history)
     page = Page(site.grafana, Uid.PERFORMANCE, last + 60, int(last - first), model=FULL)
     values = page["MAE against its reference and limit"].lines["current"]
-    assert len(values) == 31
-    expected = [site.data.of("v2", instant).error.abs().mean() for instant in site.history]
+    expected = [site.data.of("(all)", instant).error.abs().mean() for instant in site.history]
     assert list(dict.fromkeys(values)) == approx(expected)
+    assert (
+        page["MAE against its reference and limit"].panel["fieldConfig"]["defaults"]["custom"]["spanNulls"]
+        > 3.6e6
+    )
+    assert len(page["Quality verdicts"].lines["mae"]) == 31
     assert not Page(site.grafana, Uid.PERFORMANCE, last + 5400, 1, model=FULL, window="24h", version="v2")[
         "MAE"
     ].fields
@@ -56,17 +63,21 @@ def test_history_has_no_gaps_between_its_points_and_ends_with_the_last(site):
 @pytest.mark.parametrize("fault", ["dead", "failing"])
 def test_nothing_old_is_shown_once_results_expire(site, fault):
     start_replica(site, site.data.model(fault, table=fault, segments=[CITY], interval="1s"))
-    eventually(lambda: [row["Quality"] for row in on_call(site, fault, now())] == ["degraded"])
+    eventually(lambda: [row.get("State") for row in on_call(site, fault, now())] == ["bad"])
     if fault == "dead":
         site.replica.process.kill()
     else:
         with closing(sqlite3.connect(site.data.path)) as database:
             database.execute("DROP TABLE failing")
-    state = ("no result", "down" if fault == "dead" else "refresh failing")
-    eventually(lambda: [(row["Quality"], row["Exporter"]) for row in on_call(site, fault, now())] == [state])
-    at = now() + 1
+    exporter, notices = {
+        "dead": ("down", {"The exporter is down"}),
+        "failing": ("refresh failing", {"The last refresh failed", EXPIRED}),
+    }[fault]
+    state = [("unknown", exporter)]
+    eventually(lambda: [(row["State"], row["Exporter"]) for row in on_call(site, fault, now())] == state)
+    at = now() + 2.5
     eventually(lambda: now() > at)
-    assert_nothing_is_shown(site, fault, at)
+    assert_nothing_is_shown(site, fault, at, notices)
     assert [row["MAE"] for row in on_call(site, fault, at)] == ["-"]
     if fault == "dead":
         # The exporter's last sample was a good value, which only the gate hides.
@@ -81,8 +92,10 @@ def test_of_two_replicas_a_panel_shows_one(site):
 
     def shown():
         at = now()
-        segments = Page(site.grafana, Uid.SEGMENTS, at, model="twin")["Segments"].table.Segment
-        return Page(site.grafana, Uid.PERFORMANCE, at, model="twin")["MAE"].last["current"], sorted(segments)
+        segments = Page(site.grafana, Uid.SEGMENTS, at, model="twin")["Segments"].lines.get("Segment", [])
+        return Page(site.grafana, Uid.PERFORMANCE, at, model="twin")["MAE"].last.get("current"), sorted(
+            segments
+        )
 
     def replica(segments):
         start_replica(site, site.data.model("twin", prediction="close", segments=segments, interval="1h"))
@@ -91,7 +104,7 @@ def test_of_two_replicas_a_panel_shows_one(site):
     assert shown() == (approx(own), ["v1", "v2"])
     replica([CITY])
     assert shown() == (approx(replicas), CITIES)
-    assert [row["Quality"] for row in on_call(site, "twin", now())] == ["ok"]
+    assert [float(row["MAE"]) for row in on_call(site, "twin", now())] == [approx(replicas, abs=0.01)]
 
     site.replica.stop()
     eventually(lambda: shown() == (approx(own), ["v1", "v2"]))

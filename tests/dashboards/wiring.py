@@ -29,10 +29,10 @@ def problems(shown):
         return ["no rows"]
     # A series is known by its legend, and a table's column also by the name that it had.
     fields = {name: field for field in shown.fields for name in (field["name"], field["title"])}
-    known = {*fields, *(field["legend"] for field in shown.fields)}
+    known = {"nothing", *fields, *(field["legend"] for field in shown.fields)}
     found = [f"no field {name!r}" for name in _names_in_options(panel) if name not in known]
     found += [f"no field {name!r} to sort by" for name in _sort_keys(panel) if name not in shown.all_columns]
-    if "transformations" in panel and len(shown.frames) != 1:
+    if panel["type"] != "heatmap" and "transformations" in panel and len(shown.frames) != 1:
         found.append(f"{len(shown.frames)} tables")
     for override in panel["fieldConfig"]["overrides"]:
         pattern = override["matcher"]["options"][1:-1]
@@ -45,7 +45,7 @@ def misdrawn(shown):
     """What must hold for any data, however little."""
     panel = shown.panel
     found = [f"{name!r} has holes" for name in _sort_keys(panel) if None in shown.all_columns.get(name, [])]
-    fields = {field["name"]: field for field in shown.fields}
+    fields = {field["title"]: field for field in shown.fields}
     x = [panel["options"]["xField"]] if panel["type"] == "trend" else []
     for name in _coordinates(panel) + x:
         if name in fields and (fields[name]["type"] != "number" or None in fields[name]["values"]):

@@ -1,8 +1,12 @@
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
+import pytest
+
 from deploy.stack import ROOT, Stack, services
-from support.processes import eventually
+from support.processes import eventually, program
 
 
 def test_the_compose_file_is_valid_and_safe():
@@ -24,6 +28,36 @@ def test_one_variable_swaps_the_demo_for_your_config(tmp_path):
     readers = [name for name, s in stack.items() if f"{tmp_path}:/config:ro" in s.get("volumes", [])]
     assert readers == ["backfill", "exporter"]
     assert stack["seed"]["volumes"] == ["demo:/config:rw"]
+
+
+def test_grafana_waits_for_nothing_and_keeps_its_data():
+    stack = services()
+    assert (
+        "depends_on" not in stack["grafana"] and "grafana:/var/lib/grafana:rw" in stack["grafana"]["volumes"]
+    )
+    assert all(
+        "host.docker.internal:host-gateway" in stack[name]["extra_hosts"] for name in ("exporter", "backfill")
+    )
+
+
+@pytest.mark.parametrize("environment", [{}, {"HISTORY_TIMEOUT": "0.01"}, {"HISTORY_DAYS": "0"}], ids=str)
+def test_a_backfill_that_fails_or_is_slow_holds_nothing_back(tmp_path, environment):
+    with Stack(tmp_path, "", **environment) as stack:  # which has no config
+        stack.run("backfill")
+        stack.run("import")
+    assert not list((tmp_path / "prometheus").iterdir())
+
+
+def test_a_windows_checkout_has_unix_line_ends(tmp_path):
+    def git(*arguments):
+        subprocess.run([program("git"), "-c", "core.autocrlf=true", *arguments], cwd=tmp_path, check=True)
+
+    for file in (ROOT / ".gitattributes", ROOT / "deploy/compose/backfill.sh"):
+        shutil.copy(file, tmp_path)
+    git("init", "--quiet")
+    git("add", ".")
+    git("checkout-index", "--all", "--prefix=out/")
+    assert b"\r" not in (tmp_path / "out/backfill.sh").read_bytes()
 
 
 def test_the_first_start_gives_history_that_live_samples_continue(postgres, tmp_path):

@@ -39,13 +39,15 @@ def test_options_reach_every_file(tmp_path):
         tmp_path,
         *("--datasource-uid", "mimir", "--lookback", "25h", "--dashboards-path", "/srv/boards"),
         *("--grafana-url", "https://g.example/sub/", "--exporter-url", "https://e.example"),
-        *("--runbook-url", "https://wiki.example/alerts"),
+        *("--runbook-url", "https://wiki.example/alerts", "--env-label", "stage", "--replica-label", "zone"),
     )
     assert not [name for name, text in files.items() if "localhost" in text or "datasources" in name]
     links = yaml.safe_load(files["prometheus/rules.yml"])["groups"][0]["rules"][0]["annotations"]
     assert links["dashboard_url"].startswith("https://g.example/sub/d/regression-performance?")
     assert links["report_url"].startswith("https://e.example/report?")
     assert links["runbook_url"] == "https://wiki.example/alerts#regressionqualitydegraded"
+    assert "$labels.stage" in links["dashboard_url"] and "instance, pod" in files["prometheus/rules.yml"]
+    assert ", zone)" in files["prometheus/rules.yml"] and "ENV_LABEL" not in "".join(files.values())
     assert "datasourceUid: mimir" in files["grafana/provisioning/alerting/regression-exporter.yml"]
     assert "path: /srv/boards" in files["grafana/provisioning/dashboards/regression-exporter.yml"]
     variables = str(json.loads(files["grafana/dashboards/regression-on-call.json"])["templating"])
@@ -60,6 +62,8 @@ def test_options_reach_every_file(tmp_path):
         ("--runbook-url", "http://w.example/{{ .Value }}"),
         ("--datasource-uid", "a b"),
         ("--lookback", "0s"),
+        ("--env-label", "a-b"),
+        ("--replica-label", "model"),
     ],
 )
 def test_bad_options_write_nothing(tmp_path, options):

@@ -2,36 +2,20 @@ import json
 from base64 import b64encode
 from datetime import UTC, datetime
 from urllib.parse import urlencode
-from urllib.request import urlopen
 
 import pytest
 
 from alerts.receiver import Receiver
 from past.tables import COLUMNS, HOUR, backfilled, config_of, orders, period, succeeding
+from regression_exporter.errors import ExporterError
 from regression_exporter.past import remote_write
 from support.command import cli
-from support.processes import Server, eventually, program
-from support.prometheus import Prometheus, promtool, scraping
+from support.processes import eventually
+from support.prometheus import Prometheus, VictoriaMetrics, promtool, scraping
 
 LAST = datetime.now(UTC).replace(microsecond=0)
 PERIOD = period(LAST - 29 * HOUR, LAST)
 AWKWARD = 'Ly"on\\\n≤'
-
-
-class VictoriaMetrics(Server):
-    def command(self):
-        return [
-            program("victoria-metrics"),
-            f"-httpListenAddr=127.0.0.1:{self.port}",
-            "-storageDataPath=data",
-        ]
-
-    def ready(self):
-        return self.get("health") == b"OK"
-
-    def get(self, path):
-        with urlopen(f"http://127.0.0.1:{self.port}/{path}", timeout=30) as response:
-            return response.read()
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +40,8 @@ def quick_retries(monkeypatch):
     monkeypatch.setattr(remote_write, "RETRY", remote_write.RETRY.new(total=2, backoff_factor=0))
 
 
-def send(config, url):
-    return cli("backfill", "-c", config, *PERIOD, "--label", "job=past", "--remote-write", url)
+def send(config, url, *more):
+    return cli("backfill", "-c", config, *PERIOD, "--label", "job=past", "--remote-write", url, *more)
 
 
 def samples(prometheus, selector):
@@ -130,6 +114,40 @@ def test_a_refusal_names_the_fix_and_not_the_password(config, status, attempts, 
     assert (outcome.status, len(server.requests)) == (1, attempts)
     assert f"answered {status}" in outcome.stderr and fix in outcome.stderr
     assert "hunter2" not in outcome.stderr
+
+
+def test_headers_are_sent_and_never_shown(config):
+    headers = "--header", "X-Scope-OrgID: pricing", "--header", "authorization=Bearer hunter2"
+    with Receiver([(403, "bad token hunter2")]) as server:
+        outcome = send(config, f"http://127.0.0.1:{server.port}/api/v1/push", *headers)
+        bad = send(config, f"http://127.0.0.1:{server.port}/api/v1/push", "--header", "Bearer hunter2")
+    [request] = server.requests
+    assert (request.headers["X-Scope-OrgID"], request.headers["Authorization"]) == (
+        "pricing",
+        "Bearer hunter2",
+    )
+    assert (outcome.status, bad.status) == (1, 2) and "hunter2" not in outcome.stderr + bad.stderr
+
+
+def test_retry_after_is_honoured(monkeypatch):
+    monkeypatch.setattr("time.sleep", (pauses := []).append)
+    with Receiver([(429, "")]) as server:
+        remote_write.Endpoint(f"http://127.0.0.1:{server.port}/write").send(b"")
+    assert (pauses, len(server.requests)) == ([1], 2)
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "fix"),
+    [
+        (401, "no org id", "X-Scope-OrgID"),
+        (400, f"{'words ' * 50} is too old (err-mimir-sample-timestamp-too-old)", "in Mimir"),
+        (400, "(err-mimir-max-series-per-user)", "detail: summary"),
+        (404, "", "/api/prom/push for Grafana Cloud"),
+    ],
+)
+def test_mimirs_refusals_get_mimirs_fixes(status, answer, fix):
+    with Receiver([(status, answer)]) as server, pytest.raises(ExporterError, match=fix):
+        remote_write.Endpoint(f"http://127.0.0.1:{server.port}/write").send(b"")
 
 
 def test_a_password_is_sent_as_utf8():

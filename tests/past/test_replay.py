@@ -104,7 +104,8 @@ def test_every_kind_of_incident_as_promtool_finds_it(tmp_path):
     first, last = START + 24 * HOUR, START + 110 * HOUR
     episodes = replayed(config, *period(first, last))
     alerts = {rule["alert"] for rule in yaml.safe_load(RULES.read_text())["groups"][0]["rules"]}
-    others = {"RefreshFailing", "ExporterDown", "ErrorsChanged", "TrafficDropped", "ChallengerWorse"}
+    others = {"RefreshFailing", "ConfigRejected", "ExporterDown"}
+    others |= {"ErrorsChanged", "TrafficDropped", "ChallengerWorse"}
     assert alerts - {e["alert"] for e in episodes} == {f"Regression{name}" for name in others}
     assert_promtool_agrees(config, first, last, HOUR, episodes)
 

@@ -1,4 +1,4 @@
-"""A real Prometheus, and promtool."""
+"""A real Prometheus, promtool and VictoriaMetrics."""
 
 import json
 import subprocess
@@ -59,3 +59,20 @@ class Prometheus(Server):
         """An instant query, as a list of (labels, value)."""
         found = self.api("query", query=expression, **parameters)["result"]
         return [(item["metric"], float(item["value"][1])) for item in found]
+
+
+class VictoriaMetrics(Server):
+    def __init__(self):
+        super().__init__()
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def command(self):
+        options = ["-storageDataPath=data", "-search.disableCache"]
+        return [program("victoria-metrics"), f"-httpListenAddr=127.0.0.1:{self.port}", *options]
+
+    def ready(self):
+        return self.get("health") == b"OK"
+
+    def get(self, path):
+        with urlopen(f"{self.url}/{path}", timeout=30) as response:
+            return response.read()

@@ -1,22 +1,25 @@
 """What every dashboard has: variables, links, and panels laid out in lines."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import count
 from typing import Any, NamedTuple
 
-from grafana_foundation_sdk.builders import dashboard
-from grafana_foundation_sdk.cog.encoder import JSONEncoder
+from grafana_foundation_sdk.builders import dashboard, timeseries
 from grafana_foundation_sdk.models import dashboard as models
+
+from regression_exporter.config.times import format_duration
 
 from ..links import Options, PanelLink, Uid, Variable
 from ..panels.base import DATASOURCE, Panel
+from ..queries.status import starts
 from ..queries.variables import CHOICES
 
 GRAFANA_VERSION = "12.4.10"
 TAG = "regression-exporter"
-SELECTION = (Variable.MODEL, Variable.WINDOW, Variable.VERSION)
+_SELECTED = (Variable.MODEL, Variable.WINDOW, Variable.VERSION)
+SELECTION = (*_SELECTED, Variable.JUDGED)
 _FIRST_FREE_ID = 100  # lower ones are for links.py
 _WIDTH = 24
 
@@ -29,7 +32,7 @@ class Line(NamedTuple):
 
 
 Layout = list[Line | str]
-"""A string is the heading of the lines after it."""
+"""A string is the heading of the lines after it, which are collapsed under it."""
 
 
 def linked(link: PanelLink, panel: Panel) -> Panel:
@@ -42,17 +45,42 @@ def cell(column: str) -> str:
 
 
 def dashboard_url(uid: Uid, **values: str) -> str:
-    """Keeps the data source and the time range."""
+    """Keeps the data source, the environment and the time range."""
     variables = "".join(f"&var-{name}={value}" for name, value in values.items())
-    return f"/d/{uid}?${{{Variable.DATASOURCE}:queryparam}}&${{__url_time_range}}{variables}"
+    kept = "&".join(f"${{{name}:queryparam}}" for name in (Variable.DATASOURCE, Variable.ENV))
+    return f"/d/{uid}?{kept}&${{__url_time_range}}{variables}"
 
 
-SELECTED_VALUES = {str(name): f"${{{name}:percentencode}}" for name in SELECTION}
+SELECTED_VALUES = {str(name): f"${{{name}:percentencode}}" for name in _SELECTED}
 
 
 def report_url(options: Options) -> str:
     query = "&".join(f"{name}={value}" for name, value in SELECTED_VALUES.items())
     return f"{options.exporter_url.rstrip('/')}/report?{query}&at=${{__to}}"
+
+
+_MARKS = [
+    {
+        "name": name,
+        "datasource": DATASOURCE,
+        "enable": True,
+        "hide": False,
+        "iconColor": colour,
+        "expr": starts(metric, label),
+        "titleFormat": title,
+        "useValueForTime": True,
+    }
+    for name, colour, metric, label, title in (
+        ("Findings", "red", "finding_since_timestamp_seconds", "finding", "{{finding}} began"),
+        (
+            "Versions",
+            "blue",
+            "version_since_timestamp_seconds",
+            "model_version",
+            "Version {{model_version}} began",
+        ),
+    )
+]
 
 
 @dataclass(frozen=True)
@@ -63,6 +91,7 @@ class Board:
     variables: tuple[Variable, ...]
     layout: Callable[[Options], Layout]
     since: str = "now-7d"
+    refresh: str = "5m"
 
     def as_json(self, options: Options) -> dict[str, Any]:
         board = (
@@ -71,13 +100,15 @@ class Board:
             .description(self.description)
             .tags([TAG])
             .time(self.since, "now")
-            .refresh("1m")
+            .refresh(self.refresh)
             .tooltip(models.DashboardCursorSync.CROSSHAIR)
-            .variables([*_settings(options), *map(_choice, self.variables)])
+            .variables([*_settings(options), *map(_choice, (Variable.ENV, *self.variables))])
             .links(list(self._links(options)))
         )
-        _lay_out(board, self.layout(options))
-        found: dict[str, Any] = json.loads(json.dumps(board.build(), cls=JSONEncoder))
+        _lay_out(board, self.layout(options), options)
+        found = options.filled(
+            {**board.build().to_json(), "annotations": {"list": _MARKS if self.variables else []}}
+        )
         for variable in found["templating"]["list"]:
             for key in ("auto", "auto_min", "auto_count"):  # the SDK gives every kind an interval's keys
                 variable.pop(key, None)
@@ -103,32 +134,46 @@ def _settings(options: Options) -> list[Any]:
         .label("Data source")
         .type("prometheus")
         .current(source),
-        dashboard.ConstantVariable(Variable.LOOKBACK).value(options.lookback),
+        dashboard.ConstantVariable(Variable.LOOKBACK).value(format_duration(options.lookback)),
     ]
 
 
 def _choice(name: Variable) -> dashboard.QueryVariable:
-    title, expression, alphabetical = CHOICES[name]
+    title, expression = CHOICES[name]
+    ranked = expression.startswith("sort")
     return (
         dashboard.QueryVariable(name)
-        .label(title)
+        .label(title or name)
+        .hide(models.VariableHide.DONT_HIDE if title else models.VariableHide.HIDE_VARIABLE)
         .datasource(DATASOURCE)
-        .query(f"query_result({expression})")
+        .query(f"query_result({' '.join(expression.split())})")  # Grafana reads only one line of it
         .regex(r'/^\{\w+="(.*)"\} /')
         .refresh(models.VariableRefresh.ON_TIME_RANGE_CHANGED)
-        .sort(models.VariableSort.ALPHABETICAL_ASC if alphabetical else models.VariableSort.DISABLED)
+        .sort(models.VariableSort.DISABLED if ranked else models.VariableSort.ALPHABETICAL_ASC)
     )
 
 
-def _lay_out(board: dashboard.Dashboard, layout: Layout) -> None:
-    ids = count(_FIRST_FREE_ID)
+def _lay_out(board: dashboard.Dashboard, layout: Layout, options: Options) -> None:
+    ids, top = count(_FIRST_FREE_ID), 0
+    panels = board.build().panels = list[Any]()
+    holder = panels
     for line in layout:
         if isinstance(line, str):
-            board.with_row(dashboard.Row(line).id(next(ids)))
+            place = models.GridPos(h=1, w=_WIDTH, x=0, y=top)
+            panels.append(
+                row := models.RowPanel(collapsed=True, title=line, grid_pos=place, id_val=next(ids))
+            )
+            holder, top = row.panels, top + 1
             continue
-        widths = line.widths or (_WIDTH // len(line.panels),) * len(line.panels)
+        widths, left = line.widths or (_WIDTH // len(line.panels),) * len(line.panels), 0
         for panel, width in zip(line.panels, widths, strict=True):
-            built = panel.span(width).height(line.height).build()
-            built.id_val = built.id_val or next(ids)
+            if isinstance(panel, timeseries.Panel):  # joins backfilled points, and no longer gap
+                panel.span_nulls(options.lookback // timedelta(milliseconds=1))
+            holder.append(built := panel.build())
+            built.id_val, built.grid_pos = (
+                built.id_val or next(ids),
+                models.GridPos(line.height, width, left, top),
+            )
             built.plugin_version = GRAFANA_VERSION  # without it, an XY chart is migrated as if it were old
-            board.with_panel(panel)
+            left += width
+        top += line.height

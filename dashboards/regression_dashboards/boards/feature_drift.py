@@ -2,12 +2,12 @@
 
 from .. import links
 from ..links import Options, Uid, Variable
-from ..panels import Axis, Column, bars, lines, notices, table
+from ..panels import Column, chart, notices, table
 from ..panels.base import NEEDS_REFERENCE, NEEDS_RESULT, RATIO
-from ..queries import drift, plots
-from ..queries.promql import ORDER
+from ..panels.tabulating import falling, reduced
+from ..queries.promql import both, line, series, snapshot
 from .board import SELECTED_VALUES, SELECTION, Board, Layout, Line, cell, dashboard_url, linked
-from .shared import BINS, FEATURE, drift_tests, drift_timeline
+from .shared import FEATURE, drift_tests, drift_timeline, histogram
 
 _COLUMN = "{{column}}"
 
@@ -17,37 +17,39 @@ def _layout(options: Options) -> Layout:
         "Show its distribution",
         dashboard_url(Uid.FEATURE_DRIFT, **SELECTED_VALUES, feature=cell("Column")),
     )
-    histogram = bars(
+    distribution = histogram(
         f"Distribution of {FEATURE}",
-        f"The share of rows. {BINS}",
-        plots.feature_histogram(),
-        Axis(plots.BIN_NAME, FEATURE),
-        empty="Not among the plotted features, or no current result",
+        "The share of rows.",
+        series("plot_bin_position", column=Variable.FEATURE),
+        both("plot_bin_ratio", column=Variable.FEATURE),
+        FEATURE,
     )
-    distances = lines(
+    distances = chart(
         "Distance from the reference",
         "Normalised Wasserstein distance for a continuous feature, Jensen-Shannon for the others.",
-        drift.distances("feature"),
+        {_COLUMN: line(series("drift_distance", column_role="feature"), "column")},
         empty=NEEDS_REFERENCE,
-        legend=_COLUMN,
     )
-    fields = drift.data_quality()
+    fields = {
+        "Missing": series("missing_ratio"),
+        "Missing in the reference": series("reference_missing_ratio"),
+        "Unseen": series("unseen_ratio"),
+    }
     shares = table(
         "Missing and unseen values",
         "Missing: NULL or invalid. Unseen: outside the reference's range, or not among its categories.",
-        fields,
-        [Column("Column", label="column"), *(Column(name, RATIO) for name in fields if name != ORDER)],
-        "-order",
+        [snapshot(fields, "column")],
+        [Column("Column", label="column"), *(Column(name, RATIO) for name in fields)],
+        [reduced("either", "sum", "Missing", "Unseen"), *falling("either")],
         empty=NEEDS_RESULT,
     )
     in_time = [
-        lines(
+        chart(
             f"{name} in time",
             f"A step often means {cause}.",
-            {name: fields[name]},
+            {_COLUMN: line(fields[name], "column")},
             unit=RATIO,
             empty=empty,
-            legend=_COLUMN,
         )
         for name, cause, empty in (
             ("Missing", "a broken join or a renamed field upstream", NEEDS_RESULT),
@@ -56,10 +58,9 @@ def _layout(options: Options) -> Layout:
     ]
     return [
         Line(3, [notices()]),
-        Line(11, [linked(links.FEATURE_DRIFT, drift_timeline("Drift in time", "feature"))]),
-        Line(10, [drift_tests("Drift tests", "feature", link=show)]),
-        Line(9, [histogram, distances]),
-        "Data quality",
+        Line(8, [linked(links.FEATURE_DRIFT, drift_timeline("feature"))]),
+        Line(9, [distribution, distances]),
+        Line(10, [drift_tests("feature", link=show)]),
         Line(10, [linked(links.MISSING_AND_UNSEEN, shares), *in_time]),
     ]
 

@@ -2,16 +2,50 @@
 
 from .. import links
 from ..links import Options, Uid, Variable
-from ..panels import Axis, Column, bars, lines, notices, style, table
+from ..panels import Axis, Column, bars, chart, notices, style, table
 from ..panels.base import NEEDS_RESULT, NUMBER, RATIO
-from ..queries import segments
+from ..panels.tabulating import computed, falling, rising
+from ..queries.promql import ANY, JUDGED, Fields, column, last, line, lines, series, snapshot
 from .board import SELECTION, Board, Layout, Line, cell, linked, report_url
-from .shared import SEGMENT_COLUMN, contributions
+from .shared import SEGMENT_COLUMN, contributions, effects
 
+_SEGMENT = ("segment_column", "segment")
+_OF_SEGMENTS = {
+    "MAE": "segment_mae",
+    "Reference MAE": "reference_segment_mae",
+    "ME": "segment_mean_error",
+    "RMSE": "segment_rmse",
+    "WAPE": "segment_wape_ratio",
+    "MAPE": "segment_mape_ratio",
+    "Reference MAPE": "reference_segment_mape_ratio",
+    "Rows": "segment_rows",
+    "Scored": "segment_scored_rows",
+    "Reference rows": "reference_segment_rows",
+}
+_OF_VERSIONS = {
+    "Rows": "rows",
+    "MAE": "mae",
+    "ME": "mean_error",
+    "RMSE": "rmse",
+    "R2": "r2",
+    "MAPE": "mape_ratio",
+    "Label coverage": "label_coverage_ratio",
+    "Drifted columns": "drift_share_ratio",
+}
+_DIFFERENCE = {"difference": "", "lower": "_lower", "upper": "_upper"}
 _NEEDS_SEGMENTS = "No segments, no labels yet, or no current result"
 _NEEDS_CHALLENGER = "No challenger with labels, or no current result"
 _OTHER = f"${{{Variable.OTHER_VERSION}}}"
 _PAIR = f"${{{Variable.VERSION}}} and {_OTHER}"
+
+
+def _columns(names: dict[str, str]) -> list[Column]:
+    return [Column(title, RATIO if name.endswith("_ratio") else NUMBER) for title, name in names.items()]
+
+
+def _pair(name: str, **matchers: str) -> Fields:
+    versions = {"this version": Variable.VERSION, "other version": Variable.OTHER_VERSION}
+    return {title: series(name, model_version=version, **matchers) for title, version in versions.items()}
 
 
 def _segments(options: Options) -> Layout:
@@ -19,73 +53,105 @@ def _segments(options: Options) -> Layout:
     worst = table(
         "Segments",
         "Degraded ones first, then by MAE. Within one column, the parts of the change add up to the change "
-        "in MAE from the reference. Small segments are pooled as (other).",
-        segments.segments(),
+        "in MAE from the reference. Small segments are pooled as (other). For (all), the verdict is that "
+        "of the worst version.",
+        [
+            snapshot(
+                {**{title: series(name) for title, name in _OF_SEGMENTS.items()}, **effects()}, *_SEGMENT
+            ),
+            snapshot({"Verdict": series("segment_quality_degraded", model_version=JUDGED)}, *_SEGMENT),
+        ],
         [
             Column("Column", label="segment_column"),
             Column("Segment", label="segment", link=report),
             Column("Verdict", states=style.DEGRADED, absent="no verdict"),
-            *map(Column, ("MAE", "Reference MAE", "Part of the change", "ME", "RMSE")),
-            *(Column(name, RATIO) for name in ("MAPE", "Reference MAPE")),
-            *map(Column, ("Rows", "Scored", "Reference rows")),
+            Column("Part of the change"),
+            *_columns(_OF_SEGMENTS),
         ],
-        "-order",
+        [computed("Part of the change", "mix", "+", "rate"), *falling("MAE"), *falling("Verdict")],
         empty="No segments, or no current result",
     )
-    in_time = lines(
+    in_time = chart(
         f"MAE by {SEGMENT_COLUMN}",
         "One line that leaves the others is a local fault.",
-        segments.segment_mae(),
+        {"{{segment}}": line(series("segment_mae", segment_column=Variable.SEGMENT_COLUMN), "segment")},
         empty=_NEEDS_SEGMENTS,
-        legend="{{segment}}",
     )
     return [Line(11, [linked(links.SEGMENTS, worst)]), Line(9, [in_time, contributions()])]
 
 
 def _versions() -> Layout:
+    # One measure within its limit does not make up for another that has no verdict.
+    unjudged = f"{last(series('verdict_unavailable', model_version=ANY, check='quality'))} == 1"
+    degraded = series("quality_degraded", model_version=ANY)
+    judged = f"({last(degraded)} == 1\n  or {last(degraded)}\n    unless on (model_version) {unjudged})"
+    quality = snapshot({"Quality": degraded}, "model_version", only=f"on (model_version) {judged}")
     versions = table(
         "Versions",
         "Every version with rows in the window, the busiest first.",
-        segments.versions(),
+        [
+            snapshot(
+                {title: series(name, model_version=ANY) for title, name in _OF_VERSIONS.items()},
+                "model_version",
+            ),
+            quality,
+        ],
         [
             Column("Version", label="model_version"),
             Column("Quality", states=style.DEGRADED, absent="no verdict"),
-            *map(Column, ("Rows", "MAE", "ME", "RMSE", "R2")),
-            *(Column(name, RATIO) for name in ("MAPE", "Label coverage", "Drifted columns")),
+            *_columns(_OF_VERSIONS),
         ],
-        "-Rows",
+        falling("Rows"),
         empty=NEEDS_RESULT,
     )
+    titles = {
+        "MAE difference": "mae_difference",
+        "From": "mae_difference_lower",
+        "To": "mae_difference_upper",
+    }
+    fields = {
+        title: series(f"challenger_{name}", model_version=ANY)
+        for title, name in (titles | {"Verdict": "verdict"}).items()
+    }
     challengers = table(
         "Challengers against the champion",
         "A version's MAE minus the champion's, with its 95% interval. Paired: on the ids that both "
         "predicted, as for a shadow model. Unpaired: on each one's own rows, as in an A/B test.",
-        segments.challengers(),
+        [snapshot(fields, "model_version", "champion", "design")],
         [
             Column("Version", label="model_version"),
             Column("Champion", label="champion"),
             Column("Design", label="design"),
             Column("Verdict", states=style.CHALLENGE, absent="no verdict"),
-            *map(Column, ("MAE difference", "From", "To")),
+            *map(Column, titles),
         ],
-        "MAE difference",
+        falling("MAE difference"),
         empty=_NEEDS_CHALLENGER,
     )
-    difference = lines(
+    other = {
+        name: series(f"challenger_mae_difference{end}", model_version=Variable.OTHER_VERSION)
+        for name, end in _DIFFERENCE.items()
+    }
+    difference = chart(
         f"MAE of {_OTHER} minus the champion's",
         "With its 95% interval. Wholly below zero, the challenger is better.",
-        segments.challenge(),
+        lines(other),
         empty=_NEEDS_CHALLENGER,
     ).axis_centered_zero(True)
+    by_segment = _pair("segment_mae", segment_column=Variable.SEGMENT_COLUMN)
     pair = [
-        lines(f"MAE: {_PAIR}", "Each on its own rows.", segments.two_versions("mae")),
-        lines(f"ME: {_PAIR}", "Away from zero, a version is biased.", segments.two_versions("mean_error")),
+        chart(f"MAE: {_PAIR}", "Each on its own rows.", lines(_pair("mae"))),
+        chart(f"ME: {_PAIR}", "Away from zero, a version is biased.", lines(_pair("mean_error"))),
         bars(
             f"MAE by {SEGMENT_COLUMN}: {_PAIR}",
             "A version can be better overall and still worse in one segment.",
-            segments.two_versions_by_segment(),
+            [
+                column(title, snapshot({title: one}, "segment").expression)
+                for title, one in by_segment.items()
+            ],
             Axis("segment", SEGMENT_COLUMN),
-            sort="segment",
+            list(by_segment),
+            [rising("segment")],
             unit=NUMBER,
             empty=_NEEDS_SEGMENTS,
         ),

@@ -2,63 +2,79 @@
 
 from .. import links
 from ..links import Options, Uid, Variable
-from ..panels import Axis, bars, curves, lines, notices
-from ..panels.base import NEEDS_LABELS, NUMBER, Panel
-from ..queries import drift, plots
+from ..panels import Axis, bars, chart, curves, notices
+from ..panels.base import NEEDS_LABELS, NEEDS_PLOTS, NUMBER, Panel
+from ..panels.tabulating import computed, rising
+from ..queries.promql import SIDES, both, last, line, series, snapshot
 from .board import SELECTION, Board, Layout, Line, linked
-from .shared import BINS, FEATURE, category_codes, drift_tests, drift_timeline
+from .shared import FEATURE, category_codes, drift_tests, drift_timeline, histogram
 
-# The prediction comes first: it is there without labels.
-_EMPTY = {"prediction": "No predictions, or no current result", "target": NEEDS_LABELS}
+_ROLES = (Variable.PREDICTION, Variable.TARGET)  # the prediction comes first: it is there without labels
 _BAND = "with a band of one standard deviation either way; the reference is grey"
+_EDGES = {f"{side} {sign} stddev": (side, sign) for side in SIDES for sign in "-+"}
 
 
-def _panels(role: str, empty: str) -> tuple[Panel, ...]:
-    name = role.capitalize()
-    return (
-        bars(
-            f"{name} distribution",
-            f"The share of rows. {BINS}",
-            plots.output_histogram(role),
-            Axis(plots.BIN_NAME, role),
-            empty=empty,
-        ),
-        lines(f"{name} in time", f"Each window's mean, {_BAND}.", plots.values_in_time(role), empty=empty),
-        bars(
-            f"{name} correlations",
-            "Pearson's correlation with each numeric feature. A change suggests that a relation has changed.",
-            drift.correlations(role),
-            Axis("column", "feature"),
-            sort="column",
-            unit=NUMBER,
-            empty=empty,
-        )
-        .min(-1)
-        .max(1),
-        curves(
-            f"{name} against {FEATURE}",
-            f"The mean in each of the feature's bins, {_BAND}.",
-            plots.against_feature(role),
-            Axis("x", FEATURE),
-            empty=empty,
-        ),
+def _in_time(role: str) -> Panel:
+    means, spreads = (both(f"plot_{name}", of=role) for name in ("mean", "stddev"))
+    edges = {
+        name: f"{line(means[side])} {sign} {line(spreads[side])}" for name, (side, sign) in _EDGES.items()
+    }
+    drawn = {side: line(mean) for side, mean in means.items()} | edges
+    return chart(f"{role.capitalize()} in time", f"Each window's mean, {_BAND}.", drawn, empty=NEEDS_PLOTS)
+
+
+def _correlations(role: str) -> Panel:
+    panel = bars(
+        f"{role.capitalize()} correlations",
+        "Pearson's correlation with each numeric feature. A change suggests that a relation has changed.",
+        [snapshot(both("correlation", against=role), "column")],
+        Axis("column", "feature"),
+        list(SIDES),
+        [rising("column")],
+        unit=NUMBER,
+        empty=NEEDS_LABELS if role == "target" else "No predictions, or no current result",
+    )
+    return panel.min(-1).max(1)
+
+
+def _against_feature(role: str) -> Panel:
+    means, spreads = (
+        both(f"plot_bin_{name}", column=Variable.FEATURE, against=role) for name in ("mean", "stddev")
+    )
+    fields = {"x": series("plot_bin_position", column=Variable.FEATURE), **means}
+    fields |= {f"{side} stddev": one for side, one in spreads.items()}
+    return curves(
+        f"{role.capitalize()} against {FEATURE}",
+        f"The mean in each of the feature's bins, {_BAND}.",
+        snapshot(fields, "bin", only=f"on () {last(series('plot_mean', of=role))} > -Inf"),
+        Axis("x", FEATURE),
+        [*SIDES, *_EDGES],
+        [computed(name, side, sign, f"{side} stddev") for name, (side, sign) in _EDGES.items()],
     )
 
 
 def _layout(options: Options) -> Layout:
-    distributions, in_time, correlations, against = map(
-        list, zip(*(_panels(*item) for item in _EMPTY.items()), strict=True)
-    )
+    names = [role.value for role in _ROLES]
+    distributions = [
+        histogram(
+            f"{role.capitalize()} distribution",
+            "The share of rows.",
+            series("plot_bin_position", column=role),
+            both("plot_bin_ratio", column=role),
+            role.value,
+        )
+        for role in _ROLES
+    ]
     codes = category_codes(f"Codes of {FEATURE}", "plot_bin_position", Variable.FEATURE)
     return [
         Line(3, [notices()]),
-        Line(5, [linked(links.TARGET_DRIFT, drift_timeline("Drift in time", *_EMPTY))]),
-        Line(5, [drift_tests("Drift tests", *_EMPTY)]),
+        Line(4, [linked(links.TARGET_DRIFT, drift_timeline("|".join(names)))]),
+        Line(4, [drift_tests("|".join(names))]),
         Line(9, distributions),
-        Line(8, in_time),
+        Line(8, list(map(_in_time, names))),
         "Relation to the features",
-        Line(9, correlations),
-        Line(9, [*against, codes], (9, 9, 6)),
+        Line(9, list(map(_correlations, names))),
+        Line(9, [*map(_against_feature, names), codes], (9, 9, 6)),
     ]
 
 
@@ -66,6 +82,6 @@ BOARD = Board(
     Uid.TARGET_DRIFT,
     "Target and prediction drift",
     "Whether what the model predicts, or what really happens, has moved from the reference.",
-    (*SELECTION, Variable.FEATURE),
+    (*SELECTION, Variable.FEATURE, *_ROLES),
     _layout,
 )

@@ -1,6 +1,6 @@
-"""The kinds of panel. Each takes a title, how to read it, and its query's fields."""
+"""The kinds of panel. Each takes a title, how to read it, and its queries."""
 
-from .in_time import heatmap, lines, timeline
+from .in_time import chart, heatmap, states
 from .plots import Axis, bars, curves, scatter
 from .readings import Column, alert_list, notices, stat, table
 
@@ -9,12 +9,12 @@ __all__ = [
     "Column",
     "alert_list",
     "bars",
+    "chart",
     "curves",
     "heatmap",
-    "lines",
     "notices",
     "scatter",
     "stat",
+    "states",
     "table",
-    "timeline",
 ]

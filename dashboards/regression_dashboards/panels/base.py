@@ -1,5 +1,7 @@
-"""What every panel has, and how one query's series become one table."""
+"""What every panel has: a title, how to read it, what it says when empty, and its queries."""
 
+from collections.abc import Iterable
+from string import ascii_uppercase
 from typing import Any, TypeVar
 
 from grafana_foundation_sdk.builders import common, prometheus
@@ -10,74 +12,42 @@ from grafana_foundation_sdk.models.common import (
     SortOrder,
     TooltipDisplayMode,
 )
-from grafana_foundation_sdk.models.dashboard import DataTransformerConfig, DynamicConfigValue
+from grafana_foundation_sdk.models.dashboard import DynamicConfigValue
 from grafana_foundation_sdk.models.prometheus import PromQueryFormat, QueryEditorMode
 
 from ..links import Variable
-from ..queries.promql import FIELD, Fields, union
 
 Panel = Any
 """The SDK's panel builders share their methods but no base class."""
 _Builder = TypeVar("_Builder", bound=Panel)
 
 DATASOURCE = DataSourceRef(type_val="prometheus", uid=f"${{{Variable.DATASOURCE}}}")
-FIELD_NAME = f"{{{{{FIELD}}}}}"
 NUMBER, RATIO = "short", "percentunit"
 
-# What an empty panel says. The notices above it give the actual reason.
 NEEDS_RESULT = "No current result"
 NEEDS_LABELS = "No labels yet, or no current result"
 NEEDS_REFERENCE = "No reference, or no current result"
 NEEDS_BOTH = "No reference, no labels yet, or no current result"
+NEEDS_PLOTS = "No plot here: see the full report, or set detail: full"
 
 
 def querying(
     panel: _Builder,
     title: str,
     description: str,
-    fields: Fields,
+    queries: Iterable[tuple[str, str]],
     *,
     unit: str,
     empty: str,
-    legend: str | None = None,
     over_time: bool = False,
 ) -> _Builder:
-    query = (
-        prometheus.Dataquery()
-        .ref_id("A")
-        .datasource(DATASOURCE)
-        .editor_mode(QueryEditorMode.CODE)
-        .format(PromQueryFormat.TIME_SERIES)
-        .expr(union(fields))
-        .legend_format(legend or FIELD_NAME)
-    )
-    panel.title(title).description(description).unit(unit).no_value(empty)
-    panel.datasource(DATASOURCE).with_target(query.range() if over_time else query.instant())
+    """Each query comes after its legend."""
+    panel.title(title).description(description).unit(unit).no_value(empty).datasource(DATASOURCE)
+    for ref, (legend, expression) in zip(ascii_uppercase, queries, strict=False):
+        query = prometheus.Dataquery().ref_id(ref).datasource(DATASOURCE).editor_mode(QueryEditorMode.CODE)
+        query.format(PromQueryFormat.TIME_SERIES).expr(expression).legend_format(legend)
+        panel.with_target(query.range() if over_time else query.instant())
     return panel
-
-
-def as_table(columns: dict[str, str], *sorts: str) -> list[DataTransformerConfig]:
-    """A row for each set of labels, with the labels and fields in `columns`, under their new names.
-
-    A sort that begins with a minus descends. Of several, the last decides first.
-    """
-    steps: list[tuple[str, dict[str, Any]]] = [
-        ("labelsToFields", {"mode": "columns", "valueLabel": FIELD}),
-        ("merge", {}),
-        *(
-            ("sortBy", {"sort": [{"field": sort.lstrip("-"), "desc": sort.startswith("-")}]})
-            for sort in sorts
-        ),
-        (
-            "organize",
-            {
-                "includeByName": dict.fromkeys(columns, True),
-                "indexByName": {name: index for index, name in enumerate(columns)},
-                "renameByName": {name: title for name, title in columns.items() if name != title},
-            },
-        ),
-    ]
-    return [DataTransformerConfig(id_val=name, options=options) for name, options in steps]
 
 
 def properties(values: dict[str, Any]) -> list[DynamicConfigValue]:

@@ -7,71 +7,49 @@ from grafana_foundation_sdk.models.common import HeatmapCellLayout, TooltipDispl
 from grafana_foundation_sdk.models.dashboard import FieldColorModeId
 from grafana_foundation_sdk.models.heatmap import HeatmapColorMode
 
-from ..queries.promql import Fields
-from .base import NEEDS_LABELS, NUMBER, RATIO, Panel, legend_below, properties, querying, tooltip
-from .style import DASHED, GREY, States, mapped, style_lines
+from ..queries.promql import Lines
+from .base import NEEDS_LABELS, NEEDS_PLOTS, NUMBER, RATIO, Panel, legend_below, querying, tooltip
+from .style import GREY, States, mapped, style_lines
+from .tabulating import step
 
 
-def lines(
-    title: str,
-    description: str,
-    fields: Fields,
-    *,
-    unit: str = NUMBER,
-    empty: str = NEEDS_LABELS,
-    legend: str | None = None,
+def chart(
+    title: str, description: str, lines: Lines, *, unit: str = NUMBER, empty: str = NEEDS_LABELS
 ) -> Panel:
-    """With `legend`, a field is many lines, each in a colour of its own."""
+    """A legend that names a label is many lines, each in a colour of its own."""
     panel = querying(
-        timeseries.Panel(), title, description, fields, unit=unit, empty=empty, legend=legend, over_time=True
+        timeseries.Panel(), title, description, lines.items(), unit=unit, empty=empty, over_time=True
     )
     panel.line_width(2).fill_opacity(0).legend(legend_below()).tooltip(tooltip())
-    if legend is None:
-        style_lines(panel, fields)
-    else:
-        panel.color_scheme(FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC))
-        if "reference" in fields:
-            panel.override_by_regexp("/^reference /", properties(DASHED))
+    panel.color_scheme(FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC))
+    style_lines(panel, lines)
     return panel
 
 
-def timeline(
-    title: str, description: str, fields: Fields, states: States, *, legend: str, empty: str
-) -> Panel:
+def states(title: str, description: str, lines: Lines, meanings: States, *, empty: str) -> Panel:
     panel = querying(
-        statetimeline.Panel(),
-        title,
-        description,
-        fields,
-        unit="none",
-        empty=empty,
-        legend=legend,
-        over_time=True,
+        statetimeline.Panel(), title, description, lines.items(), unit="none", empty=empty, over_time=True
     )
     return (
-        panel.merge_values(True)
+        panel.interval("1m")  # so that each step spans a scrape, even a slow one
+        .merge_values(True)
         .show_value(VisibilityMode.AUTO)
         .per_page(25)
         .fill_opacity(80)
         # With thresholds, Grafana would swap the values for ranges before it maps them.
         .color_scheme(FieldColor().mode(FieldColorModeId.FIXED).fixed_color(GREY))
-        .mappings(mapped(states)["mappings"])
-        .legend(legend_below())
+        .mappings(mapped(meanings)["mappings"])
+        .legend(legend_below(shown=False))
         .tooltip(tooltip(TooltipDisplayMode.SINGLE))
     )
 
 
-def heatmap(title: str, description: str, fields: Fields, *, legend: str) -> Panel:
+def heatmap(title: str, description: str, lines: Lines) -> Panel:
     panel = querying(
-        heatmaps.Panel(),
-        title,
-        description,
-        fields,
-        unit=RATIO,
-        empty=NEEDS_LABELS,
-        legend=legend,
-        over_time=True,
+        heatmaps.Panel(), title, description, lines.items(), unit=RATIO, empty=NEEDS_PLOTS, over_time=True
     )
+    # An empty answer is a frame with no fields, on which the panel's script fails. This drops it.
+    panel.transformations([step("filterFieldsByName", include={"pattern": ".*"})])
     return (
         panel.max_data_points(200)
         .calculate(False)

@@ -1,5 +1,6 @@
 """Plots of one evaluation: the one at the end of the time range."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from grafana_foundation_sdk.builders import barchart, trend, xychart
@@ -11,22 +12,13 @@ from grafana_foundation_sdk.models.common import (
 )
 from grafana_foundation_sdk.models.xychart import SeriesMapping, XYShowMode
 
-from ..queries.promql import ORDER, Fields
-from .base import (
-    NEEDS_BOTH,
-    NEEDS_LABELS,
-    NUMBER,
-    RATIO,
-    Panel,
-    as_table,
-    legend_below,
-    properties,
-    querying,
-    tooltip,
-)
+from ..queries.promql import FIELD, Snapshot, labelled
+from .base import NEEDS_PLOTS, NUMBER, RATIO, Panel, legend_below, properties, tooltip
 from .style import DASHED, Style, coloured, style_lines
+from .tabulating import Step, rising, tabulated
 
-_IDEAL = "ideal"
+IDEAL = "ideal"
+_NOTHING = "nothing"
 
 
 class Axis(NamedTuple):
@@ -34,27 +26,24 @@ class Axis(NamedTuple):
     title: str
 
 
-def _named(*names: str) -> dict[str, str]:
-    return {name: name for name in names}
-
-
 def bars(
     title: str,
     description: str,
-    fields: Fields,
+    snapshots: Sequence[Snapshot],
     x: Axis,
+    drawn: Sequence[str],
+    steps: Iterable[Step],
     *,
-    sort: str = "bin",
     unit: str = RATIO,
-    empty: str = NEEDS_LABELS,
+    empty: str = NEEDS_PLOTS,
     stacked: bool = False,
 ) -> Panel:
-    panel = querying(barchart.Panel(), title, description, fields, unit=unit, empty=empty)
-    drawn = [name for name in fields if name != ORDER]
-    panel.transformations(as_table(_named(x.field, *drawn), sort)).x_field(x.field)
+    panel = tabulated(
+        barchart.Panel(), title, description, snapshots, [x.field, *drawn], steps, unit=unit, empty=empty
+    )
     panel.stacking(StackingMode.NORMAL if stacked else StackingMode.NONE).show_value(VisibilityMode.NEVER)
     panel.orientation(VizOrientation.VERTICAL).x_tick_label_rotation(-45).x_tick_label_max_length(20)
-    panel.legend(legend_below()).tooltip(tooltip())
+    panel.x_field(x.field).legend(legend_below()).tooltip(tooltip())
     # The panel's unit would turn a bin called 1 into 100%.
     panel.override_by_name(x.field, properties({"unit": "string", "custom.axisLabel": x.title}))
     for name in drawn:
@@ -62,32 +51,62 @@ def bars(
     return panel
 
 
-def curves(title: str, description: str, fields: Fields, x: Axis, *, empty: str) -> Panel:
-    panel = querying(
-        trend.Panel(), title, f"{description} {_when_empty(empty)}", fields, unit=NUMBER, empty=empty
+def _or_nothing(snapshot: Snapshot, *fields: str) -> Snapshot:
+    """With no data, XY and trend panels show an error. So they get a point whose axis has our words."""
+    points = " or ".join(labelled("vector(0)", FIELD, field) for field in fields)
+    return snapshot.then(f"or on () (\n  {points}\n)")
+
+
+_SAYS_NOTHING = coloured(IDEAL) | {"displayName": NEEDS_PLOTS, "custom.axisLabel": NEEDS_PLOTS}
+
+
+def curves(
+    title: str, description: str, snapshot: Snapshot, x: Axis, drawn: Sequence[str], steps: Iterable[Step]
+) -> Panel:
+    [x_field] = (field for field, name in snapshot.titles.items() if name == x.field)
+    panel = tabulated(
+        trend.Panel(),
+        title,
+        description,
+        [_or_nothing(snapshot, x_field, _NOTHING)],
+        [x.field, *drawn, _NOTHING],
+        [*steps, rising(x.field)],
+        unit=NUMBER,
+        empty=NEEDS_PLOTS,
     )
-    panel.transformations(as_table(_named(*fields), x.field)).x_field(x.field)
-    panel.line_width(2).show_points(VisibilityMode.ALWAYS).legend(legend_below()).tooltip(tooltip())
-    panel.override_by_name(x.field, properties({"displayName": x.title, "custom.axisLabel": x.title}))
-    style_lines(panel, {name: values for name, values in fields.items() if name != x.field})
+    panel.x_field(x.field).line_width(2).show_points(VisibilityMode.ALWAYS).legend(legend_below()).tooltip(
+        tooltip()
+    )
+    panel.override_by_name(x.field, properties({"custom.axisLabel": x.title}))
+    panel.override_by_name(_NOTHING, properties(_SAYS_NOTHING))
+    style_lines(panel, drawn)
     return panel
 
 
 def scatter(
     title: str,
     description: str,
-    fields: Fields,
+    snapshots: Sequence[Snapshot],
     x: Axis,
     y: Axis,
+    steps: Iterable[Step],
     *,
     side: str = "current",
     colour: tuple[str, Style] | None = None,
     size: str | None = None,
+    ideal: bool = True,
 ) -> Panel:
     """One cloud: Grafana draws a missing coordinate at 0, so unequal clouds cannot share a table."""
-    empty = NEEDS_BOTH if side == "reference" else NEEDS_LABELS
-    panel = querying(
-        xychart.Panel(), title, f"{description} {_when_empty(empty)}", fields, unit=NUMBER, empty=empty
+    shown = filter(None, (x.field, y.field, colour and colour[0], size, IDEAL * ideal, _NOTHING))
+    panel = tabulated(
+        xychart.Panel(),
+        title,
+        description,
+        [_or_nothing(snapshots[0], _NOTHING), *snapshots[1:]],
+        shown,
+        [*steps, rising(x.field)],
+        unit=NUMBER,
+        empty=NEEDS_PLOTS,
     )
     cloud = _series(x.field, y.field)
     if colour:
@@ -95,16 +114,16 @@ def scatter(
         panel.override_by_name(colour[0], properties(colour[1]))
     if size:
         cloud.size(xychart.XychartXYSeriesConfigSize().matcher(_by_name(size)))
-    series = [cloud]
-    if _IDEAL in fields:
-        series.append(_series(x.field, _IDEAL))
+    series = [cloud, _series(_NOTHING, _NOTHING)]
+    if ideal:
+        series.append(_series(x.field, IDEAL))
         line = {"custom.show": XYShowMode.LINES.value, "custom.lineWidth": 1, "custom.axisLabel": y.title}
-        panel.override_by_name(_IDEAL, properties(coloured(_IDEAL) | DASHED | line))
+        panel.override_by_name(IDEAL, properties(coloured(IDEAL) | DASHED | line))
     panel.override_by_name(x.field, properties({"custom.axisLabel": x.title}))
     panel.override_by_name(y.field, properties(coloured(side) | {"custom.axisLabel": y.title}))
+    panel.override_by_name(_NOTHING, properties(_SAYS_NOTHING))
     return (
-        panel.transformations(as_table(_named(*fields), x.field))
-        .mapping(SeriesMapping.MANUAL)
+        panel.mapping(SeriesMapping.MANUAL)
         .series(list(series))
         .show(XYShowMode.POINTS)
         .point_size(xychart.XychartFieldConfigPointSize().fixed(8).min(5).max(24))
@@ -112,11 +131,6 @@ def scatter(
         .legend(legend_below(shown=False))
         .tooltip(tooltip(TooltipDisplayMode.SINGLE))
     )
-
-
-def _when_empty(empty: str) -> str:
-    """These panels have an error of their own for no data, and ignore ours."""
-    return f"An error in place of the plot means that there is nothing to draw: {empty.lower()}."
 
 
 def _by_name(field: str) -> xychart.MatcherConfig:

@@ -1,5 +1,6 @@
 """Numbers and tables, as of the end of the time range."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from grafana_foundation_sdk.builders import common, dashboard
@@ -14,16 +15,15 @@ from grafana_foundation_sdk.models.common import (
 from grafana_foundation_sdk.models.dashboard import FieldColorModeId
 
 from ..queries import status
-from ..queries.promql import Fields
-from .base import FIELD_NAME, NEEDS_LABELS, NEEDS_RESULT, NUMBER, Panel, as_table, properties, querying
+from ..queries.promql import Fields, Snapshot, snapshot
+from .base import NEEDS_LABELS, NEEDS_RESULT, NUMBER, Panel, properties, querying
 from .style import GREY, SEVERITY, States, Style, coloured, mapped
+from .tabulating import Step, tabulated
 
 
-def _stat(
-    title: str, description: str, fields: Fields, *, unit: str, empty: str, legend: str | None = None
-) -> stats.Panel:
+def _stat() -> stats.Panel:
     return (
-        querying(stats.Panel(), title, description, fields, unit=unit, empty=empty, legend=legend)
+        stats.Panel()
         .reduce_options(common.ReduceDataOptions().calcs(["lastNotNull"]))
         .graph_mode(BigValueGraphMode.NONE)
         # Left to Grafana's default thresholds, an empty panel would be green.
@@ -31,8 +31,13 @@ def _stat(
     )
 
 
-def stat(title: str, description: str, fields: Fields, *, unit: str = NUMBER) -> Panel:
-    panel = _stat(title, description, fields, unit=unit, empty="No labels or no result")
+def stat(
+    title: str, description: str, fields: Fields, *, unit: str = NUMBER, states: States | None = None
+) -> Panel:
+    empty = NEEDS_RESULT if states else "No labels or no result"
+    panel = tabulated(_stat(), title, description, [snapshot(fields)], list(fields), unit=unit, empty=empty)
+    if states:
+        return panel.mappings(mapped(states)["mappings"]).color_mode(BigValueColorMode.BACKGROUND_SOLID)
     for name in fields:
         panel.override_by_name(name, properties(coloured(name)))
     return panel.text_mode(BigValueTextMode.VALUE_AND_NAME).orientation(VizOrientation.HORIZONTAL)
@@ -40,23 +45,19 @@ def stat(title: str, description: str, fields: Fields, *, unit: str = NUMBER) ->
 
 def notices() -> Panel:
     description = (
-        "Whether the results below are current, whether they rest on a sample, and why a panel is empty."
+        "Whether the results are current, whether they rest on a sample, and why a verdict is missing."
     )
     return (
-        _stat(
-            "Status",
-            description,
-            status.notices(),
-            unit="none",
-            empty=NEEDS_RESULT,
-            legend=FIELD_NAME + " {{detail}}",
-        )
+        querying(_stat(), "Status", description, status.notices().items(), unit="none", empty=NEEDS_RESULT)
         .mappings(mapped(SEVERITY)["mappings"])
         .text_mode(BigValueTextMode.NAME)
         .text(common.VizTextDisplayOptions().value_size(15))
         .color_mode(BigValueColorMode.BACKGROUND_SOLID)
         .orientation(VizOrientation.VERTICAL)
     )
+
+
+TIME = "dateTimeAsIso"
 
 
 class Column(NamedTuple):
@@ -81,6 +82,10 @@ class Column(NamedTuple):
             style |= mapped(self.states) | {
                 "custom.cellOptions": {"type": "color-background", "mode": "basic"}
             }
+        if self.unit == TIME:  # computed from seconds, which makes NaN of a hole
+            style["mappings"] = [
+                {"type": "special", "options": {"match": "nan", "result": {"text": self.absent}}}
+            ]
         if self.link:
             style["links"] = [dict(zip(("title", "url"), self.link, strict=True))]
         return style
@@ -89,15 +94,14 @@ class Column(NamedTuple):
 def table(
     title: str,
     description: str,
-    fields: Fields,
+    snapshots: Sequence[Snapshot],
     columns: list[Column],
-    *sorts: str,
+    steps: Iterable[Step],
+    *,
     empty: str = NEEDS_LABELS,
 ) -> Panel:
-    panel = querying(tables.Panel(), title, description, fields, unit=NUMBER, empty=empty)
-    panel.transformations(
-        as_table({column.label or column.title: column.title for column in columns}, *sorts)
-    )
+    shown = {column.label or column.title: column.title for column in columns}
+    panel = tabulated(tables.Panel(), title, description, snapshots, shown, steps, unit=NUMBER, empty=empty)
     panel.color_scheme(dashboard.FieldColor().mode(FieldColorModeId.FIXED).fixed_color(GREY)).min_width(90)
     for column in columns:
         panel.override_by_name(column.title, properties(column.style))

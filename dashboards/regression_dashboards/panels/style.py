@@ -1,11 +1,12 @@
 """The same colours for the same things: a field's name decides how it is drawn."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from regression_exporter.outputs.prometheus.findings import STATE_LEVELS
+
 from ..links import Variable
-from ..queries.drift import Drift
-from ..queries.promql import Fields
-from ..queries.status import Exporter, Quality, Severity
+from ..queries.status import Exporter, Severity
 from .base import Panel, properties
 
 Style = dict[str, Any]
@@ -16,25 +17,20 @@ CURRENT, GREY, UNDER, MAJORITY, OVER = "blue", "#8e8e8e", "purple", "#6e9fb0", "
 ACTUAL = "text"
 GOOD, WARNING, BAD = "green", "yellow", "red"
 
-QUALITY: States = {
-    Quality.OK: ("ok", GOOD),
-    Quality.NOT_JUDGED: ("not judged", "transparent"),
-    Quality.NO_VERDICT: ("no verdict", GREY),
-    Quality.NO_RESULT: ("no result", "dark-orange"),
-    Quality.DEGRADED: ("degraded", BAD),
-}
-DEGRADED: States = {0: QUALITY[Quality.OK], 1: QUALITY[Quality.DEGRADED]}
-DRIFT: States = {
-    Drift.NO_VERDICT: ("no verdict", GREY),
-    Drift.OK: ("ok", GOOD),
-    Drift.CROSSED: ("crossed", WARNING),
-    Drift.DETECTED: ("detected", BAD),
-}
+_STATE_COLOURS = {"good": GOOD, "unknown": GREY, "warning": WARNING, "bad": BAD}
+STATE: States = {level: (name, _STATE_COLOURS[name]) for level, name in enumerate(STATE_LEVELS)}
+FOUND: States = {1: ("found", WARNING)}
+DEGRADED: States = {0: ("ok", GOOD), 1: ("degraded", BAD)}
+DETECTED: States = {0: ("ok", GOOD), 1: ("detected", BAD)}
+CROSSED: States = {0: ("no", "transparent"), 1: ("yes", WARNING)}
+DRIFT: States = {0: DETECTED[0], 1: ("crossed", WARNING), 2: DETECTED[1], 3: DETECTED[1]}
+"""Twice `drift_detected`, plus `drift_crossed`."""
 EXPORTER: States = {
-    Exporter.DOWN: ("down", BAD),
-    Exporter.FAILING: ("refresh failing", BAD),
     Exporter.UP: ("up", GOOD),
     Exporter.BACKFILLED: ("backfilled", "transparent"),
+    Exporter.NO_DATA: ("no data at this time", GREY),
+    Exporter.FAILING: ("refresh failing", BAD),
+    Exporter.DOWN: ("down", BAD),
 }
 SEVERITY: States = {
     Severity.NOTE: ("note", GREY),
@@ -57,13 +53,7 @@ def fixed(colour: str) -> Style:
 DASHED = {"custom.lineStyle": {"fill": "dash", "dash": [8, 6]}}
 BLUE_TO_RED = {"color": {"mode": "continuous-BlYlRd"}}
 # A continuous scale would not be centred on zero.
-_ERROR_STEPS = (
-    (None, "dark-purple"),
-    (-2, "light-purple"),
-    (-0.5, MAJORITY),
-    (0.5, "light-orange"),
-    (2, "dark-orange"),
-)
+_ERROR_STEPS = ((None, UNDER), (-0.5, MAJORITY), (0.5, OVER))
 SIGNED_ERROR = {
     "color": {"mode": "thresholds"},
     "thresholds": {"mode": "absolute", "steps": [{"value": v, "color": c} for v, c in _ERROR_STEPS]},
@@ -78,12 +68,15 @@ _COLOURS = {
     "measured": ACTUAL,
     "actual": ACTUAL,
     "other version": "yellow",
+    "usual low": GOOD,
+    "usual high": GOOD,
 }
 _NAMES = {"this version": f"${{{Variable.VERSION}}}", "other version": f"${{{Variable.OTHER_VERSION}}}"}
 _BANDS = {
     "95%": "5%",
     "75%": "25%",
     "upper": "lower",
+    "usual high": "usual low",
     "current + stddev": "current - stddev",
     "reference + stddev": "reference - stddev",
 }
@@ -94,9 +87,15 @@ def coloured(name: str) -> Style:
     return fixed(colour) | ({"displayName": _NAMES[name]} if name in _NAMES else {})
 
 
-def style_lines(panel: Panel, fields: Fields) -> None:
-    for name in fields:
-        style = coloured(name) | (DASHED if name.startswith(("reference", "limit")) else {})
+def style_lines(panel: Panel, names: Iterable[str]) -> None:
+    panel.override_by_field_type("number", properties({"noValue": "-"}))  # or tooltips repeat the empty text
+    for name in names:
+        dashed = DASHED if name.startswith(("reference", "limit")) else {}
+        if "{{" in name:
+            if dashed:
+                panel.override_by_regexp(f"/^{name.partition('{')[0]}/", properties(dashed))
+            continue
+        style = coloured(name) | dashed
         if name in (*_BANDS, *_BANDS.values()):
             style |= {"custom.lineWidth": 0, "custom.showPoints": "never"}
         if name in _BANDS:

@@ -1,40 +1,38 @@
-"""Whether results can be trusted, and why some are missing."""
+"""The state of models, their findings, and whether their results are current."""
 
 from enum import IntEnum
 
+from regression_exporter.config import ALL
+
+from ..links import ENV_LABEL
 from .promql import (
-    LOOKBACK,
-    MODEL,
-    SELECTED,
-    Fields,
-    constant,
-    first_of,
-    labelled,
-    latest,
-    ordered,
-    result,
-    selector,
-    valid_target,
+    ANY,
+    JUDGED,
+    STEP,
+    Lines,
+    Series,
+    Snapshot,
+    call,
+    column,
+    last,
+    line,
+    most,
+    series,
+    snapshot,
+    timeline,
+    valid,
+    valid_until,
 )
-
-_ROW = "model, model_version"
-
-
-class Quality(IntEnum):
-    """Worst last."""
-
-    OK = 0
-    NOT_JUDGED = 1
-    NO_VERDICT = 2
-    NO_RESULT = 3
-    DEGRADED = 4
 
 
 class Exporter(IntEnum):
-    DOWN = -1
-    FAILING = 0
-    UP = 1
-    BACKFILLED = 2
+    """Worst last."""
+
+    UP = 0
+    BACKFILLED = 1
+    NO_DATA = 2
+    FAILING = 3
+    DOWN = 4
 
 
 class Severity(IntEnum):
@@ -43,107 +41,108 @@ class Severity(IntEnum):
     FAULT = 2
 
 
-def notices() -> Fields:
-    """Each has a value, its Severity, only while it applies. Its label `detail` ends the sentence."""
-    rows, up = result("rows"), selector("up", **MODEL)
-    percent = f"round(100 * ({result('sampled_ratio')} < 1), 0.01)"
+def _down(until: Series) -> str:
+    """Only a failed scrape shows that: with no sample at all, the range may just end in the future."""
+    return f"{last(until, '$__range')} and on (job, instance) up == 0\nunless on (model) {until}"
 
-    def lacking(name: str, among: str = rows) -> str:
-        ever = f"last_over_time({selector(name, **SELECTED)}[{LOOKBACK}])"
-        return f"{among} unless on () {ever}"
 
-    def unavailable(check: str) -> str:
-        return (
-            f'label_join({result("verdict_unavailable", "reason", check=check)} == 1, "detail", "", "reason")'
-        )
-
+def notices() -> dict[str, str]:
+    """Each has a value, its Severity, only while it applies."""
+    until, failed = valid_until(), f"max({series('up')}) == 0"
+    current = call("", valid(until))
+    unjudged = snapshot({"": series("verdict_unavailable", model_version=JUDGED)}, "check", "reason")
+    sampled = snapshot({"": series("sampled_ratio")})
     found = {
-        "No current result: the exporter is down, or its results have expired": (
+        "Results are current": (Severity.NOTE, f"{current} unless on () {failed}"),
+        "The last refresh failed": (Severity.FAULT, failed),
+        "The results have expired, or the first refresh has not ended": (
             Severity.FAULT,
-            f"vector(1) unless on () {valid_target(**MODEL)}",
+            f"{until}\nunless on () {current}",
         ),
-        "The last refresh failed": (Severity.FAULT, f"max({up}) == 0"),
-        "This version has no rows in this window": (
+        "The exporter is down": (Severity.FAULT, _down(until)),
+        "Nothing was recorded at the end of the time range. Is that in the future?": (
             Severity.WARNING,
-            f"{valid_target(**MODEL)} unless on () {rows} > 0",
+            "vector(1) unless on () " + call("", f"{until}\nor {last(until)} > time()\nor {_down(until)}"),
         ),
-        "No quality verdict:": (Severity.WARNING, unavailable("quality")),
-        "No drift verdict:": (Severity.WARNING, unavailable("drift")),
-        "No labels yet": (Severity.WARNING, f"{result('label_coverage_ratio')} == 0"),
-        "Drift, groups and plots use a sample, in percent of the rows:": (
-            Severity.WARNING,
-            f'count_values("detail", {percent})',
-        ),
-        "No errors: the model has no labels or no predictions": (Severity.NOTE, lacking("scored_rows")),
-        "No reference: nothing to compare with": (Severity.NOTE, lacking("reference_rows")),
-        "No plots: detail is summary": (Severity.NOTE, lacking("plot_mean")),
-        "Results are current": (Severity.NOTE, f"{rows} unless on () max({up}) == 0"),
+        "No {{check}} verdict: {{reason}}": (Severity.WARNING, f"{unjudged.expression} == 1"),
+        "Drift, groups and plots use a sample of the rows": (Severity.NOTE, f"{sampled.expression} < 1"),
     }
-    return {text: constant(int(severity), when, "detail") for text, (severity, when) in found.items()}
+    return {
+        text: f"{severity} * " + call("group by (check, reason) " if "{{" in text else "group", when)
+        for text, (severity, when) in found.items()
+    }
 
 
-def _alerting(name: str, *by: str, **matchers: str) -> str:
-    """Of every model and version, in the window that its alerts look at."""
-    values = latest(name, "model", "model_version", "window", *by, **matchers)
-    window = latest("alert_window_info", "model", "window")
-    return f"max by ({', '.join((_ROW, *by))}) ({values} and on (model, window) {window})"
-
-
-def _in_range(function: str, name: str) -> str:
-    return f"{function}({selector(name)}[$__range])"
-
-
-def on_call() -> Fields:
-    """A row for each version of each model. One whose exporter has died stays; a removed one goes."""
-    until = _in_range("last_over_time", "valid_until_timestamp_seconds")
-    known = f"group by (model) ({until} > 0 or {_in_range('last_over_time', 'up')} >= 0)"
-    current = f"group by ({_ROW}) ({_alerting('rows')})"
-    earlier = f"group by ({_ROW}) ({_in_range('max_over_time', 'rows')} >= 0) and on (model) {known}"
-    rows = first_of(current, earlier, labelled(known, "model_version", "-"), on="model")
-    degraded, why_not = (
-        _alerting("quality_degraded"),
-        _alerting("verdict_unavailable", "reason", check="quality"),
-    )
-    quality = first_of(
-        f"{Quality.DEGRADED} * ({degraded} == 1)",
-        f"{Quality.NO_VERDICT} * ({why_not} == 1)",
-        f"{degraded} == {Quality.OK}",
-        f"{Quality.NOT_JUDGED} * {current}",
-        f"{Quality.NO_RESULT} * {rows}",
-        on=_ROW,
-    )
-    up = selector("up")
-    exporter = first_of(
-        f"max by (model) ({up} >= 0)",
-        constant(Exporter.DOWN, f"last_over_time({up}[{LOOKBACK}])", "model"),
-        constant(Exporter.BACKFILLED, valid_target(), "model"),
-        f"{Exporter.DOWN} * {known}",
-        on="model",
-    )
-    drift, newest = _alerting("drift_share_ratio"), latest("newest_row_timestamp_seconds", "model")
+def findings(**model: str) -> Snapshot:
+    names = {"Found": "info", "Began": "since_timestamp_seconds", "Value": "value", "Limit": "limit"}
     fields = {
-        "Quality": quality,
-        "MAE": _alerting("mae"),
-        "Reference MAE": _alerting("reference_mae"),
-        "MAE limit": _alerting("quality_threshold", metric="mae"),
-        "Drifted columns": drift,
-        "Label coverage": _alerting("label_coverage_ratio"),
-        "Rows": _alerting("rows"),
-        "Sample": _alerting("sampled_ratio"),
-        "Data age": f"{current} * on (model) group_left () (time() - {newest})",
-        "Exporter": f"{rows} * on (model) group_left () {exporter}",
+        title: series(f"finding_{name}", **model) for title, name in (names | {"Usual": "usual"}).items()
     }
-    return ordered(fields, drift, rows, on=_ROW)
+    return snapshot(fields, "model", "finding", "model_version", "subject", "cause")
 
 
-def mae_over_limit() -> Fields:
-    return {"MAE": f"{_alerting('mae')} / ({_alerting('quality_threshold', metric='mae')} > 0)"}
+def findings_in_time() -> Lines:
+    return {"{{finding}} {{model_version}}": f"{timeline(series('finding'), 'finding', 'model_version')} > 0"}
 
 
-def drift_share() -> Fields:
-    return {"drifted": _alerting("drift_share_ratio")}
+def starts(name: str, *by: str) -> str:
+    """The times that a gauge has held, in the milliseconds that Grafana's annotations take."""
+    return f"1000 * {line(series(name), *by)} > 0"
 
 
-def firing_alerts() -> Fields:
-    alerts = 'ALERTS{alertstate="firing", alertname=~"Regression.*"}'
-    return {"firing": f"group by (alertname, severity, model) ({alerts})"}
+def _of_each(name: str, **matchers: str) -> Series:
+    return series(name, **dict.fromkeys(("model", "model_version", "window"), ANY), **matchers)
+
+
+_ALERT_WINDOW = series("alert_window_info", model=ANY)
+
+
+def models() -> list[Snapshot]:
+    """A row for each model. One whose exporter has died stays, and a removed one goes."""
+    until, up = valid_until(ANY), series("up", model=ANY)
+    codes = {
+        Exporter.UP: f"{up} == 1",
+        Exporter.FAILING: f"{up} == 0",
+        Exporter.DOWN: _down(until),
+        Exporter.BACKFILLED: f"{last(until)} > time() unless on (model) {last(up)}",
+        Exporter.NO_DATA: f"{last(until, '$__range')} > 0",
+    }
+    exporter = "\nor ".join(f"{code} * {call('group by (model) ', when)}" for code, when in codes.items())
+    names = {"State": "state_level", "Newest": "newest_row_timestamp_seconds"}
+    numbers = {
+        "MAE": _of_each("mae"),
+        "Reference MAE": _of_each("reference_mae"),
+        "MAE limit": _of_each("quality_threshold", metric="mae"),
+        "Drifted columns": _of_each("drift_share_ratio"),
+        "Label coverage": _of_each("label_coverage_ratio"),
+        "Rows": _of_each("rows"),
+    }
+    # Of all versions together, or in history that lacks those, of the largest.
+    largest = call(
+        "topk by (model) ", f"1, {last(numbers['Rows'])}\nand on (model, window) {last(_ALERT_WINDOW)} == 1"
+    )
+    return [
+        column("Exporter", exporter),
+        snapshot({title: series(name, model=ANY) for title, name in names.items()}, "model"),
+        snapshot(numbers, "model", only=f"on (model, model_version, window) {largest}"),
+    ]
+
+
+def _alerting(one: Series) -> str:
+    """A line for each model and version, in the window that its alerts look at."""
+    values = f"{last(one, STEP)}\nand on (model, window) {last(_ALERT_WINDOW, STEP)} == 1"
+    return most(values.replace("{", f'{{model_version!="{ALL}", ', 1), "model", "model_version")
+
+
+def mae_over_limit() -> str:
+    return f"{_alerting(_of_each('mae'))} / ({_alerting(_of_each('quality_threshold', metric='mae'))} > 0)"
+
+
+def drift_share() -> str:
+    return _alerting(_of_each("drift_share_ratio"))
+
+
+def firing_alerts() -> Snapshot:
+    env = series("finding").matchers[ENV_LABEL]
+    alerts = f'ALERTS{{alertstate="firing", alertname=~"Regression.*", {ENV_LABEL}=~`{env}|`}}'
+    return column("firing", most(alerts, "alertname", "severity", "model"))

@@ -2,43 +2,69 @@
 
 from typing import NamedTuple
 
-from ..links import Variable
-from .promql import LOOKBACK, MODEL, SELECTED, WINDOW, selector
+from regression_exporter.config import ALL
+
+from ..links import ENV_LABEL, NO_ENV, Variable
+from .promql import ANY, Series, call, current, labelled, last, most, series, valid_until
 
 
 class Choices(NamedTuple):
-    title: str
+    title: str | None
+    """None hides it."""
     expression: str
-    """Its results have one label, and are in order unless `alphabetical`."""
-    alphabetical: bool = True
+    """Its results have one label. They are put in alphabetical order, unless it sorts them."""
 
 
-def _seen(name: str, label: str, **matchers: str) -> str:
-    series = selector(name, label, **matchers)
+def _seen(one: Series, label: str) -> str:
     # A short range may lie between two backfilled points.
-    return f"max by ({label}) (last_over_time({series}[$__range]) or last_over_time({series}[{LOOKBACK}]))"
+    return most(f"{last(one, '$__range')}\nor {last(one)}", label)
 
 
-_ALERT_WINDOW = _seen("alert_window_info", "window", **MODEL)
-_WINDOWS = f"{_ALERT_WINDOW} == 1 or 0 * group by (window) ({_seen('rows', 'window', **MODEL)})"
-_VERSIONS = _seen("rows", "model_version", **WINDOW)
-_THIS_VERSION = _seen("rows", "model_version", **SELECTED)
+def _ranked(title: str, *tiers: str) -> Choices:
+    """By the value of the first tier that has the choice."""
+    return Choices(title, call("sort_desc", "\nor ".join(tiers)))
+
+
+_VERSION = "model_version"
+_VERSIONS = _seen(series("rows", model_version=ANY), _VERSION)
+_ALL = _seen(series("rows", model_version=ALL), _VERSION)
+_CHOSEN = most(last(series("rows")), _VERSION)
+_CHALLENGERS = most(last(series("challenger_verdict", model_version=ANY)), _VERSION)
+_WINDOWS = _seen(series("rows", model_version=ANY, window=ANY), "window")
+_PLOTTED = _seen(series("plot_bin_position", column_role="feature", bin="00"), "column")
+_PRIORITY = most(last(series("feature_priority")), "column")
 _FIRST_SQUARE = {"x_bin": "00", "y_bin": "00"}
+_ENVS = _seen(Series(valid_until().name, {}), ENV_LABEL)
+_CHOSEN_IS_ALL = last(series("rows"), "$__range").replace("{", f'{{{_VERSION}="{ALL}", ', 1)
 
 CHOICES = {
-    Variable.MODEL: Choices("Model", _seen("valid_until_timestamp_seconds", "model")),
-    Variable.WINDOW: Choices("Window", f"sort_desc({_WINDOWS})", alphabetical=False),
-    Variable.VERSION: Choices("Version", f"sort_desc({_VERSIONS})", alphabetical=False),
-    Variable.OTHER_VERSION: Choices(
-        "Other version", f"sort_desc(0 * {_THIS_VERSION} or {_VERSIONS})", alphabetical=False
+    Variable.ENV: Choices(
+        "Environment", call("label_replace", _ENVS, f'"{ENV_LABEL}", "{NO_ENV}", "{ENV_LABEL}", ""')
     ),
-    Variable.FEATURE: Choices(
-        "Feature", _seen("plot_bin_position", "column", **SELECTED, column_role="feature", bin="00")
+    Variable.MODEL: Choices("Model", _seen(valid_until(ANY), "model")),
+    Variable.WINDOW: _ranked(
+        "Window", f"{_seen(series('alert_window_info'), 'window')} == 1", f"0 * {_WINDOWS}"
     ),
-    Variable.X_FEATURE: Choices("Plane: x", _seen("plot_plane_mae", "x_column", **SELECTED, **_FIRST_SQUARE)),
+    Variable.VERSION: _ranked("Version", f"{_ALL} + Inf", _VERSIONS),
+    Variable.JUDGED: Choices(
+        None,
+        labelled(call("group", _CHOSEN_IS_ALL), "versions", ".+")
+        + "\nor on () "
+        + labelled("vector(1)", "versions", "-"),
+    ),
+    Variable.OTHER_VERSION: _ranked("Other version", f"{_CHALLENGERS} + Inf", f"0 * {_CHOSEN}", _VERSIONS),
+    Variable.FEATURE: _ranked(
+        "Feature", f"{_PRIORITY} > 0 and {_PLOTTED}", f"-1 * group by (column) ({_PLOTTED})"
+    ),
+    Variable.X_FEATURE: Choices("Plane: x", _seen(series("plot_plane_mae", **_FIRST_SQUARE), "x_column")),
     Variable.Y_FEATURE: Choices(
-        "Plane: y",
-        _seen("plot_plane_mae", "y_column", **SELECTED, **_FIRST_SQUARE, x_column=Variable.X_FEATURE),
+        "Plane: y", _seen(series("plot_plane_mae", **_FIRST_SQUARE, x_column=Variable.X_FEATURE), "y_column")
     ),
-    Variable.SEGMENT_COLUMN: Choices("Segment column", _seen("segment_rows", "segment_column", **WINDOW)),
+    Variable.SEGMENT_COLUMN: Choices(
+        "Segment column", _seen(series("segment_rows", model_version=ANY), "segment_column")
+    ),
+    **{
+        role: Choices(None, most(current([series("column_info", column_role=role.value)]), "column"))
+        for role in (Variable.PREDICTION, Variable.TARGET)
+    },
 }

@@ -11,7 +11,7 @@ import typer
 
 from ..errors import ConfigError
 from ..files import replacing
-from .options import ConfigFile, From, ModelName, Step, To, chosen_config
+from .options import ConfigFiles, From, ModelName, Step, To, chosen_config
 
 _IMPORT = """\
 Import them with:
@@ -22,7 +22,7 @@ Prometheus that has run would drop its live samples of that time. For that one, 
 
 
 def command(
-    config_file: ConfigFile,
+    config_files: ConfigFiles,
     first: From,
     last: To,
     step: Step,
@@ -31,6 +31,10 @@ def command(
     ] = None,
     remote_write: Annotated[
         str | None, typer.Option(help="Send to this endpoint; it may hold user:password@.", metavar="URL")
+    ] = None,
+    header: Annotated[
+        list[str] | None,
+        typer.Option(help="Send with each request, such as a tenant or a token.", metavar="'NAME: VALUE'"),
     ] = None,
     label: Annotated[
         list[str] | None,
@@ -41,13 +45,15 @@ def command(
     """Evaluate past instants, so that the dashboards have history on their first day."""
     if (output is None) == (remote_write is None):
         raise ConfigError("give either -o FILE or --remote-write URL")
+    if header and output:
+        raise ConfigError("--header is for --remote-write; leave it out with -o")
     from ..monitor import RowBudget
     from ..past.backfill import parse_labels, scrapes, write_openmetrics
     from ..past.instants import evaluations, instants
     from ..past.remote_write import Endpoint, write_requests
 
     times, labels = instants(first, last, step), parse_labels(label or [])
-    config = chosen_config(config_file, model_name)
+    config = chosen_config(config_files, model_name)
     budget = RowBudget(config.max_total_rows)
     past = (
         scrape
@@ -62,7 +68,7 @@ def command(
             if times[-1] > datetime.now(UTC) - timedelta(hours=3):
                 print(_RECENT, file=sys.stderr)
         else:
-            endpoint, count = Endpoint(str(remote_write)), 0
+            endpoint, count = Endpoint(str(remote_write), header or ()), 0
             for body, samples in write_requests(past, labels):
                 endpoint.send(body)
                 count += samples

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from .options import At, ConfigFile, ModelName, chosen_config
+from .options import At, ConfigFiles, ModelName, chosen_config
 
 _FAILED_ON_STATE = 3
 
 
 def command(
-    config_file: ConfigFile,
+    config_files: ConfigFiles,
     model_name: ModelName = None,
     at: At = None,
     format: Annotated[
@@ -36,7 +36,7 @@ def command(
     logging.getLogger("regression_exporter").addHandler(logging.NullHandler())
     console = Console()
     statuses: list[ModelStatus] = []
-    for status, interval in refresh_once(chosen_config(config_file, model_name), at or datetime.now(UTC)):
+    for status, interval in refresh_once(chosen_config(config_files, model_name), at or datetime.now(UTC)):
         if format == "text":
             console.line(len(statuses[:1]))
             terminal.show_status(console, status)

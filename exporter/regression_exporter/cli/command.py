@@ -9,7 +9,6 @@ from ..passwords import holds_password
 from ..words import shape, typed
 
 _ONLY_ONCE = {
-    "--config.file": "list all the models in one file, or run a process for each",
     "--web.config.file": "put all the settings in one file",
     "--model": "leave it out for all the models, or run the command for each",
 }

@@ -73,5 +73,5 @@ def command(
     from ..daemon.process import Options, run
 
     threading.Thread(target=orders.feed, name="feed", daemon=True).start()
-    options = Options(config_file, listen_address, web_config_file, enable_rows, allowed_hosts or ())
+    options = Options([config_file], listen_address, web_config_file, enable_rows, allowed_hosts or ())
     run(options, lambda url: print(story(simulation, config_file, url), flush=True))

@@ -7,10 +7,10 @@ from importlib.metadata import version
 
 import typer
 
-from .options import At, ConfigFile
+from .options import At, ConfigFiles
 
 
-def command(config_file: ConfigFile, at: At = None) -> None:
+def command(config_files: ConfigFiles, at: At = None) -> None:
     """Evaluate every model once, and print the metrics as Prometheus text."""
     from ..config import load_config
     from ..outputs.prometheus.health import PROCESS, Process
@@ -19,7 +19,7 @@ def command(config_file: ConfigFile, at: At = None) -> None:
 
     parts = [collect(PROCESS, Process(version("regression-exporter"), True, time.time()))]
     failed = False
-    for status, _ in refresh_once(load_config(config_file), at or datetime.now(UTC)):
+    for status, _ in refresh_once(load_config(*config_files), at or datetime.now(UTC)):
         parts.append(status_series(status).whole)
         if status.failing:
             print(f"error: model {status.model.name}: {status.error}", file=sys.stderr)

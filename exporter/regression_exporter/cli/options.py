@@ -40,7 +40,12 @@ def duration_option(name: str, help: str) -> Any:
     return typer.Option(name, help=f"{help} Such as 90s, 1h or 7d.", parser=_duration, metavar="DURATION")
 
 
-ConfigFile = Annotated[Path, typer.Option("--config.file", "-c", help="The config file.", metavar="FILE")]
+ConfigFiles = Annotated[
+    list[Path],
+    typer.Option(
+        "--config.file", "-c", help="A config file, or a folder of them. It may be repeated.", metavar="PATH"
+    ),
+]
 ModelName = Annotated[str | None, typer.Option("--model", help="Only this model.", metavar="NAME")]
 At = Annotated[datetime | None, time_option("--at", "Evaluate as of this time instead of now.")]
 From = Annotated[datetime, time_option("--from", "The first instant.")]
@@ -48,15 +53,13 @@ To = Annotated[datetime, time_option("--to", "The last instant.")]
 Step = Annotated[timedelta, duration_option("--step", "Time between instants.")]
 
 
-def chosen_config(config_file: Path, name: str | None) -> "Config":
+def chosen_config(config_files: list[Path], name: str | None) -> "Config":
     """With only the named model, if one is named."""
     from ..config import load_config
     from ..words import suggestion
 
-    config = load_config(config_file)
+    config = load_config(*config_files)
     models = config.models
     if chosen := tuple(model for model in models if name in (None, model.name)):
         return config.model_copy(update={"models": chosen})
-    raise ConfigError(
-        f"{config_file} has no model {name!r}; {suggestion(str(name), [m.name for m in models])}"
-    )
+    raise ConfigError(f"the config has no model {name!r}; {suggestion(str(name), [m.name for m in models])}")

@@ -25,6 +25,18 @@ def _uid(text: str) -> str:
     return text
 
 
+def _label(text: str) -> str:
+    if not re.fullmatch(r"(?!__)[A-Za-z_][A-Za-z0-9_]{0,39}", text) or text in (
+        "model",
+        "model_version",
+        "window",
+    ):
+        raise typer.BadParameter(
+            "name a label that the scrape adds, in up to 40 letters, digits and underscores"
+        )
+    return text
+
+
 def _url_option(help: str) -> Any:
     return typer.Option(help=help, parser=_url, metavar="URL")
 
@@ -39,7 +51,18 @@ def command(
     ] = None,
     grafana_url: Annotated[str, _url_option("Grafana in links.")] = "http://localhost:3000",
     exporter_url: Annotated[str, _url_option("The exporter in links.")] = "http://localhost:19780",
-    runbook_url: Annotated[str | None, _url_option("Your copy of docs/alerts.md in links.")] = None,
+    runbook_url: Annotated[
+        str | None, _url_option("Your own runbook in links; by default the exporter's.")
+    ] = None,
+    env_label: Annotated[
+        str, typer.Option(help="The label that tells staging from production.", parser=_label, metavar="NAME")
+    ] = "env",
+    replica_label: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="One more label that names a replica, which alerts drop.", parser=_label, metavar="NAME"
+        ),
+    ] = None,
     lookback: Annotated[
         timedelta | None,
         duration_option("--lookback", "A little over the step of backfilled history; by default 65m."),
@@ -51,19 +74,19 @@ def command(
     """Write the dashboards, Grafana's provisioning and Prometheus's alert rules."""
     from regression_dashboards import Options
     from regression_dashboards.provisioning import files
-    from regression_dashboards.rules import Addresses
-
-    from ..config.times import format_duration
 
     if lookback is not None and lookback < timedelta(minutes=1):
         raise ConfigError("--lookback is too short to span two scrapes; give 1m or more")
     options = Options(
         datasource_uid=datasource_uid,
         exporter_url=exporter_url,
-        lookback=format_duration(lookback) if lookback else Options.lookback,
+        lookback=lookback or Options.lookback,
+        grafana_url=grafana_url,
+        runbook_url=runbook_url,
+        env_label=env_label,
+        replica_labels=tuple(dict.fromkeys([*Options.replica_labels, *(replica_label or ())])),
     )
-    addresses = Addresses(grafana_url, exporter_url, runbook_url or "docs/alerts.md")
-    for name, text in files(options, addresses, dashboards_path, prometheus_url).items():
+    for name, text in files(options, dashboards_path, prometheus_url).items():
         path = output / name
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from .options import ConfigFile, From, ModelName, Step, To, chosen_config
+from .options import ConfigFiles, From, ModelName, Step, To, chosen_config
 
 Format = StrEnum("Format", ["text", "json"])
 
 
 def command(
-    config_file: ConfigFile,
+    config_files: ConfigFiles,
     first: From,
     last: To,
     step: Step,
@@ -24,7 +24,7 @@ def command(
     from ..past.replay import as_json, as_text, replay
 
     times = instants(first, last, step)
-    config = chosen_config(config_file, model_name)
+    config = chosen_config(config_files, model_name)
     budget = RowBudget(config.max_total_rows)
     episodes = []
     for model in config.models:

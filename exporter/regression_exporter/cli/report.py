@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import ConfigError
-from .options import At, ConfigFile, chosen_config
+from .options import At, ConfigFiles, chosen_config
 
 
 def _text(name: str, metavar: str, help: str) -> object:
@@ -16,7 +16,7 @@ def _text(name: str, metavar: str, help: str) -> object:
 
 
 def command(
-    config_file: ConfigFile,
+    config_files: ConfigFiles,
     model: Annotated[str | None, _text("--model", "NAME", "Needed if the config has several.")] = None,
     window: Annotated[
         str | None, _text("--window", "WINDOW", "Default: the one that alerts look at.")
@@ -51,11 +51,11 @@ def command(
     from ..outputs.report.pages import named_sections, render_html
     from ..outputs.view import Selection, parse_segment, view_of
 
-    config = chosen_config(config_file, model)
+    config = chosen_config(config_files, model)
     chosen, *others = config.models
     if others:
         names = ", ".join(one.name for one in (chosen, *others[:19]))
-        raise ConfigError(f"{config_file} has several models; choose one with --model: {names}")
+        raise ConfigError(f"the config has several models; choose one with --model: {names}")
     format = format or ("json" if output and output.suffix == ".json" else "html")
     if format == "json" and sections:
         raise ConfigError("--sections chooses parts of the page; leave it out with --format json")

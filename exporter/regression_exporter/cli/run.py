@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ..daemon.logs import configure_logs
-from .options import ConfigFile
+from .options import ConfigFiles
 
 DEFAULT_ADDRESS = "127.0.0.1:19780"
 Level = StrEnum("Level", ["debug", "info", "warn", "error"])
@@ -41,7 +41,7 @@ def handle_early_signals() -> None:
 
 
 def command(
-    config_file: ConfigFile,
+    config_files: ConfigFiles,
     listen_address: ListenAddress = DEFAULT_ADDRESS,
     web_config_file: WebConfigFile = None,
     enable_rows: EnableRows = False,
@@ -59,4 +59,4 @@ def command(
 
     configure_logs(log_level, log_format)
     hosts = allowed_hosts or ()
-    run(Options(config_file, listen_address, web_config_file, enable_rows, hosts, Shard.parse(shard)))
+    run(Options(config_files, listen_address, web_config_file, enable_rows, hosts, Shard.parse(shard)))

@@ -1,7 +1,8 @@
 """The config file as typed, validated values."""
 
-from .load import load_config, validate
+from .files import load_config
+from .load import validate
 from .model import Config, Labels, Model, Reference
-from .settings import Settings
+from .settings import ALL, Settings
 
-__all__ = ["Config", "Labels", "Model", "Reference", "Settings", "load_config", "validate"]
+__all__ = ["ALL", "Config", "Labels", "Model", "Reference", "Settings", "load_config", "validate"]

@@ -10,11 +10,10 @@ from pydantic_core import ErrorDetails
 from ..errors import ConfigError
 from ..words import shape
 from .model import Config
-from .yaml_file import read_document
 
 _Parsed = TypeVar("_Parsed", bound=BaseModel)
 _MOST_PROBLEMS = 10
-_FREE_KEYS = ("custom_metrics", "tolerances", "quantiles", "columns", "basic_auth_users")
+_FREE_KEYS = ("custom_metrics", "tolerances", "quantiles", "columns", "tags", "basic_auth_users")
 _WORDING = {
     "missing": "is required; add it",
     "model_type": "must be a mapping of keys to values",
@@ -24,10 +23,6 @@ _WORDING = {
     "float_type": "must be a number",
     "float_parsing": "must be a number, with a point for decimals",
 }
-
-
-def load_config(path: Path) -> Config:
-    return validate(Config, read_document(path), path)
 
 
 def validate(section: type[_Parsed], data: Any, path: Path | None = None) -> _Parsed:
@@ -81,4 +76,6 @@ class _Generator(GenerateJsonSchema):
 def json_schema() -> dict[str, Any]:
     schema = Config.model_json_schema(schema_generator=_Generator)
     schema["$defs"]["Model"]["required"].remove("database")  # it may stand at the top instead
+    shared = {key: value for key, value in schema["$defs"]["Model"]["properties"].items() if key != "name"}
+    schema["properties"]["defaults"] |= {"properties": shared, "additionalProperties": False}
     return {"$schema": _Generator.schema_dialect, **schema, "title": "regression-exporter config"}

@@ -1,18 +1,45 @@
 """The config file: which models to monitor, and where their rows are."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, PrivateAttr, SecretStr, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PositiveInt,
+    PrivateAttr,
+    SecretStr,
+    ValidationInfo,
+    model_validator,
+)
 
 from .. import limits
+from ..words import shape, suggestion, typed
 from .settings import Settings
 from .times import parse_duration
 from .values import Duration, File, Instant, Name, Names, Number, PositiveDuration, Section, Windows
 
 _Sql = Annotated[str, Field(min_length=1)]
+_OWN_LABELS = re.compile(
+    "model|model_version|window|finding|severity|state|subject|cause|job|instance|alertname|alertstate|__.*"
+)
+
+
+def _tag_name(name: str) -> str:
+    if not re.fullmatch("[a-zA-Z_][a-zA-Z0-9_]*", name):
+        raise ValueError(
+            "a tag is a label, so write its name in letters, digits and underscores, such as on_call"
+        )
+    if _OWN_LABELS.fullmatch(name):
+        raise ValueError("Prometheus or the exporter has a label of this name; choose another")
+    return name
+
+
+_TagName = Annotated[str, AfterValidator(_tag_name)]
 
 
 class Relation(Section):
@@ -119,6 +146,10 @@ class Model(_Defaults, Relation, Settings):
     """The column that says when the prediction was made."""
     quality_timestamp: Name | None = None
     """Cuts the quality window and the reference: the time that a forecast is for, or `labels.COLUMN`."""
+    where: _Sql | None = None
+    """A condition in SQL that the model's rows must meet."""
+    tags: dict[_TagName, Name] = Field(default_factory=dict, max_length=limits.TAGS)
+    """Labels for its findings, its state and its alerts, such as {team: pricing}."""
     labels: Labels | None = None
     """Labels in another table, in place of `actual`."""
     label_delay: Duration = timedelta(0)
@@ -140,6 +171,15 @@ class Model(_Defaults, Relation, Settings):
     """Above this many rows, the database does the aggregating."""
 
     _directory: Path = PrivateAttr(default=Path())
+    _among_the_first: bool = PrivateAttr(default=True)
+
+    @property
+    def is_plotted(self) -> bool:
+        return self.detail == "full" or (self.detail == "auto" and self._among_the_first)
+
+    @property
+    def tag_pairs(self) -> tuple[str, ...]:
+        return tuple(part for tag in sorted(self.tags.items()) for part in tag)
 
     @property
     def directory(self) -> Path:
@@ -261,8 +301,31 @@ class Model(_Defaults, Relation, Settings):
         return self
 
 
+_IN_PLACE_OF = {"table": "query", "query": "table", "actual": "labels", "labels": "actual"}
+
+
+def _with_defaults(own: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    merged = {key: value for key, value in defaults.items() if _IN_PLACE_OF.get(key) not in own} | own
+    if isinstance(own.get("tags"), dict) and isinstance(defaults.get("tags"), dict):
+        merged["tags"] = defaults["tags"] | own["tags"]
+    return merged
+
+
+def ranked(models: Sequence[Model]) -> tuple[Model, ...]:
+    """The models, of which the first few with `detail: auto` get plots."""
+    first = [model.name for model in models if model.detail == "auto"][: limits.PLOTTED_MODELS]
+    copies = tuple(model.model_copy() for model in models)
+    for model in copies:
+        model._among_the_first = model.detail != "auto" or model.name in first
+    return copies
+
+
 class Config(_Defaults):
-    models: Annotated[tuple[Model, ...], Field(min_length=1, max_length=limits.MODELS)]
+    defaults: dict[str, Any] = Field(default_factory=dict, repr=False, exclude=True)
+    """Keys for each model of this file that does not have its own. Their `tags` are merged."""
+    models: Annotated[
+        tuple[Model, ...], Field(min_length=1, max_length=limits.MODELS), AfterValidator(ranked)
+    ]
     max_total_rows: PositiveInt = 50_000_000
     """The most rows that all models together may keep in memory."""
 
@@ -272,7 +335,17 @@ class Config(_Defaults):
         if not isinstance(data, dict) or not isinstance(data.get("models"), list):
             return data
         shared = {key: data[key] for key in _Defaults.model_fields if key in data}
-        return {**data, "models": [shared | own if isinstance(own, dict) else own for own in data["models"]]}
+        if not isinstance(defaults := data.get("defaults") or {}, dict):
+            return data
+        for key in defaults.keys() - (known := Model.model_fields.keys() - {"name"}):
+            fix = "each model has its own" if key == "name" else suggestion(str(key), sorted(known))
+            raise ValueError(
+                f"defaults: unknown key {shape(key) if defaults[key] is None else typed(key)}; {fix}"
+            )
+        models = [
+            _with_defaults(own, shared | defaults) if isinstance(own, dict) else own for own in data["models"]
+        ]
+        return {**data, "defaults": {}, "models": models}
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:

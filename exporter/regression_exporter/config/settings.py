@@ -22,6 +22,8 @@ from ..words import shape, suggestion
 from .criteria import NUMERIC_ONLY_TESTS, Drift, DriftTest, Thresholds, Tolerance
 from .values import Function, Name, Names, Section, Share, Zone, refuse_unknown_keys
 
+ALL = "(all)"
+"""The version that stands for all of them together."""
 Role = Literal["target", "prediction", "feature"]
 _Probability = Annotated[Share, Field(gt=0, lt=1)]
 
@@ -100,10 +102,25 @@ class Settings(Section):
     """Default: 0.8 times the reference's coverage, or 0.8 with no reference."""
     drift: Drift = Drift()
     thresholds: Thresholds = Thresholds()
-    detail: Literal["full", "summary"] = "full"
-    """summary leaves out the series for plots and error bias."""
+    detail: Literal["auto", "full", "summary"] = "auto"
+    """Which series there are for plots and error bias: all, none, or with auto those of the alert window."""
     plot_features: Annotated[Names, Field(max_length=limits.PLOT_FEATURES)] = ()
     """The features that get plots in Grafana. Default: the first 20."""
+
+    @property
+    def is_plotted(self) -> bool:
+        """Whether there are any series for plots."""
+        return self.detail != "summary"
+
+    def plots(self, window: str, version: str) -> bool:
+        """Whether this result has series for plots."""
+        overall = window == self.alerting_window and (version == ALL or not self.version)
+        return self.detail == "full" or (self.is_plotted and overall)
+
+    @property
+    def tag_pairs(self) -> tuple[str, ...]:
+        """The name and the value of each tag, in turn."""
+        return ()
 
     @property
     def target(self) -> str | None:
@@ -249,7 +266,7 @@ class Settings(Section):
         for name in self.tolerances:
             if name in MEASURES or name in self.custom_metrics:
                 raise ValueError(f"tolerances.{name} has the name of a measure or custom metric; rename it")
-        if self.champion == "(all)":
+        if self.champion == ALL:
             raise ValueError(
                 "`champion` must be one version, and (all) is all of them; name one, or remove it"
             )

@@ -2,9 +2,11 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from hashlib import sha256
 from importlib.metadata import version
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from ..config import Config
@@ -61,8 +63,8 @@ class Exporter:
     def jobs(self) -> dict[str, Job]:
         return self._scheduler.jobs
 
-    def configure(self, config: Config) -> None:
-        """A model whose config is unchanged keeps the rows that it has read."""
+    def configure(self, config: Config, refused: Mapping[Path, str] | None = None) -> None:
+        """A model whose config is unchanged keeps its rows. `refused` has each bad file's problem."""
         models = {model.name: model for model in config.models if self._shard.holds(model.name)}
         kept = {name: job for name, job in self.jobs.items() if job.model == models.get(name)}
         budget = self.budget
@@ -88,9 +90,12 @@ class Exporter:
             name: p for name, p in self.publications.items() if any(block.pieces for block in p.blocks())
         } | publications
         self._scheduler.replace(jobs)
-        self._show(
-            Process(version("regression-exporter"), True, self.clock.now().timestamp(), self._shard), None
-        )
+        if refused:
+            self.reject("\n".join(refused.values()), tuple(file.name for file in refused))
+        else:
+            self._show(
+                Process(version("regression-exporter"), True, self.clock.now().timestamp(), self._shard), None
+            )
 
     def watch_clock(self) -> None:
         """Call this now and then. Timers follow the wall clock, so setting it back would stop them all."""
@@ -99,9 +104,9 @@ class Exporter:
             log.warning("the clock jumped; refreshing now", extra={"seconds": round(jump)})
             self._scheduler.replace(self.jobs)
 
-    def reject(self, problem: str) -> None:
+    def reject(self, problem: str, files: tuple[str, ...] = ()) -> None:
         """A reload failed, and the config in use stays."""
-        self._show(replace(self._process, reload_succeeded=False), problem)
+        self._show(replace(self._process, reload_succeeded=False, rejected_files=files), problem)
 
     def _show(self, process: Process, problem: str | None) -> None:
         self._process, self.reload_error = process, problem

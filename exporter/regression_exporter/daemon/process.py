@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-from ..config import load_config
-from ..errors import ExporterError
+from ..config.files import ConfigFiles
+from ..errors import ConfigError, ExporterError
 from .exporter import STOP_SECONDS, Exporter, Shard
 from .publication import Clock
 from .web.access import Logins
@@ -28,7 +28,7 @@ _GIL_SWITCH_SECONDS = 0.0005  # a scrape takes the GIL from a refresh several ti
 
 @dataclass(frozen=True)
 class Options:
-    config_file: Path
+    config_files: Sequence[Path]
     listen_address: str
     web_config_file: Path | None = None
     enable_rows: bool = False
@@ -46,7 +46,11 @@ def run(options: Options, on_listening: Callable[[str], None] = lambda url: None
 
 
 async def _serve(options: Options, on_listening: Callable[[str], None]) -> None:
-    config, web_config = load_config(options.config_file), load_web_config(options.web_config_file)
+    files = ConfigFiles(*options.config_files)
+    config, problems = files.read()
+    if problems:
+        raise ConfigError("\n".join(problems.values()))
+    web_config = load_web_config(options.web_config_file)
     if tls := web_config.tls_server_config:
         tls.context()  # a bad certificate must stop us before any query starts
     sockets = bind(options.listen_address)
@@ -63,7 +67,7 @@ async def _serve(options: Options, on_listening: Callable[[str], None]) -> None:
     log.info("listening", extra={"url": url, "models": len(exporter.jobs)})
     on_listening(url)
 
-    upkeep = asyncio.create_task(_keep_up(options, exporter, server, reload))
+    upkeep = asyncio.create_task(_keep_up(options, files, exporter, server, reload))
     await stop.wait()
     log.info("stopping")
     upkeep.cancel()
@@ -72,7 +76,9 @@ async def _serve(options: Options, on_listening: Callable[[str], None]) -> None:
     await asyncio.wait(stopping, timeout=STOP_SECONDS + 1)
 
 
-async def _keep_up(options: Options, exporter: Exporter, server: WebServer, reload: asyncio.Event) -> None:
+async def _keep_up(
+    options: Options, files: ConfigFiles, exporter: Exporter, server: WebServer, reload: asyncio.Event
+) -> None:
     while True:
         with suppress(TimeoutError):
             await asyncio.wait_for(reload.wait(), timeout=1)
@@ -80,14 +86,14 @@ async def _keep_up(options: Options, exporter: Exporter, server: WebServer, relo
         exporter.watch_clock()
         if reload.is_set():
             reload.clear()
-            await asyncio.to_thread(_reload, options, exporter, server)
+            await asyncio.to_thread(_reload, options, files, exporter, server)
 
 
-def _reload(options: Options, exporter: Exporter, server: WebServer) -> None:
+def _reload(options: Options, files: ConfigFiles, exporter: Exporter, server: WebServer) -> None:
     try:
-        config = load_config(options.config_file)
         server.configure(load_web_config(options.web_config_file))
-        exporter.configure(config)
+        config, problems = files.read()
+        exporter.configure(config, problems)
     except ExporterError as error:
         exporter.reject(str(error))
         log.error("reload failed; keeping the previous config", extra={"error": str(error)})
@@ -95,4 +101,7 @@ def _reload(options: Options, exporter: Exporter, server: WebServer) -> None:
         exporter.reject(f"Unexpected {type(error).__name__}.")
         log.exception("reload failed; keeping the previous config")
     else:
-        log.info("reloaded", extra={"models": len(exporter.jobs)})
+        for problem in problems.values():
+            log.error("reload failed; keeping the previous config", extra={"error": problem})
+        if len(problems) < len(files):
+            log.info("reloaded", extra={"models": len(exporter.jobs)})

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from .. import limits
-from ..config import Settings
+from ..config import ALL, Settings
 from .arrays import where
 from .arrow import to_numpy
-from .levels import ALL, OTHER
+from .levels import OTHER
 from .periods import Period
 from .rows import DEFAULT_VERSION, MADE, MISSING, Categories, Integers, Mask, Rows
 from .sums import Totals

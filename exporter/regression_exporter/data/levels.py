@@ -9,8 +9,6 @@ from .. import limits
 from .rows import Integers, Mask
 
 OTHER, NULL, EMPTY = "(other)", "(missing)", "(empty)"
-ALL = "(all)"
-"""The version that stands for all of them together."""
 MOST_LEVELS = 1_000  # a column with more looks like an id, and its values may identify people
 _CALENDAR = re.compile(
     r"\b(hour|hr|(week|working)?day|dayofweek|dow|week(end)?|mo?nth|quarter|season|year|yr|holiday)\b"

@@ -25,7 +25,9 @@ def show_status(console: Console, status: ModelStatus) -> None:
     evaluation, headline = status.evaluation.published, status.headline
     newest = evaluation.freshness.newest_row
     facts = [f"newest row {words.instant(newest)}" if newest else "no rows"]
-    facts.append(f"{status_series(status).size:,} series")
+    facts.append(
+        f"{status_series(status).size:,} series, {'with' if status.model.is_plotted else 'without'} plots"
+    )
     if reference := evaluation.result().reference:
         facts.append(f"reference of {words.counted(reference.rows, 'row')}")
     if evaluation.history and (period := evaluation.history.period):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from ..data.levels import ALL
+from ..config import ALL
 from ..errors import ConfigError
 from ..stats import privacy
 from ..stats.evaluate import of_segment

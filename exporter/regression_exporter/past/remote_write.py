@@ -1,7 +1,8 @@
 """Prometheus's remote write: encoding its requests, and sending them to an endpoint."""
 
+import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from itertools import islice
 from typing import Any
@@ -15,26 +16,36 @@ from ..errors import ConfigError, ExporterError
 from .backfill import Scrape, series_names
 
 RETRY = urllib3.Retry(
-    total=5,
-    backoff_factor=0.5,  # pauses of 0, 1, 2, 4 and 8 seconds
+    total=8,
+    backoff_factor=0.5,  # pauses that double from 1 to 64 seconds, unless Retry-After says otherwise
     allowed_methods=["POST"],
     status_forcelist=[429, *range(500, 600)],
-    respect_retry_after_header=False,
+    retry_after_max=300,
     raise_on_status=False,
 )
 _TIMEOUT_SECONDS = 60
-_TOO_OLD = ("out of bounds", "out of order", "too old")
 _FIXES = {
-    401: "give a user and password in the URL",
-    403: "check the user and password in the URL",
-    404: "the path is usually /api/v1/write, and Prometheus needs --web.enable-remote-write-receiver",
+    401: "give a user and password in the URL, or a token or tenant with --header",
+    403: "check the credentials, and that they may write metrics",
+    404: "the path is /api/v1/write for Prometheus, which needs --web.enable-remote-write-receiver, "
+    "/api/v1/push for Mimir, and /api/prom/push for Grafana Cloud",
+    429: "raise the tenant's ingestion rate, or send less with --model or `detail: summary`",
 }
+_FIXES_BY_WORDS = {  # the first that the answer holds
+    "no org id": "name the tenant with --header 'X-Scope-OrgID: NAME'",
+    "err-mimir-sample-(timestamp-too-old|out-of-order)|err-mimir-too-far-in-past": "raise the tenant's limit "
+    "out_of_order_time_window in Mimir to reach back to --from; on Grafana Cloud, ask its support to",
+    "err-mimir-max-series|max-active-series": "raise the tenant's limit on series, or set `detail: summary`",
+    "out of bounds|out of order|too old": "set storage.tsdb.out_of_order_time_window in Prometheus's config "
+    "to reach back to --from",
+}
+_HEADER = re.compile(r"([A-Za-z0-9-]+)\s*[:=]\s*([ -~]+)")
 
 
 class Endpoint:
     """A server that takes remote writes. Neither its `name` nor its errors hold the URL's secrets."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, headers: Sequence[str] = ()) -> None:
         try:
             parts = urlsplit(url)
             valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -56,8 +67,10 @@ class Endpoint:
             "User-Agent": f"regression-exporter/{version('regression-exporter')}",
             **_basic_auth(credentials, "Authorization"),
         }
-        token = self._headers.get("Authorization", "").removeprefix("Basic ")
-        self._secrets = [token, parts.query, parts.password, unquote(parts.password or "")]
+        own = dict(map(_header, headers))
+        self._headers |= own
+        tokens = (value.split()[-1] for value in (*own.values(), self._headers.get("Authorization")) if value)
+        self._secrets = [*tokens, parts.query, parts.password, unquote(parts.password or "")]
 
     def send(self, body: bytes) -> None:
         try:
@@ -74,19 +87,24 @@ class Endpoint:
             ) from None
 
     def _refusal(self, response: urllib3.BaseHTTPResponse) -> str:
-        answer = self._quoted(response.read(10_000).decode(errors="replace") or response.reason or "")
+        answer = response.read(10_000).decode(errors="replace") or response.reason or ""
         fix = _FIXES.get(response.status, "see its log, then run the command again")
-        if any(words in answer for words in _TOO_OLD):
-            fix = "set storage.tsdb.out_of_order_time_window in Prometheus's config to reach back to --from"
-        elif response.status < 400:
+        if response.status < 400:
             fix = "give the address that it redirects to"
-        return f"answered {response.status} ({answer}); {fix}"
+        fix = next((fix for words, fix in _FIXES_BY_WORDS.items() if re.search(words, answer)), fix)
+        return f"answered {response.status} ({self._quoted(answer)}); {fix}"
 
     def _quoted(self, text: str) -> str:
         """The server's words as one short line, without the secrets that it may repeat."""
         for secret in filter(None, self._secrets):
             text = text.replace(secret, "***")
         return "".join(filter(str.isprintable, " ".join(text.split())))[:200]
+
+
+def _header(text: str) -> tuple[str, str]:
+    if not (found := _HEADER.fullmatch(text.strip())):
+        raise ConfigError("a --header is not one; write it like 'X-Scope-OrgID: pricing', in ASCII")
+    return found[1].title() if found[1].lower() == "authorization" else found[1], found[2]
 
 
 def _basic_auth(credentials: str, header: str) -> dict[str, str]:

@@ -65,7 +65,10 @@ def replay(model: Model, verdicts: Iterable[tuple[datetime, Verdict]]) -> list[E
                 "window": model.alerting_window,
             }
             new = Episode(
-                alert, {name: known[name] for name in alert.labels}, at + alert.wait, Peak(at, finding)
+                alert,
+                {name: known[name] for name in alert.labels} | model.tags,
+                at + alert.wait,
+                Peak(at, finding),
             )
             episode = under_way.setdefault((alert, version), new)
             episode.end, episode.peak = (

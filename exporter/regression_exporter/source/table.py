@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ..config import Settings
+from ..config import Model, Settings
 from ..config.model import Relation
 from ..data.arrow import plain
 from ..data.convert import require_numbers
@@ -41,6 +41,9 @@ class Table:
         self.kinds = {name: type.kind for name, type in self.types.items()}
         """Every column that the user may read."""
         self.source = self._source(self.kinds)
+        self._where = relation.where if isinstance(relation, Model) else None
+        if self._where:
+            self.source = self._filtered(self.driver.without_ending(self._where))
 
     def _keep_times(self, relation: Relation, times: Settings, key: str) -> None:
         driver, columns = self.driver, times.clocks
@@ -56,17 +59,26 @@ class Table:
         ):
             self.name, self._query = None, as_text
 
-    def _source(self, names: Iterable[str]) -> sa.FromClause:
+    def _filtered(self, condition: str) -> sa.FromClause:
+        """The rows that meet `where`, which may call the table by its name. They keep their stamps."""
+        rows = self._source(self.kinds, alias=not self.name)
+        stamps = stamp.columns if (stamp := self.name and self.snapshot.stamp(self.name)) else ()
+        columns: list[Any] = [*rows.c, *map(sa.literal_column, stamps)]
+        query = sa.select(*(one.label(one.name) for one in columns))
+        filtered = query.select_from(rows).where(sa.text(f"({_verbatim(condition)})")).subquery(self._alias)
+        self.snapshot.columns(filtered, None, "where")  # so that a mistake in it is told as that
+        return filtered
+
+    def _source(self, names: Iterable[str], *, alias: bool = True) -> sa.FromClause:
         columns: list[sa.ColumnClause[Any]] = [
             sa.column(sa.quoted_name(name, self.driver.quote)) for name in names
         ]
         if self.name:
             # The dialect would escape the percent signs of an already quoted name a second time.
             quoted = self.driver.quoted(self.name).replace("%%", "%")
-            return sa.table(sa.quoted_name(quoted, False), *columns).alias(self._alias)
-        # The line breaks end a trailing comment, and no colon starts a parameter.
-        sql = self._query.replace(":", r"\:")
-        return sa.text(f"\n{sql}\n").columns(*columns).subquery(self._alias)
+            table = sa.table(sa.quoted_name(quoted, False), *columns)
+            return table.alias(self._alias) if alias else table
+        return sa.text(_verbatim(self._query)).columns(*columns).subquery(self._alias)
 
     def __contains__(self, name: str) -> bool:
         return name in self.kinds or self._document(name) is not None
@@ -147,8 +159,8 @@ class Table:
         return bool(self.snapshot.fetch(query.where(condition).limit(1)).num_rows)
 
     def storage_order(self) -> Expression | None:
-        """What mostly grows as rows are added. None for a query or a view, or if nothing does."""
-        table = self.name
+        """What mostly grows as rows are added. None for a query, a view or `where`, or if nothing does."""
+        table = None if self._where else self.name
         name = table and self.snapshot.call(lambda: self.driver.storage_order(table))
         return sa.literal_column(f"{self._alias}.{name}") if name else None
 
@@ -159,6 +171,11 @@ class Table:
             columns: list[Expression] = [sa.literal_column(f"{self._alias}.{name}") for name in stamp.columns]
             return columns, (kinds, stamp.definition)
         return list(values), kinds
+
+
+def _verbatim(sql: str) -> str:
+    """The line breaks end a trailing comment, and no colon starts a parameter."""
+    return "\n" + sql.replace(":", r"\:") + "\n"
 
 
 def _dotted(name: str) -> str:

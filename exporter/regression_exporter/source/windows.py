@@ -5,10 +5,9 @@ from collections.abc import Container, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol, Self
 
-from ..config import Model
+from ..config import ALL, Model
 from ..data.convert import no_rows
 from ..data.dataset import Dataset, WindowRows, named_versions
-from ..data.levels import ALL
 from ..data.periods import Period
 from ..data.rows import DEFAULT_VERSION
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..config import Model, Settings
+from ..config import ALL, Model, Settings
 from ..data.arrays import where
 from ..data.dataset import Dataset, Reading, WindowRows
-from ..data.levels import ALL, NULL, label, nameable
+from ..data.levels import NULL, label, nameable
 from ..data.rows import MISSING, Rows
 from ..data.versions import champion_of, latest
 from ..errors import ConfigError
@@ -95,16 +95,26 @@ def evaluate_window(
         }
         outcomes = challenges(settings, compared, champion or champion_of(settings, versions))
         serving = _serving(compared) if isinstance(settings, Model) else names
+        alone = ALL in versions and ALL not in names and versions[ALL] == versions[names[0]]
         results = [
-            replace(_evaluate(window, sides, models.get(name), outcomes.get(name)), serves=name in serving)
+            _evaluate(
+                window,
+                sides,
+                models.get(name),
+                outcomes.get(name),
+                drawn=settings.plots(window, ALL if alone else name),
+            )
             for name, sides in compared.items()
         ]
-        if ALL not in versions or ALL in names:
-            return results
-        if versions[ALL] == versions[names[0]]:
-            return [*results, replace(results[0], version=ALL, challenge=None)]
-        every = _compare(settings, ALL, versions[ALL], references.get(ALL), wandering)
-        return [*results, _evaluate(window, every, models.get(ALL), None)]
+        if alone:  # then all rows together are that version's
+            results.append(replace(results[0], version=ALL, challenge=None))
+            results[0] = replace(
+                results[0], drawing=results[0].drawing if settings.detail == "full" else None
+            )
+        elif ALL in versions and ALL not in names:
+            every = _compare(settings, ALL, versions[ALL], references.get(ALL), wandering)
+            results.append(_evaluate(window, every, models.get(ALL), None, drawn=settings.plots(window, ALL)))
+        return [replace(result, serves=result.version in (*serving, ALL)) for result in results]
 
 
 def _serving(versions: Mapping[str, Comparison]) -> set[str]:
@@ -132,13 +142,13 @@ def _compare(
 
 
 def _evaluate(
-    window: str, sides: Comparison, model: ErrorModel | None, challenge: Challenge | None
+    window: str, sides: Comparison, model: ErrorModel | None, challenge: Challenge | None, *, drawn: bool
 ) -> WindowResult:
     settings, scored, data, reference = sides.settings, sides.scored, sides.current.data, sides.reference
     # Both look at a sample, and hold the GIL for much of their time: one thread suits them.
     from_samples = started(
         lambda: (
-            draw_for_gauges(settings, data, scored, reference) if settings.detail == "full" else None,
+            draw_for_gauges(settings, data, scored, reference) if drawn else None,
             find_causes(sides),
         ),
         len(data.fresh.rows),

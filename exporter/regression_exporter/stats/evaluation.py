@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import Self
 
 from ..cached import cached
-from ..config import Settings
+from ..config import ALL, Settings
 from ..data.dataset import Cost, Freshness
-from ..data.levels import ALL
 from ..errors import ConfigError
 from ..words import suggestion
 from . import privacy

@@ -68,7 +68,7 @@ class WindowResult:
     degraded_segments: dict[str, int | None]
     """By column, named or not. None where there is no verdict."""
     drawing: Drawing | None
-    """None with `detail: summary`."""
+    """For the gauges. None where `detail` leaves them out."""
     causes: tuple[Cause, ...] = ()
     """Largest first."""
     estimate: Estimate | None = None

@@ -2,7 +2,7 @@
 require("react-use"); // before there is a window, or it would take this for a browser
 globalThis.window = { addEventListener() {}, localStorage: {} };
 globalThis.navigator ??= { languages: ["en-US"] };
-console.info = () => {}; // a dependency greets on standard output
+console.info = console.warn = () => {}; // a dependency greets on standard output
 const grafana = require("@grafana/data");
 const { lastValueFrom } = require("rxjs");
 const readline = require("node:readline");
@@ -35,20 +35,23 @@ function describe(field, frame, frames) {
   };
 }
 
+async function handed({ panel, frames }) {
+  const transformed = await lastValueFrom(
+    grafana.transformDataFrame(panel.transformations ?? [], frames.map(grafana.createDataFrame)),
+  );
+  const data = grafana.applyFieldOverrides({
+    data: transformed,
+    fieldConfig: panel.fieldConfig,
+    fieldConfigRegistry,
+    replaceVariables: (text) => text,
+    theme,
+  });
+  return data.map((frame) => frame.fields.map((field) => describe(field, frame, data)));
+}
+
 async function main() {
   for await (const line of readline.createInterface({ input: process.stdin })) {
-    const { panel, frames } = JSON.parse(line);
-    const transformed = await lastValueFrom(
-      grafana.transformDataFrame(panel.transformations ?? [], frames.map(grafana.createDataFrame)),
-    );
-    const data = grafana.applyFieldOverrides({
-      data: transformed,
-      fieldConfig: panel.fieldConfig,
-      fieldConfigRegistry,
-      replaceVariables: (text) => text,
-      theme,
-    });
-    console.log(JSON.stringify(data.map((frame) => frame.fields.map((field) => describe(field, frame, data)))));
+    console.log(JSON.stringify(await handed(JSON.parse(line)).catch((error) => error.stack)));
   }
 }
 

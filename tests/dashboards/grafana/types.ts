@@ -25,6 +25,7 @@ interface Kinds {
 
 export type Dashboard = Json<Omit<schema.Dashboard, "panels">>;
 export type Row = Json<schema.RowPanel>;
+export type Annotation = Json<schema.AnnotationQuery>;
 export type Panel<K extends keyof Kinds> = Json<Omit<schema.Panel, "options"> & { options: Kinds[K][0] }>;
 export type FieldConfig<K extends keyof Kinds> = Json<
   Omit<schema.FieldConfig, "custom"> & { custom?: Partial<Kinds[K][1]> }

@@ -17,7 +17,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, model_version, window) (regression_finding{finding="quality_degraded"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="quality_degraded"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -41,8 +43,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, subject) (regression_finding_info{finding="quality_degraded"}
-          == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="quality_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -52,8 +55,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, model_version, window) (regression_finding_value{finding="quality_degraded"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="quality_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -63,8 +67,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, model_version, window) (regression_finding_limit{finding="quality_degraded"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_limit{finding="quality_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -74,8 +79,9 @@ groups:
         to: 0
       model:
         refId: F
-        expr: max by (model, model_version, window) (regression_finding_usual{finding="quality_degraded"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="quality_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: G
@@ -85,8 +91,9 @@ groups:
         to: 0
       model:
         refId: G
-        expr: max by (model, model_version, window) (regression_finding_since_timestamp_seconds{finding="quality_degraded"}
-          > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="quality_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: H
@@ -96,8 +103,9 @@ groups:
         to: 0
       model:
         refId: H
-        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, cause) (regression_finding_info{cause!="",
-          finding="quality_degraded"} == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="quality_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 15m
@@ -111,18 +119,18 @@ groups:
       severity: critical
     annotations:
       summary: Quality of {{ $labels.model }} (version {{ $labels.model_version }}) has degraded
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, {{ .Labels.subject }}{{
-        end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}{{ end }}{{
-        end }}{{ with $values.E }}{{ if eq .Value .Value }}, and its limit is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} In the reference it is {{ .Value | printf "%.4g"
-        }}.{{ end }}{{ end }}{{ with $values.G }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp
-        }}.{{ end }}{{ end }}{{ with $values.H }}{{ if eq .Value .Value }} Leading cause: {{ .Labels.cause }}.{{
-        end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-performance?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}Over {{.Labels.window}}, {{.Labels.subject}}{{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}} is {{printf "%.4g" .Value}}{{end}}{{end}}{{with $values.E}}{{if eq .Value
+        .Value}}, and its limit is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.F}}{{if eq .Value .Value}}
+        In the reference it is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.G}}{{if eq .Value .Value}}
+        It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}{{with $values.H}}{{if eq .Value .Value}}{{if .Labels.cause}}
+        Leading cause: {{.Labels.cause}}.{{end}}{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-performance?var-model={{ $labels.model | urlquery }}&var-version={{
+        $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}{{ with $labels.env }}&var-env={{
+        . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
         | urlquery }}&window={{ $labels.window | urlquery }}
-      runbook_url: docs/alerts.md#regressionqualitydegraded
+      runbook_url: http://localhost:19780/runbook#regressionqualitydegraded
       __dashboardUid__: regression-performance
       __panelId__: '1'
   - uid: regression-errors-changed
@@ -136,7 +144,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (regression_finding{finding="errors_changed"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="errors_changed"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -160,8 +170,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
-          finding="errors_changed"} == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="errors_changed"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -171,7 +182,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, window) (regression_finding_value{finding="errors_changed"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="errors_changed"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -181,7 +194,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, window) (regression_finding_usual{finding="errors_changed"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="errors_changed"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -191,8 +206,9 @@ groups:
         to: 0
       model:
         refId: F
-        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="errors_changed"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="errors_changed"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 1h
@@ -206,16 +222,15 @@ groups:
       severity: warning
     annotations:
       summary: The errors of {{ $labels.model }} have changed
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}For {{ .Labels.subject }}, the {{ .Labels.cause
-        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{
-        end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-performance?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}{{if .Labels.cause}}For {{.Labels.subject}}, the {{.Labels.cause}}{{end}}{{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}} is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.E}}{{if eq .Value
+        .Value}} Usually it is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.F}}{{if eq .Value .Value}}
+        It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-performance?var-model={{ $labels.model | urlquery }}&var-window={{
+        $labels.window | urlquery }}{{ with $labels.env }}&var-env={{ . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
         urlquery }}
-      runbook_url: docs/alerts.md#regressionerrorschanged
+      runbook_url: http://localhost:19780/runbook#regressionerrorschanged
       __dashboardUid__: regression-performance
       __panelId__: '1'
   - uid: regression-traffic-dropped
@@ -229,7 +244,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (regression_finding{finding="traffic_dropped"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="traffic_dropped"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -253,8 +270,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
-          finding="traffic_dropped"} == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="traffic_dropped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -264,7 +282,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, window) (regression_finding_value{finding="traffic_dropped"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="traffic_dropped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -274,7 +294,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, window) (regression_finding_usual{finding="traffic_dropped"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="traffic_dropped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -284,8 +306,9 @@ groups:
         to: 0
       model:
         refId: F
-        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="traffic_dropped"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="traffic_dropped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -293,23 +316,22 @@ groups:
     missing_series_evals_to_resolve: 60
     noDataState: OK
     execErrState: KeepLast
-    dashboardUid: regression-on-call
+    dashboardUid: regression-performance
     panelId: 1
     labels:
       severity: warning
     annotations:
       summary: Rows or labels of {{ $labels.model }} have dropped
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}For {{ .Labels.subject }}, the {{ .Labels.cause
-        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{
-        end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}{{if .Labels.cause}}For {{.Labels.subject}}, the {{.Labels.cause}}{{end}}{{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}} is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.E}}{{if eq .Value
+        .Value}} Usually it is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.F}}{{if eq .Value .Value}}
+        It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-performance?var-model={{ $labels.model | urlquery }}&var-window={{
+        $labels.window | urlquery }}{{ with $labels.env }}&var-env={{ . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
         urlquery }}
-      runbook_url: docs/alerts.md#regressiontrafficdropped
-      __dashboardUid__: regression-on-call
+      runbook_url: http://localhost:19780/runbook#regressiontrafficdropped
+      __dashboardUid__: regression-performance
       __panelId__: '1'
   - uid: regression-segment-degraded
     title: RegressionSegmentDegraded
@@ -322,7 +344,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, model_version, window) (regression_finding{finding="segment_degraded"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="segment_degraded"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -346,8 +370,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, subject) (regression_finding_info{finding="segment_degraded"}
-          == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="segment_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -357,8 +382,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, model_version, window) (regression_finding_value{finding="segment_degraded"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="segment_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -368,8 +394,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, model_version, window) (regression_finding_usual{finding="segment_degraded"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="segment_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -379,8 +406,9 @@ groups:
         to: 0
       model:
         refId: F
-        expr: max by (model, model_version, window) (regression_finding_since_timestamp_seconds{finding="segment_degraded"}
-          > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="segment_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: G
@@ -390,8 +418,9 @@ groups:
         to: 0
       model:
         refId: G
-        expr: max by (model, model_version, window) (regression_finding_subjects{finding="segment_degraded"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_subjects{finding="segment_degraded"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 1h
@@ -406,17 +435,17 @@ groups:
     annotations:
       summary: A segment of {{ $labels.model }} (version {{ $labels.model_version }}) has degraded, though the whole
         has not
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}The MAE of {{ .Labels.subject }}{{ end }}{{ end
-        }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end }}{{ end }}{{ with
-        $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end }}{{ end }}{{ with
-        $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{ end }}{{ end }}{{
-        with $values.G }}{{ if eq .Value .Value }} Degraded segments: {{ .Value | printf "%.0f" }}.{{ end }}{{ end
-        }}'
-      dashboard_url: http://localhost:3000/d/regression-segments?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}The MAE of {{.Labels.subject}}{{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}} is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.E}}{{if eq .Value
+        .Value}} Usually it is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.F}}{{if eq .Value .Value}}
+        It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}{{with $values.G}}{{if eq .Value .Value}} Degraded
+        segments: {{printf "%.0f" .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-segments?var-model={{ $labels.model | urlquery }}&var-version={{
+        $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}{{ with $labels.env }}&var-env={{
+        . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
         | urlquery }}&window={{ $labels.window | urlquery }}
-      runbook_url: docs/alerts.md#regressionsegmentdegraded
+      runbook_url: http://localhost:19780/runbook#regressionsegmentdegraded
       __dashboardUid__: regression-segments
       __panelId__: '1'
   - uid: regression-interval-coverage-low
@@ -430,7 +459,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, model_version, window) (regression_finding{finding="interval_coverage_low"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="interval_coverage_low"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -454,8 +485,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model, model_version, window) (regression_finding_value{finding="interval_coverage_low"} >
-          -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="interval_coverage_low"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -465,8 +497,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, model_version, window) (regression_finding_limit{finding="interval_coverage_low"} >
-          -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_limit{finding="interval_coverage_low"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -475,22 +508,23 @@ groups:
     noDataState: OK
     execErrState: KeepLast
     dashboardUid: regression-performance
-    panelId: 2
+    panelId: 1
     labels:
       severity: warning
     annotations:
       summary: The predicted intervals of {{ $labels.model }} (version {{ $labels.model_version }}) hold too few
         actuals
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Over {{ .Labels.window }}, coverage is {{ .Value
-        | humanizePercentage }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }}, below its limit
-        of {{ .Value | humanizePercentage }}.{{ end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-performance?viewPanel=2&var-model={{ $labels.model | urlquery
-        }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}Over {{.Labels.window}}, coverage is {{humanizePercentage
+        .Value}}{{end}}{{end}}{{with $values.D}}{{if eq .Value .Value}}, below its limit of {{humanizePercentage
+        .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-performance?var-model={{ $labels.model | urlquery }}&var-version={{
+        $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}{{ with $labels.env }}&var-env={{
+        . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
         | urlquery }}&window={{ $labels.window | urlquery }}
-      runbook_url: docs/alerts.md#regressionintervalcoveragelow
+      runbook_url: http://localhost:19780/runbook#regressionintervalcoveragelow
       __dashboardUid__: regression-performance
-      __panelId__: '2'
+      __panelId__: '1'
   - uid: regression-challenger-worse
     title: RegressionChallengerWorse
     condition: B
@@ -502,7 +536,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, model_version, window) (regression_finding{finding="challenger_worse"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="challenger_worse"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -526,8 +562,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, model_version, window) (1, max by (model, model_version, window, subject) (regression_finding_info{finding="challenger_worse"}
-          == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="challenger_worse"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -537,8 +574,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, model_version, window) (regression_finding_value{finding="challenger_worse"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="challenger_worse"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -548,8 +586,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, model_version, window) (regression_finding_since_timestamp_seconds{finding="challenger_worse"}
-          > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="challenger_worse"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -557,22 +596,22 @@ groups:
     missing_series_evals_to_resolve: 60
     noDataState: OK
     execErrState: KeepLast
-    dashboardUid: regression-on-call
+    dashboardUid: regression-segments
     panelId: 1
     labels:
       severity: warning
     annotations:
       summary: Version {{ $labels.model_version }} of {{ $labels.model }} is worse than the champion
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Against {{ .Labels.subject }}{{ end }}{{ end }}{{
-        with $values.D }}{{ if eq .Value .Value }}, its MAE is higher by {{ .Value | printf "%.4g" }}.{{ end }}{{
-        end }}{{ with $values.E }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{ end
-        }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}&var-version={{ $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}Against {{.Labels.subject}}{{end}}{{end}}{{with $values.D}}{{if
+        eq .Value .Value}}, its MAE is higher by {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.E}}{{if eq
+        .Value .Value}} It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-segments?var-model={{ $labels.model | urlquery }}&var-version={{
+        $labels.model_version | urlquery }}&var-window={{ $labels.window | urlquery }}{{ with $labels.env }}&var-env={{
+        . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&version={{ $labels.model_version
         | urlquery }}&window={{ $labels.window | urlquery }}
-      runbook_url: docs/alerts.md#regressionchallengerworse
-      __dashboardUid__: regression-on-call
+      runbook_url: http://localhost:19780/runbook#regressionchallengerworse
+      __dashboardUid__: regression-segments
       __panelId__: '1'
   - uid: regression-target-drift
     title: RegressionTargetDrift
@@ -585,7 +624,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (regression_finding{finding="target_drift"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="target_drift"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -609,8 +650,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
-          finding="target_drift"} == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="target_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -620,7 +662,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, window) (regression_finding_value{finding="target_drift"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="target_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -630,7 +674,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, window) (regression_finding_usual{finding="target_drift"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="target_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -640,8 +686,9 @@ groups:
         to: 0
       model:
         refId: F
-        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="target_drift"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="target_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 1h30m
@@ -655,16 +702,15 @@ groups:
       severity: warning
     annotations:
       summary: The target or the predictions of {{ $labels.model }} have drifted
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}For {{ .Labels.subject }}, the {{ .Labels.cause
-        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{
-        end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-target-drift?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}{{if .Labels.cause}}For {{.Labels.subject}}, the {{.Labels.cause}}{{end}}{{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}} is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.E}}{{if eq .Value
+        .Value}} Usually it is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.F}}{{if eq .Value .Value}}
+        It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-target-drift?var-model={{ $labels.model | urlquery }}&var-window={{
+        $labels.window | urlquery }}{{ with $labels.env }}&var-env={{ . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
         urlquery }}
-      runbook_url: docs/alerts.md#regressiontargetdrift
+      runbook_url: http://localhost:19780/runbook#regressiontargetdrift
       __dashboardUid__: regression-target-drift
       __panelId__: '1'
   - uid: regression-feature-drift
@@ -678,7 +724,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (regression_finding{finding="feature_drift"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="feature_drift"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -702,8 +750,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
-          finding="feature_drift"} == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="feature_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -713,7 +762,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, window) (regression_finding_value{finding="feature_drift"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="feature_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -723,7 +774,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, window) (regression_finding_usual{finding="feature_drift"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="feature_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -733,8 +786,9 @@ groups:
         to: 0
       model:
         refId: F
-        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="feature_drift"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="feature_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: G
@@ -744,7 +798,9 @@ groups:
         to: 0
       model:
         refId: G
-        expr: max by (model, window) (regression_finding_subjects{finding="feature_drift"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_subjects{finding="feature_drift"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -758,17 +814,16 @@ groups:
       severity: warning
     annotations:
       summary: Features of {{ $labels.model }} have drifted
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}For {{ .Labels.subject }}, the {{ .Labels.cause
-        }}{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is {{ .Value | printf "%.4g" }}.{{ end
-        }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp }}.{{
-        end }}{{ end }}{{ with $values.G }}{{ if eq .Value .Value }} Drifted features: {{ .Value | printf "%.0f"
-        }}.{{ end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}{{if .Labels.cause}}For {{.Labels.subject}}, the {{.Labels.cause}}{{end}}{{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}} is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.E}}{{if eq .Value
+        .Value}} Usually it is {{printf "%.4g" .Value}}.{{end}}{{end}}{{with $values.F}}{{if eq .Value .Value}}
+        It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}{{with $values.G}}{{if eq .Value .Value}} Drifted
+        features: {{printf "%.0f" .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-feature-drift?var-model={{ $labels.model | urlquery }}&var-window={{
+        $labels.window | urlquery }}{{ with $labels.env }}&var-env={{ . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
         urlquery }}
-      runbook_url: docs/alerts.md#regressionfeaturedrift
+      runbook_url: http://localhost:19780/runbook#regressionfeaturedrift
       __dashboardUid__: regression-feature-drift
       __panelId__: '1'
   - uid: regression-missing-or-unseen-values
@@ -782,7 +837,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model, window) (regression_finding{finding="missing_or_unseen_values"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="missing_or_unseen_values"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -806,8 +863,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
-          finding="missing_or_unseen_values"} == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="missing_or_unseen_values"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -817,8 +875,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model, window) (regression_finding_value{finding="missing_or_unseen_values"} > -Inf) or on
-          () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="missing_or_unseen_values"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -828,8 +887,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model, window) (regression_finding_usual{finding="missing_or_unseen_values"} > -Inf) or on
-          () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="missing_or_unseen_values"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -839,8 +899,9 @@ groups:
         to: 0
       model:
         refId: F
-        expr: max by (model, window) (regression_finding_since_timestamp_seconds{finding="missing_or_unseen_values"}
-          > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="missing_or_unseen_values"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 30m
@@ -854,16 +915,15 @@ groups:
       severity: warning
     annotations:
       summary: Missing or unseen values have jumped in the columns of {{ $labels.model }}
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}{{ .Labels.subject }} is {{ .Labels.cause }}{{
-        end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} in {{ .Value | humanizePercentage }} of rows.{{
-        end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} Usually it is in {{ .Value | humanizePercentage
-        }}.{{ end }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }} It began at {{ .Value | humanizeTimestamp
-        }}.{{ end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-feature-drift?viewPanel=2&var-model={{ $labels.model | urlquery
-        }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}{{if .Labels.cause}}{{.Labels.subject}} is {{.Labels.cause}}{{end}}{{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}} in {{humanizePercentage .Value}} of rows.{{end}}{{end}}{{with $values.E}}{{if
+        eq .Value .Value}} Usually it is in {{humanizePercentage .Value}}.{{end}}{{end}}{{with $values.F}}{{if eq
+        .Value .Value}} It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-feature-drift?var-model={{ $labels.model | urlquery }}&var-window={{
+        $labels.window | urlquery }}{{ with $labels.env }}&var-env={{ . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
         urlquery }}
-      runbook_url: docs/alerts.md#regressionmissingorunseenvalues
+      runbook_url: http://localhost:19780/runbook#regressionmissingorunseenvalues
       __dashboardUid__: regression-feature-drift
       __panelId__: '2'
   - uid: regression-labels-stopped
@@ -877,7 +937,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model) (regression_finding{finding="labels_stopped"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="labels_stopped"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -901,7 +963,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model) (regression_finding_value{finding="labels_stopped"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="labels_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -911,7 +975,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model) (regression_finding_usual{finding="labels_stopped"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="labels_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -921,8 +987,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model) (regression_finding_since_timestamp_seconds{finding="labels_stopped"} > -Inf) or on
-          () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="labels_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 15m
@@ -930,21 +997,21 @@ groups:
     missing_series_evals_to_resolve: 30
     noDataState: OK
     execErrState: KeepLast
-    dashboardUid: regression-on-call
+    dashboardUid: regression-performance
     panelId: 1
     labels:
       severity: warning
     annotations:
       summary: Labels of {{ $labels.model }} have stopped
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}The newest labelled row is {{ .Value | humanizeDuration
-        }} behind the newest row{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }}, and labels are
-        expected every {{ .Value | humanizeDuration }}.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value
-        }} It began at {{ .Value | humanizeTimestamp }}.{{ end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}The newest labelled row is {{humanizeDuration .Value}}
+        behind the newest row{{end}}{{end}}{{with $values.D}}{{if eq .Value .Value}}, and labels are expected every
+        {{humanizeDuration .Value}}.{{end}}{{end}}{{with $values.E}}{{if eq .Value .Value}} It began at {{humanizeTimestamp
+        .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-performance?var-model={{ $labels.model | urlquery }}{{ with
+        $labels.env }}&var-env={{ . | urlquery }}{{ end }}
       report_url: http://localhost:19780/
-      runbook_url: docs/alerts.md#regressionlabelsstopped
-      __dashboardUid__: regression-on-call
+      runbook_url: http://localhost:19780/runbook#regressionlabelsstopped
+      __dashboardUid__: regression-performance
       __panelId__: '1'
   - uid: regression-predictions-stopped
     title: RegressionPredictionsStopped
@@ -957,7 +1024,9 @@ groups:
         to: 0
       model:
         refId: A
-        expr: max by (model) (regression_finding{finding="predictions_stopped"} == 1)
+        expr: |-
+          max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="predictions_stopped"}) >= 0
         instant: true
         range: false
     - refId: B
@@ -981,7 +1050,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model) (regression_finding_value{finding="predictions_stopped"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="predictions_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -991,7 +1062,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: max by (model) (regression_finding_usual{finding="predictions_stopped"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_usual{finding="predictions_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -1001,8 +1074,9 @@ groups:
         to: 0
       model:
         refId: E
-        expr: max by (model) (regression_finding_since_timestamp_seconds{finding="predictions_stopped"} > -Inf)
-          or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_since_timestamp_seconds{finding="predictions_stopped"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 15m
@@ -1010,21 +1084,20 @@ groups:
     missing_series_evals_to_resolve: 30
     noDataState: OK
     execErrState: KeepLast
-    dashboardUid: regression-on-call
+    dashboardUid: regression-performance
     panelId: 1
     labels:
       severity: warning
     annotations:
       summary: Predictions of {{ $labels.model }} have stopped
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}The newest row is {{ .Value | humanizeDuration
-        }} old{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }}, and rows are expected every {{ .Value
-        | humanizeDuration }}.{{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }} It began at {{ .Value
-        | humanizeTimestamp }}.{{ end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}The newest row is {{humanizeDuration .Value}} old{{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}}, and rows are expected every {{humanizeDuration .Value}}.{{end}}{{end}}{{with
+        $values.E}}{{if eq .Value .Value}} It began at {{humanizeTimestamp .Value}}.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-performance?var-model={{ $labels.model | urlquery }}{{ with
+        $labels.env }}&var-env={{ . | urlquery }}{{ end }}
       report_url: http://localhost:19780/
-      runbook_url: docs/alerts.md#regressionpredictionsstopped
-      __dashboardUid__: regression-on-call
+      runbook_url: http://localhost:19780/runbook#regressionpredictionsstopped
+      __dashboardUid__: regression-performance
       __panelId__: '1'
   - uid: regression-no-verdict
     title: RegressionNoVerdict
@@ -1037,9 +1110,11 @@ groups:
         to: 0
       model:
         refId: A
-        expr: last_over_time((max by (model, window) (regression_finding{finding="no_verdict"} >= 0))[10m:1m]) ==
-          1 unless on (model) (max by (model) (regression_overdue_seconds) > 0 and max by (model) (regression_overdue_seconds)
-          - max by (model) (regression_overdue_seconds offset 1d) > 72000)
+        expr: |-
+          (last_over_time((max without (finding, severity, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding{finding="no_verdict"}) >= 0)[10m:1m])
+          unless on (env, model) (max by (env, model) (regression_overdue_seconds) > 0)
+            - max by (env, model) (regression_overdue_seconds offset 1d) > 72000) >= 0
         instant: true
         range: false
     - refId: B
@@ -1063,7 +1138,9 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model, window) (regression_finding_value{finding="no_verdict"} > -Inf) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_value{finding="no_verdict"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -1073,8 +1150,9 @@ groups:
         to: 0
       model:
         refId: D
-        expr: topk by (model, window) (1, max by (model, window, subject, cause) (regression_finding_info{cause!="",
-          finding="no_verdict"} == 1)) or on () vector(NaN)
+        expr: |-
+          max without (finding, job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_finding_info{finding="no_verdict"} > -Inf) or on () vector(NaN)
         instant: true
         range: false
     for: 1d
@@ -1082,21 +1160,21 @@ groups:
     missing_series_evals_to_resolve: 60
     noDataState: OK
     execErrState: KeepLast
-    dashboardUid: regression-on-call
+    dashboardUid: regression-performance
     panelId: 1
     labels:
       severity: warning
     annotations:
       summary: '{{ $labels.model }} has had no verdict for a day'
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}The last {{ .Labels.window }} hold {{ .Value |
-        printf "%.0f" }} rows.{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} There is no {{ .Labels.subject
-        }} verdict: {{ .Labels.cause }}.{{ end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}&var-window={{ $labels.window | urlquery }}
+      description: '{{with $values.C}}{{if eq .Value .Value}}The last {{.Labels.window}} hold {{printf "%.0f" .Value}}
+        rows.{{end}}{{end}}{{with $values.D}}{{if eq .Value .Value}}{{if .Labels.cause}} There is no {{.Labels.subject}}
+        verdict: {{.Labels.cause}}.{{end}}{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-performance?var-model={{ $labels.model | urlquery }}&var-window={{
+        $labels.window | urlquery }}{{ with $labels.env }}&var-env={{ . | urlquery }}{{ end }}
       report_url: http://localhost:19780/report?model={{ $labels.model | urlquery }}&window={{ $labels.window |
         urlquery }}
-      runbook_url: docs/alerts.md#regressionnoverdict
-      __dashboardUid__: regression-on-call
+      runbook_url: http://localhost:19780/runbook#regressionnoverdict
+      __dashboardUid__: regression-performance
       __panelId__: '1'
   - uid: regression-refresh-failing
     title: RegressionRefreshFailing
@@ -1109,8 +1187,57 @@ groups:
         to: 0
       model:
         refId: A
-        expr: last_over_time(((max by (model) (regression_up > -Inf) == 1 unless time() > max by (model) (regression_valid_until_timestamp_seconds
-          > -Inf)) * 0 or max by (model) (regression_alert_window_info > -Inf))[5m:1m]) == 1
+        expr: |-
+          last_over_time((min without (job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_stale))[5m:1m]) >= 0
+        instant: true
+        range: false
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 0
+        to: 0
+      model:
+        refId: B
+        type: threshold
+        expression: A
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+    for: 15m
+    keepFiringFor: 15m
+    missing_series_evals_to_resolve: 15
+    noDataState: OK
+    execErrState: KeepLast
+    dashboardUid: regression-on-call
+    panelId: 1
+    labels:
+      severity: warning
+    annotations:
+      summary: Refreshes of {{ $labels.model }} are failing
+      description: No replica has current results. The exporter's status page gives the cause.
+      dashboard_url: http://localhost:3000/d/regression-on-call?var-model={{ $labels.model | urlquery }}{{ with
+        $labels.env }}&var-env={{ . | urlquery }}{{ end }}
+      report_url: http://localhost:19780/
+      runbook_url: http://localhost:19780/runbook#regressionrefreshfailing
+      __dashboardUid__: regression-on-call
+      __panelId__: '1'
+  - uid: regression-config-rejected
+    title: RegressionConfigRejected
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: |-
+          1 - min without (job, instance, pod, node, replica, prometheus_replica, pod_template_hash, controller_revision_hash, statefulset_kubernetes_io_pod_name)
+            (regression_exporter_config_last_reload_successful) >= 0
         instant: true
         range: false
     - refId: B
@@ -1134,22 +1261,12 @@ groups:
         to: 0
       model:
         refId: C
-        expr: max by (model) (regression_refresh_failures_total > -Inf) or on () vector(NaN)
+        expr: topk(1, regression_exporter_config_rejected_info) or on () vector(NaN)
         instant: true
         range: false
-    - refId: D
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: D
-        expr: max by (model) (regression_refresh_duration_seconds > -Inf) or on () vector(NaN)
-        instant: true
-        range: false
-    for: 15m
-    keepFiringFor: 15m
-    missing_series_evals_to_resolve: 15
+    for: 10m
+    keepFiringFor: 1m
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: KeepLast
     dashboardUid: regression-on-call
@@ -1157,14 +1274,13 @@ groups:
     labels:
       severity: warning
     annotations:
-      summary: Refreshes of {{ $labels.model }} are failing
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Failed refreshes since the exporter started: {{
-        .Value | printf "%.0f" }}.{{ end }}{{ end }}{{ with $values.D }}{{ if eq .Value .Value }} The last one took
-        {{ .Value | humanizeDuration }}.{{ end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1&var-model={{ $labels.model | urlquery
-        }}
+      summary: regression-exporter has refused a change to its config
+      description: '{{with $values.C}}{{if eq .Value .Value}}It refused {{.Labels.file}}. {{end}}{{end}}The last
+        good config is still in use. The exporter''s status page gives the mistake.'
+      dashboard_url: http://localhost:3000/d/regression-on-call?{{ with $labels.env }}&var-env={{ . | urlquery }}{{
+        end }}
       report_url: http://localhost:19780/
-      runbook_url: docs/alerts.md#regressionrefreshfailing
+      runbook_url: http://localhost:19780/runbook#regressionconfigrejected
       __dashboardUid__: regression-on-call
       __panelId__: '1'
   - uid: regression-exporter-down
@@ -1178,10 +1294,13 @@ groups:
         to: 0
       model:
         refId: A
-        expr: count((up == 0 and on (job, instance) last_over_time(regression_exporter_build_info[30d]) unless on
-          (job, instance) (last_over_time(regression_alert_window_info[1d]) and on (model) regression_alert_window_info))
-          or max by (job) (regression_exporter_shards) - count by (job) (count by (job, shard) (regression_exporter_shards))
-          > 0 or absent(regression_exporter_build_info))
+        expr: |-
+          (group by (env) (
+            up == 0 and on (job, instance) last_over_time(regression_exporter_build_info[30d])
+              unless on (job, instance) (last_over_time(regression_alert_window_info[1d]) and on (env, model) regression_alert_window_info)
+            or max by (env, job) (regression_exporter_shards)
+              - count by (env, job) (count by (env, job, shard) (regression_exporter_shards)) > 0
+          ) or on () absent(regression_exporter_build_info)) >= 0
         instant: true
         range: false
     - refId: B
@@ -1205,8 +1324,8 @@ groups:
         to: 0
       model:
         refId: C
-        expr: topk(1, max by (model) (last_over_time(regression_alert_window_info[1d]) == 1) unless on (model) regression_alert_window_info)
-          or on () vector(NaN)
+        expr: topk(1, group by (model) (last_over_time(regression_alert_window_info[1d]) == 1 unless on (env, model)
+          regression_alert_window_info)) or on () vector(NaN)
         instant: true
         range: false
     - refId: D
@@ -1216,8 +1335,8 @@ groups:
         to: 0
       model:
         refId: D
-        expr: count(max by (model) (last_over_time(regression_alert_window_info[1d]) == 1) unless on (model) regression_alert_window_info)
-          or on () vector(NaN)
+        expr: topk(1, up == 0 and on (job, instance) last_over_time(regression_exporter_build_info[30d])) or on
+          () vector(NaN)
         instant: true
         range: false
     - refId: E
@@ -1227,9 +1346,8 @@ groups:
         to: 0
       model:
         refId: E
-        expr: topk(1, up == 0 and on (job, instance) last_over_time(regression_exporter_build_info[30d]) unless
-          on (job, instance) (last_over_time(regression_alert_window_info[1d]) and on (model) regression_alert_window_info))
-          or on () vector(NaN)
+        expr: sum(max by (env, job) (regression_exporter_shards) - count by (env, job) (count by (env, job, shard)
+          (regression_exporter_shards)) > 0) or on () vector(NaN)
         instant: true
         range: false
     - refId: F
@@ -1239,17 +1357,6 @@ groups:
         to: 0
       model:
         refId: F
-        expr: sum(max by (job) (regression_exporter_shards) - count by (job) (count by (job, shard) (regression_exporter_shards))
-          > 0) or on () vector(NaN)
-        instant: true
-        range: false
-    - refId: G
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: G
         expr: absent(regression_exporter_build_info) or on () vector(NaN)
         instant: true
         range: false
@@ -1264,13 +1371,12 @@ groups:
       severity: critical
     annotations:
       summary: regression-exporter is down, so its models are not watched
-      description: '{{ with $values.C }}{{ if eq .Value .Value }}Nothing exports {{ .Labels.model }}. {{ end }}{{
-        end }}{{ with $values.D }}{{ if eq .Value .Value }}Models lost in the last day: {{ .Value | printf "%.0f"
-        }}. {{ end }}{{ end }}{{ with $values.E }}{{ if eq .Value .Value }}Scrapes of {{ .Labels.instance }} in
-        job {{ .Labels.job }} fail. {{ end }}{{ end }}{{ with $values.F }}{{ if eq .Value .Value }}Shards with no
-        replica: {{ .Value | printf "%.0f" }}. {{ end }}{{ end }}{{ with $values.G }}{{ if eq .Value .Value }}No
-        exporter is being scraped.{{ end }}{{ end }}'
-      dashboard_url: http://localhost:3000/d/regression-on-call?viewPanel=1
-      runbook_url: docs/alerts.md#regressionexporterdown
+      description: '{{with $values.C}}{{if eq .Value .Value}}Nothing exports {{.Labels.model}}. {{end}}{{end}}{{with
+        $values.D}}{{if eq .Value .Value}}Scrapes of {{.Labels.instance}} in job {{.Labels.job}} fail. {{end}}{{end}}{{with
+        $values.E}}{{if eq .Value .Value}}Shards with no replica: {{printf "%.0f" .Value}}. {{end}}{{end}}{{with
+        $values.F}}{{if eq .Value .Value}}No exporter is being scraped.{{end}}{{end}}'
+      dashboard_url: http://localhost:3000/d/regression-on-call?{{ with $labels.env }}&var-env={{ . | urlquery }}{{
+        end }}
+      runbook_url: http://localhost:19780/runbook#regressionexporterdown
       __dashboardUid__: regression-on-call
       __panelId__: '1'

@@ -33,7 +33,7 @@ def missing_indexes(context: Context) -> Iterator[str]:
 
 def many_series(context: Context) -> Iterator[str]:
     if context.series > _MANY_SERIES:
-        plots = "set `detail: summary`, or " * (context.model.detail == "full")
+        plots = "set `detail: summary`, or " * context.model.is_plotted
         yield (
             f"This model publishes {context.series:,} series. If that is too many for your Prometheus, "
             f"{plots}use fewer windows, features, segments or versions."

@@ -13,7 +13,7 @@ from tornado.web import Application, RequestHandler
 
 from ...errors import ConfigError, ExporterError
 from ...outputs.prometheus.series import CONTENT_TYPE
-from ...outputs.report.pages import render_status
+from ...outputs.report.pages import render_runbook, render_status
 from ...outputs.report.templating import content_security_policy
 from ..exporter import Exporter
 from .access import Logins, Refusal, WorkQueue, refuse_embedding, refuse_foreign_host
@@ -50,7 +50,7 @@ class _Endpoint(RequestHandler):
 
     async def answer(self) -> tuple[str, bytes]:
         """The content type and the body."""
-        raise Refusal(404, "not found; there are /, /metrics, /report, /-/healthy and /-/ready")
+        raise Refusal(404, "not found; there are /, /metrics, /report, /runbook, /-/healthy and /-/ready")
 
     async def get(self) -> None:
         try:
@@ -131,6 +131,12 @@ class _Status(_Endpoint):
         return render_status(exporter.statuses(), exporter.clock.now(), notice=notice).encode()
 
 
+class _Runbook(_Endpoint):
+    async def answer(self) -> tuple[str, bytes]:
+        await self.admit_to_page()
+        return _HTML, render_runbook().encode()
+
+
 class _Report(_Endpoint):
     async def answer(self) -> tuple[str, bytes]:
         await self.admit_to_page()
@@ -146,6 +152,7 @@ def application(site: Site) -> Application:
         "/": _Status,
         "/metrics": _Metrics,
         "/report": _Report,
+        "/runbook": _Runbook,
         "/-/healthy": _Healthy,
         "/-/ready": _Ready,
         ".*": _Endpoint,

@@ -29,7 +29,7 @@ _OF_ONE_VERSION = re.compile(
 OVERALL = [metric for metric in RESULTS if not _OF_ONE_VERSION.search(metric.name)]
 """What all versions together get: no verdict, so that no rule fires twice."""
 SECTIONS: dict[str, list[Metric[Any]]] = {
-    "Findings": [STATE, *FINDINGS],
+    "Findings": [*STATE, *FINDINGS],
     **_RESULT_SECTIONS,
     "Each model": [*HEALTH, VALID_UNTIL, *DATA_AGE, *SETTINGS],
     "The exporter": PROCESS,
@@ -59,8 +59,9 @@ This page is generated: `python -m regression_exporter.outputs.prometheus.catalo
   is cut and ends in a checksum.
 - A version or segment with fewer than `min_cell_rows` scored rows has counts and no measures. Even so,
   aggregates are [not anonymous](operations.md#what-metrics-reveals).
-- One version with 20 features, two windows and no segments has under 10,000 series, or under 1,500 with
-  `detail: summary`.
+- A model's `tags` are on `state`, `stale`, `finding` and `finding_*`.
+- With a `version` column, `model_version="(all)"` is all rows together. It has no verdicts.
+- [`detail`](configuration.md#what-is-published) says which models get the series for plots and error bias.
 
 [Statistics](statistics.md) defines the numbers, and [Operations](operations.md) says when they expire.
 """

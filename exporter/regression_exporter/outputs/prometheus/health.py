@@ -68,6 +68,12 @@ HEALTH: list[Metric[ModelStatus]] = [
         lambda s: not s.failing if s.attempts else (),
     ),
     of_model(
+        "stale",
+        "Is 1 unless the last refresh succeeded and its results have not expired.",
+        lambda s: [(*s.model.tag_pairs, s.failing or s.expired or not s.evaluation)],
+        tagged=True,
+    ),
+    of_model(
         "last_success_timestamp_seconds", "When a refresh last succeeded.", lambda s: _seconds(s.last_success)
     ),
     of_model(
@@ -88,6 +94,7 @@ class Process:
     last_reload_success: float
     shard: tuple[int, int] = (0, 1)
     """This exporter's index, and how many there are."""
+    rejected_files: tuple[str, ...] = ()
 
 
 PROCESS: list[Metric[Process]] = [
@@ -99,9 +106,15 @@ PROCESS: list[Metric[Process]] = [
     ),
     Metric(
         PREFIX + "exporter_config_last_reload_successful",
-        "Is 0 while the config file is bad and the previous one is in use.",
+        "Is 0 while a config file is bad and its previous form is in use.",
         (),
         lambda p: p.reload_succeeded,
+    ),
+    Metric(
+        PREFIX + "exporter_config_rejected_info",
+        "Is 1 for each config file that the last reload refused.",
+        ("file",),
+        lambda p: [(name, 1) for name in p.rejected_files],
     ),
     Metric(
         PREFIX + "exporter_config_last_reload_success_timestamp_seconds",

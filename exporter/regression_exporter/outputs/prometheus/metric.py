@@ -31,9 +31,15 @@ class Metric(Generic[Subject]):
     kind: Literal["gauge", "counter"] = "gauge"
     optional: tuple[str, ...] = ()
     """The labels that are left out where they are empty."""
+    tagged: bool = False
+    """Whether a model's tags follow its labels."""
 
     def named(self, values: tuple[str, ...]) -> dict[str, str]:
-        labels = dict(zip(self.labels, values, strict=True))
+        """Any values beyond its own labels are a model's tags: a name and a value in turn."""
+        tags = values[len(self.labels) :]
+        labels = dict(
+            zip((*self.labels, *tags[::2]), (*values[: len(self.labels)], *tags[1::2]), strict=True)
+        )
         for name in self.optional:
             if not labels[name]:
                 del labels[name]
@@ -46,8 +52,9 @@ def of_model(
     samples: Callable[[Subject], Samples],
     *labels: str,
     kind: Literal["gauge", "counter"] = "gauge",
+    tagged: bool = False,
 ) -> Metric[Subject]:
-    return Metric(PREFIX + name, help, ("model", *labels), samples, kind)
+    return Metric(PREFIX + name, help, ("model", *labels), samples, kind, tagged=tagged)
 
 
 def always(result: WindowResult) -> bool:

@@ -15,7 +15,7 @@ from ...stats.plots import Layout, Plots
 from ...stats.plots.gauges import ERROR_BAND_EDGES, PROBABILITIES
 from ...stats.plots.resolution import ERROR_BINS, QQ_POINTS
 from ...stats.results import WindowResult
-from .metric import always, of_plots, of_window, scores
+from .metric import always, of_plots, of_window, scores, side, twinned
 
 _Samples = Iterator[tuple[Any, ...]]
 _EDGES = [np.format_float_positional(edge, trim="-") for edge in ERROR_BAND_EDGES]
@@ -68,6 +68,17 @@ def _error_bands(result: WindowResult) -> _Samples:
     if result.drawing:
         shares = result.drawing.current.error_band_shares
         yield from _named(_numbered(shares, len(shares)), _BAND_NAMES)
+
+
+def _qq(result: WindowResult, twin: bool) -> _Samples:
+    if drawing := result.drawing:
+        qq, line = (
+            (drawing.reference if twin and drawing.reference else drawing.current).qq,
+            side(result, twin).normality,
+        )
+        yield from _points(
+            qq._asdict() | {"fitted": line.intercept + line.slope * qq.normal_score}, QQ_POINTS
+        )
 
 
 def _planes(result: WindowResult) -> _Samples:
@@ -170,12 +181,14 @@ PLOTS = [
         "range",
         when=scores,
     ),
-    *of_plots(
+    *twinned(
         "plot_qq",
-        "Mean normal_score or error of the neighbouring rows behind a point of the Q-Q plot.",
-        lambda p, _: _points(p.qq._asdict(), QQ_POINTS),
+        "Mean normal_score or error of the neighbouring rows behind a point of the Q-Q plot, or the "
+        "error that is fitted to that score.",
+        _qq,
         "axis",
         "point",
+        when=scores,
     ),
     *of_plots(
         "plot_cell",

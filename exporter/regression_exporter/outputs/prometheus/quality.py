@@ -22,7 +22,9 @@ def _labelled(result: WindowResult) -> bool:
 
 
 def _detailed(result: WindowResult) -> bool:
-    return result.settings.scores and result.settings.detail == "full"
+    settings = result.settings
+    alerting = settings.detail == "auto" and result.window == settings.alerting_window
+    return settings.scores and (settings.detail == "full" or alerting)
 
 
 def _labels(kind: Measure) -> tuple[str, ...]:

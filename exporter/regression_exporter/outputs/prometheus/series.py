@@ -69,7 +69,9 @@ class ModelSeries(NamedTuple):
 def status_series(status: ModelStatus, *, live: bool = True) -> ModelSeries:
     """Every series of a model. The past is not `live`: it has no refreshes to count or to fail."""
     name = status.model.name
-    standing = collect([STATE], status.headline.state, name) | collect(SETTINGS, status.model, name)
+    standing = collect(STATE, (status.headline.state, status.model), name) | collect(
+        SETTINGS, status.model, name
+    )
     return ModelSeries(standing | collect([VALID_UNTIL, *HEALTH * live], status, name), status.results)
 
 

@@ -1,9 +1,12 @@
-"""The HTML pages: the report of one window, which works offline, and the status page."""
+"""The HTML pages: the report of one window, which works offline, the status page and the runbook."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 from importlib.metadata import version
 from urllib.parse import urlencode
+
+from markdown_it import MarkdownIt
 
 from ...data.levels import OTHER
 from ...errors import ConfigError
@@ -15,7 +18,7 @@ from ..json_values import json_values
 from ..status import ModelStatus
 from ..view import View
 from .charts import chart_data
-from .templating import render_page
+from .templating import asset, render_page
 
 TITLES = {
     "time": "Over time",
@@ -104,3 +107,10 @@ def render_status(statuses: Sequence[ModelStatus], now: datetime, *, notice: str
         statuses, key=lambda s: (not s.failing, WORST_FIRST.index(s.headline.state), s.model.name)
     )
     return render_page("status.html", statuses=ordered, now=now, notice=notice, cause_sentence=cause_sentence)
+
+
+@cache
+def render_runbook() -> str:
+    markdown = MarkdownIt("js-default")  # which has tables, and lets no HTML through
+    parts = (part.partition("\n") for part in asset("runbook.md").split("### ")[1:])
+    return render_page("runbook.html", alerts=[(name, markdown.render(steps)) for name, _, steps in parts])

@@ -37,7 +37,7 @@ _TEMPLATES.filters |= dict(getmembers(words, isfunction) + getmembers(sparklines
 
 
 @cache
-def _asset(name: str) -> str:
+def asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text("utf-8")
 
 
@@ -45,7 +45,7 @@ def _asset(name: str) -> str:
 def _scripts() -> dict[str, str]:
     return {
         "plotly": (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
-        "own": '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
+        "own": '"use strict";\n' + "\n".join(asset(f"{name}.js") for name in _SCRIPTS),
     }
 
 
@@ -63,7 +63,7 @@ def content_security_policy() -> str:
 def render_page(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(
         values,
-        asset=_asset,
+        asset=asset,
         scripts=_scripts(),
         policy=content_security_policy(),
         words=words,

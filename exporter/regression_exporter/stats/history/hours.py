@@ -19,6 +19,7 @@ from ...data.hourly import (
 )
 from ...data.periods import from_micros
 from ...data.rows import DEFAULT_VERSION, Floats, Integers, Mask, Rows
+from .stretches import trailing
 
 
 class Hours:
@@ -79,6 +80,13 @@ class Hours:
         """Each hour's sum of absolute errors and its weight, as the measures weigh them."""
         _, total, _, weight = sums_of_term("absolute", self.model)
         return self.quality.versions.total(total.name), self.quality.versions.total(weight.name)
+
+    def trailing_mae(self, length: int) -> Floats:
+        """Of the window that ends with each labelled hour. NaN for too few rows, or an ignored hour."""
+        rows, total, _, weight = (trailing(sums, length) for sums in self.of_version(None, "absolute"))
+        enough = rows >= max(self.model.min_rows, self.model.min_cell_rows)
+        ignored = trailing(self.ignored[: len(rows)].astype(np.float64), length) > 0
+        return np.where(enough & ~ignored, total / weight, np.nan)
 
     def of_version(self, version: str | None, term: str) -> Floats:
         """A term's count, sum, sum of squares and weight in each hour that has its labels. None is all."""

@@ -79,6 +79,8 @@ class History:
     """The last week's rows, over those of a usual week before the last two."""
     weekly_mae: dict[datetime, float] = field(default_factory=dict)
     """By the start of each week that has enough scored rows, and no ignored hour."""
+    usual_mae: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """By window: the range that its MAE had at this hour of earlier days."""
     steps: dict[Subject, datetime] = field(default_factory=dict)
     """When each number that now differs clearly from its older values began to."""
     versions: dict[str, datetime] = field(default_factory=dict)
@@ -141,6 +143,7 @@ class Recall:
             watched=frozenset(watched),
             traffic=ratio(weeks[-1], float(np.median(weeks[:-2]))) if len(weeks) > 2 else NAN,
             weekly_mae=self._weekly_mae() if hours.model.scores else {},
+            usual_mae=self._usual_mae() if hours.model.scores and hours.labelled_size > 24 else {},
             last_retirement=hours.time(ends[-1]) if ends else None,
             steps={_subject(signal): since for signal in signals if (since := self._step(signal))},
             versions={name: hours.time(at) for name, at in firsts if name and 0 < at < hours.size},
@@ -156,6 +159,14 @@ class Recall:
             for week in weeks
             if rows[week].sum() >= max(model.min_rows, model.min_cell_rows) and not hours.ignored[week].any()
         }
+
+    def _usual_mae(self) -> dict[str, tuple[float, float]]:
+        hours = self.hours
+        ranges = {
+            window: usual_before(hours.trailing_mae(hours.length_of(window)), hours.labelled_size - 1)
+            for window in hours.model.windows
+        }
+        return {window: (float(usual.low[0]), float(usual.high[0])) for window, usual in ranges.items()}
 
     def _change(self, spell: Spell) -> Change:
         signal, time, (stretch, last) = spell.signal, self.hours.time, spell.latest

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
+from ...config import ALL
 from ...config.criteria import Limit
 from ...data.dataset import Dataset
-from ...data.levels import ALL
 from ...data.rows import Floats
 from ...measures import Measure
 from ...moments import NAN, ratio
