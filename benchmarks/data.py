@@ -86,7 +86,7 @@ class Data:
         def column(values, missing=0.0):
             return pa.array(np.round(values) if self.rounded else values, mask=random.random(size) < missing)
 
-        latent = random.normal(size=(self.numeric, size))
+        latent = random.normal(size=(max(self.numeric, 5), size))
         latent[:3] += drift
         prediction = 40 * np.exp(0.2 * latent[0] + 0.1 * latent[1] - 0.1 * latent[4])
         noise = random.standard_t(5, size) * 0.06 * np.exp(0.3 * latent[2])

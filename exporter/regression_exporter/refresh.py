@@ -18,12 +18,11 @@ from .outputs.progress import summing
 from .outputs.prometheus.findings import FINDINGS
 from .outputs.prometheus.metric import Series
 from .outputs.prometheus.series import collect, result_series
-from .outputs.status import Attempt, ModelStatus
+from .outputs.status import ModelStatus
 from .stats.evaluation import Evaluation
 
 log = logging.getLogger(__name__)
 
-_RECENT_ATTEMPTS = 60
 _OF_FINDINGS = {metric.name for metric in FINDINGS}
 
 
@@ -43,7 +42,6 @@ class Refresh:
     def status(self, before: ModelStatus, now: datetime, interval: float) -> ModelStatus:
         """The model's status once this refresh has ended."""
         if evaluation := self.evaluation:
-            attempt = Attempt(now, self.seconds, True, evaluation.published.result().current.errors.mae)
             status = replace(
                 before,
                 evaluation=evaluation,
@@ -53,10 +51,8 @@ class Refresh:
                 rows_read=before.rows_read + evaluation.cost.rows_read,
             )
         else:
-            attempt = Attempt(now, self.seconds, False)
             status = replace(before, error=self.error, error_at=now, failures=before.failures + 1)
-        attempts = (*before.attempts, attempt)[-_RECENT_ATTEMPTS:]
-        return replace(status, attempts=attempts, refreshes=before.refreshes + 1)
+        return replace(status, seconds=self.seconds, failing=not evaluation, refreshes=before.refreshes + 1)
 
 
 def refresh(monitor: Monitor, at: datetime) -> Refresh:

@@ -92,6 +92,12 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def natural_order(name: str) -> list[str | float]:
+    """A key by which 2 comes before 10, also within a name."""
+    parts = re.split(r"(^-?\d+\.?\d*$|\d+)", name)
+    return [float(part) if place % 2 else part.lower() for place, part in enumerate(parts)]
+
+
 def sentences(*parts: str) -> str:
     return " ".join(f"{part.removesuffix('.')}." for part in parts if part)
 

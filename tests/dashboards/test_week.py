@@ -20,7 +20,7 @@ from regression_dashboards.links import Uid
 from regression_exporter.config import Model, validate
 from regression_exporter.monitor import Monitor
 from regression_exporter.outputs.prometheus.series import result_series, status_series
-from regression_exporter.outputs.status import Attempt, ModelStatus
+from regression_exporter.outputs.status import ModelStatus
 from regression_exporter.past.backfill import Scrape
 from regression_exporter.past.remote_write import Endpoint, write_requests
 from support.processes import eventually
@@ -41,7 +41,7 @@ def _published(data, now, **keys):
     model = validate(Model, data.full_model() | {"database": data.url} | keys)
     with Monitor(model) as monitor:
         evaluation = monitor.evaluate(now)
-    status = ModelStatus(model, evaluation, result_series(evaluation), now, now, (Attempt(now, 1, True),))
+    status = ModelStatus(model, evaluation, result_series(evaluation), now, now, seconds=1, refreshes=1)
     return status_series(status).whole
 
 

@@ -1,5 +1,6 @@
 import csv
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -21,7 +22,7 @@ class Tab:
 
     def __init__(self, page):
         self.page, self.complaints, self.requests = page, [], []
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.on("console", lambda message: self.complaints.append(message.text))
         page.on("pageerror", lambda error: self.complaints.append(error.stack))
         page.on("dialog", lambda dialog: (self.complaints.append(dialog.message), dialog.dismiss()))
@@ -61,7 +62,7 @@ def browser():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    """Opens a page's text or address. Afterwards, nothing may have gone wrong or been fetched."""
+    """Opens a page's text or address. Afterwards, nothing may have gone wrong or come from elsewhere."""
     opened = []
 
     def open_page(source, width=1300, **options):
@@ -81,4 +82,5 @@ def show(browser, tmp_path):
     for tab in opened:
         tab.page.close()
         assert tab.complaints == []
-        assert {url for url in tab.requests if not url.startswith(("data:", "blob:"))} == {tab.requests[0]}
+        own = tab.requests[0] if tab.requests[0].startswith("file:") else urljoin(tab.requests[0], ".")
+        assert [url for url in tab.requests if not url.startswith(("data:", "blob:", own))] == []

@@ -8,6 +8,7 @@ from regression_exporter.outputs.report.pages import TITLES
 from report.orders import KEYS, against_reference, orders, sections_of
 
 SCATTER = "[data-chart=scatter]"
+OF_A_FRAME = [name for name in TITLES if name != "timeline"]  # which has no history
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,7 @@ def degraded(rows):
 def test_every_section_is_drawn_when_it_is_reached(show, degraded):
     html = degraded.to_html()
     tab = show(html)
-    assert sections_of(html) == ["overview", *TITLES, "about"]
+    assert sections_of(html) == ["overview", *OF_A_FRAME, "about"]
     assert tab.page.locator("#features [data-drawn]").count() == 0
     first = tab.drawn("[data-chart=absoluteInTime]")
     assert first.evaluate("box => box.layout.xaxis.range[0]").startswith("2026-03-01T00:00")
@@ -108,7 +109,7 @@ def test_hostile_names_stay_text_everywhere(show):
 def test_aggregates_alone_fill_every_chart_on_a_dark_phone(show, rows):
     html = against_reference(rows, detail="summary").to_html(rows=False)
     tab = show(html, width=360, color_scheme="dark", has_touch=True)
-    assert sections_of(html) == ["overview", *(name for name in TITLES if name != "rows"), "about"]
+    assert sections_of(html) == ["overview", *(name for name in OF_A_FRAME if name != "rows"), "about"]
     assert tab.draw_all() == []
     assert tab.page.evaluate("document.documentElement.scrollWidth") == 360
 

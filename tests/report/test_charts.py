@@ -9,11 +9,13 @@ from pytest import approx
 from regression_exporter.api import evaluate
 from regression_exporter.outputs.report.charts import chart_data
 from regression_exporter.outputs.report.pages import TITLES
+from regression_exporter.outputs.view import Selection, view_of
 from report.orders import KEYS, orders
 
 
 def charts(current, reference=None, *, single_rows=False, **keys):
-    return chart_data(evaluate(current, reference, **KEYS | keys).result(), TITLES, single_rows=single_rows)
+    view = view_of(evaluate(current, reference, **KEYS | keys), Selection(), single_rows=single_rows)
+    return chart_data(view, TITLES.keys() - {"timeline"})
 
 
 def feature(data, name):
@@ -41,11 +43,11 @@ def test_a_summary_number_of_too_few_rows_is_undefined():
         data = charts(orders(4), orders(4, seed=0), min_rows=2, **keys)
         normality = [side["normality"] for side in data["errors"]["sides"].values()]
         band = data["outputs"]["target"]["referenceBand"]
-        return list(values_in([data["referenceMae"], data["limit"], normality, band]))
+        return list(values_in([data["levels"]["reference"], data["levels"]["limit"], normality, band]))
 
     assert np.isfinite(copied(single_rows=True)).all()
     assert np.isnan(copied()).all()
-    assert charts(orders(4), orders(4, seed=0), thresholds={"mae": 3})["limit"] == 3
+    assert charts(orders(4), orders(4, seed=0), thresholds={"mae": 3})["levels"]["limit"] == 3
 
 
 @pytest.mark.parametrize("fewest", [5, 40])

@@ -65,7 +65,7 @@ def test_the_served_pages_lead_from_the_status_to_a_segment_and_hold_no_rows(con
         daemon.when(lambda metrics: metrics("up", model="eta") == 1)
         root = f"http://127.0.0.1:{daemon.port}/"
         with closing(show(root).page) as status:  # left open, it would reload after the daemon has gone
-            link = status.get_by_text("Open report").first.get_attribute("href")
+            link = status.get_by_role("link", name="eta").get_attribute("href")
         tab = show(root + link)
         assert (
             tab.page.locator(".verdict h2")

@@ -89,10 +89,10 @@ def test_a_million_rows_are_thinned_to_under_10_mb_with_the_extremes_kept():
     rows, features = frame(1_000_000, 1), {"numeric": [f"x{number}" for number in range(20)]}
     html = evaluate(rows, frame(100_000, 0), prediction="p", actual="y", features=features).to_html()
     assert len(html.encode()) < 10e6
-    assert "of 1,000,000 rows, with the extremes kept" in text_of(html)
+    assert "of 1,000,000 rows, with the extremes and the 100 worst kept" in text_of(html)
     error, data = rows.p - rows.y, data_of(html)
     extremes = {end for column in (error, rows.p, rows.y) for end in (column.idxmin(), column.idxmax())}
-    assert extremes <= set(data["points"]["current"]["position"])
+    assert extremes | set(data["worst"]["position"]) <= set(data["points"]["current"]["position"])
     assert data["worst"]["position"] == list(error.abs().nlargest(100).index)
 
 

@@ -19,7 +19,9 @@ class Job:
         self.model = monitor.model
         self.database = self.model.database.get_secret_value()
         self.pace = Pace(self.model)
-        self.recheck_reference = self.running = False
+        self.recheck_reference = False
+        self.running_since: float | None = None
+        """On the steady clock."""
         self.monitor, self._publication = monitor, publication
         self._lock = threading.Lock()
         self._retired = False
@@ -29,18 +31,22 @@ class Job:
         self.summing = False
         """Whether `renew_history` is planned or under way."""
 
+    @property
+    def running(self) -> bool:
+        return self.running_since is not None
+
     def refresh(self, other_loads: Iterable[float]) -> float:
         """Returns the seconds until the next one is due."""
         with self._lock:
             if self._retired:
                 return 0
-            self.running = True
+            self.running_since = self._publication.clock.steady()
         if self.recheck_reference:
             self.recheck_reference = False
             self.monitor.recheck_reference()
         outcome = refresh(self.monitor, self._publication.clock.now())
         with self._lock:
-            self.running = False
+            self.running_since = None
             if self._retired:
                 self.monitor.close()
                 return 0
@@ -65,8 +71,12 @@ class Job:
                 self._spared_until = started + (clock.steady() - started) / DATABASE_SHARE
 
     def _amend(self, before: Refresh, after: Refresh) -> None:
-        assert before.evaluation and after.evaluation
-        if repr(after.evaluation.published.verdict) != repr(before.evaluation.published.verdict):
+        def news(outcome: Refresh) -> str:
+            assert outcome.evaluation
+            history = outcome.evaluation.history
+            return repr((outcome.evaluation.published.verdict, history and history.period))
+
+        if news(after) != news(before):
             self._publication.amend(after)
             self._published = after
 

@@ -2,23 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
 
 from ..config import Model
-from ..moments import NAN
 from ..stats.evaluation import Evaluation
 from ..stats.findings.kinds import Finding, Remark
 from .prometheus.metric import Series
-
-
-class Attempt(NamedTuple):
-    """A past refresh, in brief."""
-
-    ended: datetime
-    seconds: float
-    succeeded: bool
-    mae: float = NAN
-    """Of the window that alerts look at, and the version with most rows."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +17,9 @@ class ModelStatus:
     results: Series = field(default_factory=dict)
     last_success: datetime | None = None
     valid_until: datetime | None = None
-    attempts: tuple[Attempt, ...] = ()
-    """The recent ones, oldest first. Empty until the first one ends."""
+    seconds: float | None = None
+    """How long the last refresh took. None until the first one ends."""
+    failing: bool = False
     error: str | None = None
     """The last one, free of secrets. It is kept after a later success, and then shown as past."""
     error_at: datetime | None = None
@@ -40,8 +29,8 @@ class ModelStatus:
     expired: bool = False
 
     @property
-    def failing(self) -> bool:
-        return bool(self.attempts) and not self.attempts[-1].succeeded
+    def has_report(self) -> bool:
+        return self.evaluation is not None and not self.expired
 
     @property
     def findings(self) -> tuple[Finding, ...]:

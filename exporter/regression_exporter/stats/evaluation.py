@@ -53,6 +53,11 @@ class Evaluation:
             return next(result for result in self.overall if result.window == window)
         return max(self._results(window, version), key=lambda result: result.current.rows)
 
+    def leading_version(self, window: str | None = None) -> str | None:
+        """The one to look at first: that of the worst finding about a version, or else all together."""
+        findings = (self.verdict_of(window) if window else self.verdict).findings
+        return next(filter(None, (one.model_version for one in findings)), ALL) if self.overall else None
+
     def shown_to(self, audience: privacy.Audience) -> Self:
         """A copy that holds only what the audience may see."""
         results, overall = (

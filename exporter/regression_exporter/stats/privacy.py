@@ -70,7 +70,8 @@ _ALLOWED: dict[type, _Allowed] = {
     Estimate: _Allowed("", "mae lower upper matured_mae"),
     # These are made of stretches of at least `min_cell_rows` rows.
     History: _Allowed(
-        "period error changes watched traffic weekly_mae usual_mae steps versions last_retirement pages worse"
+        "period error changes watched traffic weekly_mae usual_mae trend steps versions "
+        "last_retirement pages worse"
     ),
     Change: _Allowed(
         "subject since noticed ended score value usual hours fading broken absorbed bias overall_mae"

@@ -50,14 +50,15 @@ _PRIVATE_DOMAINS = (".localhost", ".local", ".internal", ".svc")  # nobody can r
 
 class Logins:
     def __init__(self) -> None:
-        self.users: Mapping[str, SecretStr] = {}
+        self.users: Mapping[str, SecretStr] | None = {}
+        """With none, no password is asked for. With None, every one is wrong."""
         self._key = secrets.token_bytes(32)
         self._accepted: dict[str, bytes] = {}
         """By user, a keyed digest of the hash and the right password: bcrypt is too slow for a scrape."""
         self._queue = WorkQueue("logins", WAITING_LOGINS)
 
     async def require(self, authorization: str) -> None:
-        if self.users and not await self._accepts(authorization):
+        if self.users != {} and not await self._accepts(authorization):
             challenge = {"WWW-Authenticate": 'Basic realm="regression-exporter", charset="UTF-8"'}
             raise Refusal(401, "give a user and password from the web config", challenge)
 
@@ -68,7 +69,8 @@ class Logins:
             user = name.decode()
         except ValueError:
             return False
-        users = self.users
+        if not (users := self.users):
+            return False
         # An unknown user is checked against another's hash, so that timing tells no names.
         hashed = (users.get(user) or next(iter(users.values()))).get_secret_value().encode()
         digest = hmac.digest(self._key, hashed + password, "sha256")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 from tornado.iostream import StreamClosedError
@@ -13,14 +14,16 @@ from tornado.web import Application, RequestHandler
 
 from ...errors import ConfigError, ExporterError
 from ...outputs.prometheus.series import CONTENT_TYPE
-from ...outputs.report.pages import render_runbook, render_status
-from ...outputs.report.templating import content_security_policy
+from ...outputs.report.pages import render_error, render_runbook
+from ...outputs.report.status_page import Filter, render_status
+from ...outputs.report.templating import PLOTLY_FILE, content_security_policy, plotly_script
 from ..exporter import Exporter
 from .access import Logins, Refusal, WorkQueue, refuse_embedding, refuse_foreign_host
 from .reports import WAITING_REPORTS, Question, Reports
 
 SEND_SECONDS = 120
 _TEXT, _HTML, _JSON = "text/plain; charset=utf-8", "text/html; charset=utf-8", "application/json"
+_PAGE_POLICY = f"{content_security_policy(served=True)}; frame-ancestors 'none'"
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -42,7 +45,7 @@ class Site:
 
 class _Endpoint(RequestHandler):
     def initialize(self, site: Site) -> None:
-        self.site = site
+        self.site, self._admitted = site, False
 
     def set_default_headers(self) -> None:
         for name, value in _HEADERS.items():
@@ -56,7 +59,7 @@ class _Endpoint(RequestHandler):
         try:
             kind, body = await self.answer()
         except (Refusal, ExporterError) as error:
-            kind, body = _TEXT, f"{error}\n".encode()
+            kind, body = self._explained(error)
             refusal = error if isinstance(error, Refusal) else _refusal(error)
             self.set_status(refusal.status)
             for name, value in refusal.headers.items():
@@ -72,6 +75,18 @@ class _Endpoint(RequestHandler):
             self.detach().close()
 
     head = get
+
+    def _explained(self, error: Exception) -> tuple[str, bytes]:
+        """A browser gets a page that leads back."""
+        if "text/html" not in self.request.headers.get("Accept", ""):
+            return _TEXT, f"{error}\n".encode()
+        self.set_header("Content-Security-Policy", _PAGE_POLICY)
+        name = b"".join(self.request.query_arguments.get("model", [])[-1:]).decode(errors="replace")
+        known = self._admitted and any(
+            one.model.name == name and one.has_report for one in self.site.exporter.statuses()
+        )
+        root = "../" * (self.request.path.count("/") - 1) or "./"
+        return _HTML, render_error(str(error), root, name if known else None).encode()
 
     def write_error(self, status_code: int, **_: Any) -> None:
         self.set_header("Content-Type", _TEXT)
@@ -93,7 +108,8 @@ class _Endpoint(RequestHandler):
         if self.request.protocol != "https" and not self.site.logins.users:
             refuse_foreign_host(self.request, self.site.allowed_hosts)
         await self.log_in()
-        self.set_header("Content-Security-Policy", f"{content_security_policy()}; frame-ancestors 'none'")
+        self._admitted = True
+        self.set_header("Content-Security-Policy", _PAGE_POLICY)
 
 
 def _refusal(error: ExporterError) -> Refusal:
@@ -122,19 +138,35 @@ class _Metrics(_Endpoint):
 class _Status(_Endpoint):
     async def answer(self) -> tuple[str, bytes]:
         await self.admit_to_page()
-        return _HTML, await self.site.status_queue.do(self._render)
+        wanted = Filter(self.get_query_argument("q", ""), self.get_query_argument("state", ""))
+        return _HTML, await self.site.status_queue.do(partial(self._render, wanted))
 
-    def _render(self) -> bytes:
+    def _render(self, wanted: Filter) -> bytes:
         exporter = self.site.exporter
         problem = exporter.reload_error
-        notice = problem and f"The reload failed, and the previous config is still in use. {problem}"
-        return render_status(exporter.statuses(), exporter.clock.now(), notice=notice).encode()
+        notice = (
+            problem and f"The reload found a mistake, so that file's previous form is still in use. {problem}"
+        )
+        return render_status(exporter.statuses(), exporter.clock.now(), wanted, notice=notice).encode()
 
 
 class _Runbook(_Endpoint):
     async def answer(self) -> tuple[str, bytes]:
         await self.admit_to_page()
         return _HTML, render_runbook().encode()
+
+
+@cache
+def _gzipped_plotly() -> bytes:
+    return gzip.compress(plotly_script().encode(), compresslevel=3)
+
+
+class _Plotly(_Endpoint):
+    async def answer(self) -> tuple[str, bytes]:
+        await self.log_in()
+        self.set_header("Cache-Control", "private, max-age=31536000, immutable")
+        body = await asyncio.to_thread(_gzipped_plotly) if self.negotiate_gzip() else plotly_script().encode()
+        return "text/javascript; charset=utf-8", body
 
 
 class _Report(_Endpoint):
@@ -152,6 +184,7 @@ def application(site: Site) -> Application:
         "/": _Status,
         "/metrics": _Metrics,
         "/report": _Report,
+        re.escape(f"/{PLOTLY_FILE}"): _Plotly,
         "/runbook": _Runbook,
         "/-/healthy": _Healthy,
         "/-/ready": _Ready,

@@ -4,23 +4,27 @@ import gzip
 import math
 import re
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from threading import Lock
 from typing import Self
 
 from cachetools import LRUCache
 
 from ...config import Model
-from ...config.times import parse_instant
+from ...config.times import parse_duration, parse_instant
 from ...errors import ConfigError
 from ...monitor import Monitor
 from ...outputs.profile import render_json
 from ...outputs.report.pages import render_html
-from ...outputs.view import Selection, parse_segment, view_of
+from ...outputs.report.place import NEAREST, Place
+from ...outputs.status import ModelStatus
+from ...outputs.view import Selection, nearest_view, parse_segment, view_of
 from ...refresh import DATABASE_SHARE, USUAL_INTERVAL
 from ...stats.evaluation import Evaluation
-from ...words import suggestion
+from ...words import duration, natural_order, suggestion
 from ..exporter import Exporter
 from .access import Refusal, WorkQueue, too_busy
 
@@ -28,9 +32,8 @@ WAITING_REPORTS = 8
 KEPT_REPORTS = 8
 BURST_SECONDS = 30.0  # of evaluating the past, before it is held to a share of the time
 _KEPT_SECONDS = 60
-_CLOCK_SKEW = timedelta(minutes=1)
 _BARE_PLUS = re.compile(r"(:[\d.]{2,12}) (\d\d:?\d\d)$")  # before an offset, it arrives as a space
-_PARAMETERS = ["model", "version", "window", "at", "segment", "sections", "format"]
+_PARAMETERS = ["model", "version", "window", "at", "segment", "sections", "format", NEAREST]
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,17 @@ class Question:
     segment: tuple[str, str] | None
     sections: tuple[str, ...] | None
     json: bool
+    nearest: bool
 
     @classmethod
     def parse(cls, given: Mapping[str, str]) -> Self:
         for key in given.keys() - set(_PARAMETERS):
-            raise ConfigError(f"unknown parameter {key!r}; {suggestion(key, _PARAMETERS)}")
-        model, version, window, at, segment, sections, style = (given.get(key) or None for key in _PARAMETERS)
+            # Mail and chat programs add parameters of their own.
+            if (fix := suggestion(key, _PARAMETERS)).startswith("did you mean"):
+                raise ConfigError(f"unknown parameter {key!r}; {fix}")
+        model, version, window, at, segment, sections, style, nearest = (
+            given.get(key) or None for key in _PARAMETERS
+        )
         if style not in (None, "html", "json"):
             raise ConfigError("format must be html or json")
         return cls(
@@ -60,16 +68,18 @@ class Question:
             parse_segment(segment) if segment else None,
             tuple(sections.split(",")) if sections else None,
             style == "json",
+            bool(nearest),
         )
 
 
 def _instant(text: str) -> datetime:
-    if re.fullmatch(r"[0-9]{9,13}", text):  # as Grafana writes it
-        text = (datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(text))).isoformat()
+    if re.fullmatch(r"[0-9]{9,13}", text):  # Grafana writes milliseconds
+        seconds = int(text) / (1000 if len(text) > 10 else 1)
+        text = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=seconds)).isoformat()
     try:
-        return parse_instant(_BARE_PLUS.sub(r"\1+\2", text))
+        return parse_instant(_BARE_PLUS.sub(r"\1+\2", text.removesuffix(" UTC")))
     except ValueError as error:
-        raise ConfigError(f"at: {error}, or as milliseconds since 1970") from None
+        raise ConfigError(f"at: {error}, or as seconds or milliseconds since 1970") from None
 
 
 class Reports:
@@ -86,18 +96,30 @@ class Reports:
 
     async def gzipped(self, question: Question) -> bytes:
         model = self._model(question.model)
-        if question.window not in (None, *model.windows):
-            fix = suggestion(str(question.window), list(model.windows))
-            raise ConfigError(f"{model.name} has no window {question.window!r}; {fix}")
-        status, at = self._exporter.publications[model.name].status(), question.at
-        latest = None if status.expired else status.evaluation
-        if latest and (at is None or latest.at <= at <= self._clock.now() + _CLOCK_SKEW):
-            return await self._answer(self._present, question, (latest.at, latest.history), lambda: latest)
-        if at is None:
-            problem = status.error or "its refresh has not ended yet"
-            raise Refusal(503, f"{model.name} has no fresh results: {problem}", {"Retry-After": "5"})
-        edition = id(model), self._clock.steady() // _KEPT_SECONDS  # labels of the past keep arriving
-        return await self._answer(self._past, question, edition, lambda: self._evaluate(model, at))
+        question = replace(question, window=_named_window(model, question))
+        status, now, at = self._exporter.publications[model.name].status(), self._clock.now(), question.at
+        latest = status.evaluation if status.has_report else None
+        if at and at >= (latest.at if latest else now):  # a window that has not ended yet is not judged
+            question, at = replace(question, at=None), None
+        if at:
+            edition = id(model), self._clock.steady() // _KEPT_SECONDS  # labels of the past keep arriving
+            return await self._answer(
+                self._past, question, status, edition, partial(self._evaluate, model, at)
+            )
+        if latest is None:
+            raise Refusal(
+                503, f"{model.name} has no fresh results: {self._why_none(status)}", {"Retry-After": "5"}
+            )
+        current = latest.at, latest.history, status.failing and status.error
+        return await self._answer(self._present, question, status, current, lambda: latest)
+
+    def _why_none(self, status: ModelStatus) -> str:
+        if status.failing:
+            return str(status.error)
+        started = self._exporter.jobs[status.model.name].running_since
+        if started is None:
+            return "its refresh is waiting for its turn"
+        return f"a refresh has been running for {duration(timedelta(seconds=self._clock.steady() - started))}"
 
     def cancel(self) -> None:
         self._paid_until = self._clock.steady() + USUAL_INTERVAL
@@ -114,7 +136,12 @@ class Reports:
         return jobs[name].model
 
     async def _answer(
-        self, queue: WorkQueue, question: Question, edition: Hashable, evaluate: Callable[[], Evaluation]
+        self,
+        queue: WorkQueue,
+        question: Question,
+        status: ModelStatus,
+        edition: Hashable,
+        evaluate: Callable[[], Evaluation],
     ) -> bytes:
         key = question, edition
 
@@ -123,7 +150,7 @@ class Reports:
                 return self._kept.get(key)
 
         def make() -> bytes:
-            page = kept() or self._render(question, evaluate())
+            page = kept() or self._render(question, status, evaluate())
             with self._keeping:
                 self._kept[key] = page
             return page
@@ -145,8 +172,32 @@ class Reports:
             saved_since = max(self._paid_until, started - BURST_SECONDS / DATABASE_SHARE)
             self._paid_until = saved_since + (self._clock.steady() - started) / DATABASE_SHARE
 
-    def _render(self, question: Question, evaluation: Evaluation) -> bytes:
+    def _render(self, question: Question, status: ModelStatus, evaluation: Evaluation) -> bytes:
         selection = Selection(question.window, question.version, question.segment)
-        view = view_of(evaluation, selection, single_rows=self._single_rows, page=not question.json)
-        text = render_json(view) if question.json else render_html(view, question.sections, served=True)
-        return gzip.compress(text.encode(), compresslevel=3)
+        # A version that another window has is no mistake in the address.
+        known = any(one.version == question.version for one in evaluation.results) and not question.json
+        viewer = nearest_view if question.nearest or (known and not question.segment) else view_of
+        view = viewer(evaluation, selection, single_rows=self._single_rows, page=not question.json)
+        if question.json:
+            return gzip.compress(render_json(view).encode(), compresslevel=3)
+        if evaluation.overall and not selection.version:
+            selection = selection._replace(version=view.result.version)
+        others = (
+            one for one in self._exporter.statuses() if one.has_report and not (question.at and one.failing)
+        )
+        models = sorted((one.model.name for one in others), key=natural_order)
+        place = Place(status, selection, question.at, question.sections, self._clock.now(), models)
+        return gzip.compress(render_html(view, question.sections, place).encode(), compresslevel=3)
+
+
+def _named_window(model: Model, question: Question) -> str | None:
+    """1d is the window that the config calls 24h."""
+    if (asked := question.window) is None or asked in model.windows:
+        return asked
+    with suppress(ValueError):
+        for name, length in model.window_lengths.items():
+            if length == parse_duration(asked):
+                return name
+    if question.nearest:
+        return asked
+    raise ConfigError(f"{model.name} has no window {asked!r}; {suggestion(asked, list(model.windows))}")

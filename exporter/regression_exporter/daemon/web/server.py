@@ -86,6 +86,10 @@ class WebServer:
         self._server.ssl_options = tls.context() if tls else None
         self._tls: Tls | None = tls
         self._modified = modified
+        if config.basic_auth_users is None:
+            log.warning("basic_auth_users is empty, so nobody can log in")
+        elif self._site.logins.users != {} == config.basic_auth_users:
+            log.warning("basic_auth_users is gone, so no password is asked for any more")
         self._site.logins.users = config.basic_auth_users
 
     def renew_certificate(self) -> None:

@@ -92,9 +92,10 @@ class Http(Section):
 class WebConfig(Section):
     tls_server_config: Tls | None = None
     http_server_config: Http | None = None
-    basic_auth_users: dict[str, Annotated[SecretStr, AfterValidator(_bcrypt_hash)]] = Field(
+    basic_auth_users: dict[str, Annotated[SecretStr, AfterValidator(_bcrypt_hash)]] | None = Field(
         default_factory=dict
     )
+    """None is a heading whose last user was deleted, which lets nobody in."""
 
 
 def load_web_config(path: Path | None) -> WebConfig:

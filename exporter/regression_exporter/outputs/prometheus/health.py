@@ -65,12 +65,12 @@ HEALTH: list[Metric[ModelStatus]] = [
     of_model(
         "up",
         "Is 1 if the last refresh succeeded; absent until the first one ends.",
-        lambda s: not s.failing if s.attempts else (),
+        lambda s: not s.failing if s.refreshes else (),
     ),
     of_model(
         "stale",
         "Is 1 unless the last refresh succeeded and its results have not expired.",
-        lambda s: [(*s.model.tag_pairs, s.failing or s.expired or not s.evaluation)],
+        lambda s: [(*s.model.tag_pairs, s.failing or not s.has_report)],
         tagged=True,
     ),
     of_model(
@@ -79,7 +79,7 @@ HEALTH: list[Metric[ModelStatus]] = [
     of_model(
         "refresh_duration_seconds",
         "How long the last refresh took.",
-        lambda s: s.attempts[-1].seconds if s.attempts else None,
+        lambda s: s.seconds,
     ),
     of_model("refreshes_total", "Refreshes attempted.", lambda s: s.refreshes, kind="counter"),
     of_model("refresh_failures_total", "Refreshes that failed.", lambda s: s.failures, kind="counter"),

@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Collection
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
+from ...config import Model
+from ...data.levels import bounded
 from ...moments import NAN
+from ...stats.history.timeline import timeline as history_timeline
 from ...stats.plots.bins import Bins, CategoryBins, variation
 from ...stats.plots.lines import is_timed, scored_timelines, time_axis, timeline
 from ...stats.plots.plotted_rows import BinnedFeature, PlottedRows, column_bins, error_bins
@@ -15,20 +19,22 @@ from ...stats.plots.resolution import Resolution
 from ...stats.quality.measuring import Normality
 from ...stats.quality.scored import Scored
 from ...stats.results import WindowResult
+from ..view import View
 
 _Sides = dict[str, PlottedRows]
 _POINT_FEATURES = 30
 _SCATTER_POINTS = {"current": 2_500, "reference": 1_250}
 _OUTPUT_POINTS = 600
+_TIMELINE_COURSES = 30  # of segments, and of features
 
 
 @np.errstate(all="ignore")  # whatever overflows is not drawn
-def chart_data(result: WindowResult, sections: Collection[str], *, single_rows: bool) -> dict[str, Any]:
-    """What `sections` draw of an unredacted result.
+def chart_data(view: View, sections: Collection[str]) -> dict[str, Any]:
+    """What `sections` draw.
 
-    Without `single_rows`, every number in it rests on at least `min_cell_rows` rows, or is NaN.
+    Without single rows, every number in it rests on at least `min_cell_rows` rows, or is NaN.
     """
-    settings = result.settings
+    result, single_rows, settings = view.with_rows, view.single_rows, view.with_rows.settings
     resolution = Resolution.of_report(settings, result.current.errors.rows, single_rows=single_rows)
     summaries = {key: s for key, s in {"current": result.current, "reference": result.reference}.items() if s}
     sides = {
@@ -46,6 +52,7 @@ def chart_data(result: WindowResult, sections: Collection[str], *, single_rows: 
         "sampleRows": resolution.sample_rows,
         "pointFeatures": _POINT_FEATURES,
         "timed": {key: is_timed(side.data) for key, side in sides.items()},
+        "scoredRows": {key: summary.errors.rows for key, summary in summaries.items()},
         "features": [features[name] for name in by_drift],
         "order": order,
     }
@@ -53,15 +60,18 @@ def chart_data(result: WindowResult, sections: Collection[str], *, single_rows: 
         data["points"] = {key: scored_points(s, carried, _SCATTER_POINTS[key]) for key, s in sides.items()}
     if "time" in sections:
         data["time"] = {key: scored_timelines(side) for key, side in sides.items()}
-        # The chart ignores weights, so it cannot be set against lines that do not.
-        data["referenceMae"] = (
-            enough["reference"].errors.mae if "reference" in enough and not settings.weight else NAN
-        )
-        # A relative limit is a multiple of the reference's MAE, and would give it away.
-        shown = (
-            "mae" in settings.thresholds.limits(with_reference="reference" in enough) and not settings.weight
-        )
-        data["limit"] = result.quality["mae"].threshold if shown and "mae" in result.quality else NAN
+    # A relative limit is a multiple of the reference's MAE, and would give it away.
+    limited = "mae" in result.quality and "mae" in settings.thresholds.limits(
+        with_reference="reference" in enough
+    )
+    data["levels"] = {
+        "reference": enough["reference"].errors.mae if "reference" in enough else NAN,
+        "limit": result.quality["mae"].threshold if limited else NAN,
+        "weighted": bool(settings.weight),
+        "of": " = ".join(view.segment or ()),
+    }
+    if "timeline" in sections:
+        data |= _timeline(view, order)
     if "errors" in sections:
         data["errors"] = _errors(sides, {key: summary.normality for key, summary in enough.items()})
     if settings.scores and "features" in sections:
@@ -71,6 +81,31 @@ def chart_data(result: WindowResult, sections: Collection[str], *, single_rows: 
     if "rows" in sections:
         data["worst"] = worst_points(sides["current"])
     return data
+
+
+def _timeline(view: View, features: list[str]) -> dict[str, Any]:
+    model, history = view.result.settings, view.history
+    assert isinstance(model, Model) and history and history.hours
+    found = {finding.subject for finding in view.verdict.findings}
+
+    def first(segment: tuple[str, str]) -> bool:
+        return segment == view.segment or " = ".join(segment) in found
+
+    segments: dict[str, list[str]] = {}
+    for column, name in sorted(view.segments, key=first, reverse=True)[:_TIMELINE_COURSES]:
+        segments.setdefault(column, []).append(name)
+    outputs = [name for name, role in model.roles.items() if role != "feature"]
+    columns = outputs + sorted(features, key=found.__contains__, reverse=True)[:_TIMELINE_COURSES]
+    starts = [(one.since, one.title, one.state) for one in view.verdict.findings if one.since]
+    span = view.at - min((since for since, *_ in starts), default=view.at)
+    versions = sorted(history.versions.items(), key=lambda item: item[1], reverse=True)[:_TIMELINE_COURSES]
+    marks = [*starts, *((at, f"Version {bounded(name)}", None) for name, at in versions)]
+    return {
+        "timeline": history_timeline(history.hours, view.result.window, segments, columns),
+        "timelineDays": 30 if span < timedelta(days=25) else 0,
+        "marks": [{"at": at.timestamp() * 1000, "text": text, "state": state} for at, text, state in marks],
+        "labelDelay": model.label_delay.total_seconds() * 1000,
+    }
 
 
 def _axis(bins: Bins) -> dict[str, Any]:

@@ -1,27 +1,26 @@
-"""The HTML pages: the report of one window, which works offline, the status page and the runbook."""
+"""The HTML pages: the report of one window, which works offline, the runbook, and errors."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from importlib.metadata import version
-from urllib.parse import urlencode
 
 from markdown_it import MarkdownIt
 
 from ...data.levels import OTHER
 from ...errors import ConfigError
+from ...moments import ratio
 from ...stats.findings.against_reference import cause_sentence
-from ...stats.findings.kinds import WORST_FIRST
-from ...stats.results import WindowResult
 from ...words import suggestion
 from ..json_values import json_values
-from ..status import ModelStatus
 from ..view import View
 from .charts import chart_data
+from .place import Place
 from .templating import asset, render_page
 
 TITLES = {
-    "time": "Over time",
+    "timeline": "Timeline",
+    "time": "Within the window",
     "causes": "Why MAE changed",
     "segments": "Segments",
     "metrics": "Metrics",
@@ -33,8 +32,10 @@ TITLES = {
     "features": "Feature detail",
     "rows": "Worst rows",
 }
-PLOTTED = ("time", "scatter", "errors", "features", "target-drift")
+PLOTTED = ("timeline", "time", "scatter", "errors", "features", "target-drift")
 _SHORT = "short"
+_RECENT = timedelta(hours=1)
+_CLEAR_RISE = 0.25
 
 
 def named_sections(names: Sequence[str] | None) -> list[str]:
@@ -48,11 +49,13 @@ def named_sections(names: Sequence[str] | None) -> list[str]:
     return [name for name in TITLES if name in names or (_SHORT in names and name not in (*PLOTTED, "rows"))]
 
 
-def filled_sections(result: WindowResult, names: Sequence[str] | None, *, rows: bool) -> list[str]:
+def filled_sections(view: View, names: Sequence[str] | None) -> list[str]:
+    result, rows = view.with_rows, view.single_rows
     settings, current, reference = result.settings, result.current, result.reference
     scored = current.errors.rows >= (1 if rows else settings.min_cell_rows)
     compared = result.estimate or result.challenge or current.interval or current.quantiles
     filled = {
+        "timeline": view.history and view.history.hours and view.history.hours.size > 1,
         "causes": scored and reference and reference.errors.mae >= 0 and (result.causes or result.segments),
         "segments": scored and any(result.segments.values()),
         "comparisons": compared or (scored and current.skill.baseline_mae > 0),
@@ -64,53 +67,69 @@ def filled_sections(result: WindowResult, names: Sequence[str] | None, *, rows: 
     return [name for name in named_sections(names) if filled.get(name, scored)]
 
 
-def render_html(view: View, sections: Sequence[str] | None = None, *, served: bool = False) -> str:
-    """`served` adds links to the daemon's other pages. Raises ConfigError for an unknown section."""
-    result, at, rows = view.result, view.at, view.single_rows
-    names = filled_sections(view.with_rows, sections, rows=rows)
-    plotted = any(name in PLOTTED for name in names)
-    data = chart_data(view.with_rows, names, single_rows=rows)
-
-    def link(**extra: str) -> str:
-        address = {"model": result.settings.name, "version": result.version, "window": result.window}
-        return "report?" + urlencode(address | {"at": at.isoformat()} | extra)
-
+def render_html(view: View, sections: Sequence[str] | None = None, place: Place | None = None) -> str:
+    """With a `place`, it is served and has links. Raises ConfigError for an unknown section."""
+    result, names = view.result, filled_sections(view, sections)
+    plotted, data = any(name in PLOTTED for name in names), chart_data(view, names)
+    if place and place.can_travel:
+        data["timeLink"] = place.link(at=None)
+    failing = place and place.at is None and place.status.failing
     return render_page(
         "report.html",
+        view=view,
         result=result,
         settings=result.settings,
         measures=result.measures,
         current=result.current,
         reference=result.reference,
-        at=at,
-        rows=rows,
+        at=view.at,
+        rows=view.single_rows,
         segment=view.segment,
-        sampled_ratio=view.sampled_ratio,
-        link=link if served else None,
+        place=place,
+        served=bool(place),
+        past=place.at if place else datetime.now(UTC) - view.at > _RECENT,
+        failure=place.status if place and failing else None,
         sections={name: TITLES[name] for name in names},
         plotted=plotted,
         data=data,
         encoded=json_values(data if plotted else data | {"features": []}),
         verdict=view.verdict,
+        why=_why(view),
         cause_sentence=cause_sentence,
         other=OTHER,
         program_version=version("regression-exporter"),
     )
 
 
-def render_status(statuses: Sequence[ModelStatus], now: datetime, *, notice: str | None = None) -> str:
-    """Failing models come first, then the worst. `notice` is about the whole process, such as a bad reload.
+def _why(view: View) -> str:
+    """Where the rise in MAE comes from, without blaming a slice for what befell all rows."""
+    errors, reference = view.with_rows.current.errors, view.result.reference
+    before = reference.errors.mae if reference else 0
+    rise, enough = errors.mae - before, errors.rows >= max(view.result.settings.min_rows, 20)
+    if (
+        enough
+        and not view.result.settings.weight
+        and rise > _CLEAR_RISE * before
+        and errors.max_error > errors.rows * rise / 2
+    ):
+        return f"One row alone makes most of the {'rise in ' * bool(reference)}MAE."
+    for cause in view.result.causes[:1]:
+        others = ratio(errors.mae * errors.rows - cause.mae * cause.rows, errors.rows - cause.rows)
+        return cause_sentence(cause) + " The other rows are worse too." * (
+            others > (1 + _CLEAR_RISE) * before
+        )
+    return ""
 
-    Links are relative (`report?model=...`, `metrics`), so the page works under a proxy's prefix.
-    """
-    ordered = sorted(
-        statuses, key=lambda s: (not s.failing, WORST_FIRST.index(s.headline.state), s.model.name)
-    )
-    return render_page("status.html", statuses=ordered, now=now, notice=notice, cause_sentence=cause_sentence)
+
+def render_error(message: str, root: str, model: str | None) -> str:
+    """`root` is the relative link to the status page, and `model` one whose report to offer."""
+    return render_page("error.html", message=message, root=root, model=model, served=True)
 
 
 @cache
 def render_runbook() -> str:
     markdown = MarkdownIt("js-default")  # which has tables, and lets no HTML through
     parts = (part.partition("\n") for part in asset("runbook.md").split("### ")[1:])
-    return render_page("runbook.html", alerts=[(name, markdown.render(steps)) for name, _, steps in parts])
+    return render_page(
+        "runbook.html", alerts=[(name, markdown.render(steps)) for name, _, steps in parts], served=True
+    )

@@ -2,12 +2,15 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
+from importlib.metadata import version
 from importlib.resources import files
 from inspect import getmembers, isfunction
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from ... import words
 from . import sparklines
@@ -19,6 +22,7 @@ _SCRIPTS = (
     "rows",
     "plot",
     "traces",
+    "timeline",
     "time",
     "scatter",
     "errors",
@@ -41,30 +45,50 @@ def asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text("utf-8")
 
 
+def _prose(text: str) -> Markup:
+    """A message, with what it has in backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+_TEMPLATES.filters["prose"] = _prose
+
+
+@cache
+def plotly_script() -> str:
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
+
+
+PLOTLY_FILE = f"plotly-{version('plotly')}.js"
+"""What served pages load it as. The name changes with its content, so browsers may keep it."""
+
+
 @cache
 def _scripts() -> dict[str, str]:
-    return {
-        "plotly": (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
-        "own": '"use strict";\n' + "\n".join(asset(f"{name}.js") for name in _SCRIPTS),
-    }
+    own = "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
+    return {"own": f'"use strict";\n{own}', "status": asset("status.js")}
 
 
 @cache
-def content_security_policy() -> str:
-    """Our own two scripts may run, and nothing may be fetched. Every page carries it too."""
-    digests = (base64.b64encode(hashlib.sha256(text.encode()).digest()) for text in _scripts().values())
-    allowed = " ".join(f"'sha256-{digest.decode()}'" for digest in digests)
+def content_security_policy(*, served: bool) -> str:
+    """Only our own scripts may run. A file may fetch nothing, and a served page only from its own site."""
+    inline = [*_scripts().values(), *[plotly_script()] * (not served)]
+    digests = (base64.b64encode(hashlib.sha256(text.encode()).digest()) for text in inline)
+    allowed, site = (
+        " ".join(f"'sha256-{digest.decode()}'" for digest in digests),
+        "'self'" if served else "'none'",
+    )
     return (
-        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; "
-        "base-uri 'none'; form-action 'none'"
+        f"default-src 'none'; script-src {allowed}{f' {site}' * served}; style-src 'unsafe-inline'; "
+        f"img-src data: blob:; base-uri 'none'; form-action {site}; connect-src {site}"
     )
 
 
-def render_page(template: str, **values: Any) -> str:
+def render_page(template: str, *, served: bool, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(
         values,
         asset=asset,
         scripts=_scripts(),
-        policy=content_security_policy(),
+        plotly=PLOTLY_FILE if served else plotly_script(),
+        policy=content_security_policy(served=served),
         words=words,
     )

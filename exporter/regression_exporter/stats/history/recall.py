@@ -19,6 +19,7 @@ from .hours import Hours
 from .pages import Page, page_of
 from .signals import Aspect, Signal, Signals
 from .stretches import DAILY, HOURLY, STRETCHES, WEEK, median, step_start, stretches, weighted_mean
+from .timeline import trend
 from .usual import FEWEST_DAYS, NEW_USUAL, Spell, spells, start_of, usual_before
 
 _CLEAR_STEP = 2  # least swings
@@ -81,6 +82,9 @@ class History:
     """By the start of each week that has enough scored rows, and no ignored hour."""
     usual_mae: dict[str, tuple[float, float]] = field(default_factory=dict)
     """By window: the range that its MAE had at this hour of earlier days."""
+    trend: tuple[float, ...] = ()
+    hours: Hours | None = field(default=None, repr=False)
+    """For the report's timeline."""
     steps: dict[Subject, datetime] = field(default_factory=dict)
     """When each number that now differs clearly from its older values began to."""
     versions: dict[str, datetime] = field(default_factory=dict)
@@ -144,6 +148,8 @@ class Recall:
             traffic=ratio(weeks[-1], float(np.median(weeks[:-2]))) if len(weeks) > 2 else NAN,
             weekly_mae=self._weekly_mae() if hours.model.scores else {},
             usual_mae=self._usual_mae() if hours.model.scores and hours.labelled_size > 24 else {},
+            trend=trend(hours),
+            hours=hours,
             last_retirement=hours.time(ends[-1]) if ends else None,
             steps={_subject(signal): since for signal in signals if (since := self._step(signal))},
             versions={name: hours.time(at) for name, at in firsts if name and 0 < at < hours.size},

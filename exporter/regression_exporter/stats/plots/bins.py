@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from ...cached import cached
 from ...data.arrays import quantiles, where
-from ...data.levels import OTHER, label, nameable
+from ...data.levels import NULL, OTHER, label, nameable
 from ...data.rows import MISSING, Categories, Floats, Integers, Rows, Selection
 from ...moments import NAN, ratio
+from ...words import natural_order
 from .resolution import Resolution
 
 _ROUND_STEPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 15, 20)
@@ -83,9 +84,13 @@ class CategoryBins:
 
     levels: tuple[str, ...]
     has_others: bool
+    has_missing: bool = False
+    """Whether NULL has a bin, which is the last."""
 
     @classmethod
-    def spanning(cls, samples: list[Categories], most: int, min_cell_rows: int) -> Self:
+    def spanning(
+        cls, samples: list[Categories], most: int, min_cell_rows: int, *, nulls: bool = False
+    ) -> Self:
         shares: dict[str, float] = {}
         counted = [(sample, sample.counts()) for sample in samples]
         for sample, counts in counted:
@@ -96,15 +101,16 @@ class CategoryBins:
             sample.levels[code] not in shares for sample, counts in counted for code in np.flatnonzero(counts)
         )
         commonest = sorted(shares, key=lambda level: (-shares[level], level))[: most - has_others]
-        return cls(tuple(sorted(commonest)), has_others)
+        has_missing = nulls and any(counts.sum() < len(sample.codes) for sample, counts in counted)
+        return cls(tuple(sorted(commonest, key=natural_order)), has_others, has_missing)
 
     @property
     def count(self) -> int:
-        return len(self.levels) + self.has_others
+        return len(self.levels) + self.has_others + self.has_missing
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (*map(label, self.levels), *[OTHER] * self.has_others)
+        return (*map(label, self.levels), *[OTHER] * self.has_others, *[NULL] * self.has_missing)
 
     @property
     def positions(self) -> Floats:
@@ -113,7 +119,7 @@ class CategoryBins:
     def index(self, values: Categories) -> Integers:
         """The bin of each value; `count` stands for a missing one, and for a level that has no bin."""
         table = np.full(len(values.levels) + 1, len(self.levels))
-        table[MISSING] = self.count
+        table[MISSING] = self.count - self.has_missing
         for index, level in enumerate(self.levels):
             code = bisect_left(values.levels, level)  # not a walk: there may be a level for every row
             if values.levels[code : code + 1] == (level,):

@@ -151,7 +151,8 @@ def column_bins(sides: Sequence[PlottedRows], name: str, most: int) -> Bins:
         for side in sides
         for rows in ([side.fresh] if side.data.quality is side.data.fresh else [side.fresh, side.quality])
     ]
-    return CategoryBins.spanning(samples, min(most, resolution.category_bins), settings.min_cell_rows)
+    most = min(most, resolution.category_bins)
+    return CategoryBins.spanning(samples, most, settings.min_cell_rows, nulls=resolution.null_bin)
 
 
 def error_bins(sides: Sequence[PlottedRows]) -> NumberBins:

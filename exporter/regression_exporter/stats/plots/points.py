@@ -11,7 +11,7 @@ from ...data.rows import MISSING, Categories, Floats, Integers, Rows
 from ...data.sums import column_or_null
 from ..quality.scored import Scored
 from .bins import CategoryBins
-from .cells import group_signs, row_positions, sample_with_extremes
+from .cells import row_positions, sample_with_extremes
 from .lines import time_axis
 from .plotted_rows import PlottedRows
 
@@ -40,13 +40,30 @@ class Points(NamedTuple):
 
 
 def scored_points(side: PlottedRows, features: Sequence[str], size: int) -> Points:
-    """A sample of `size` scored rows and their extremes, or cells if single rows may not be drawn."""
+    """A sample of `size` scored rows with the extremes and the worst, or cells if rows may not be drawn."""
     if not side.resolution.single_rows:
         return _cells(side, features)
     scored = side.scored
     chosen = sample_with_extremes([scored.error, scored.actual, scored.prediction], size, _EXTREMES)
+    if side.data.quality.worst is None:
+        chosen = np.union1d(chosen, _largest(scored))
+    else:  # the database has found the worst rows, which its sample may lack
+        worst = Scored(side.data.quality.worst, side.settings)
+        milder = chosen[scored.absolute_error[chosen] < worst.absolute_error.min(initial=np.inf)]
+        rows = Rows.concat(
+            [scored.rows.take(row_positions(scored, milder)), worst.rows.take(worst.selection)]
+        )
+        scored = Scored(rows, side.settings)
+        chosen = np.arange(len(scored))
+    groups = side.scored.groups_of(scored.error[chosen])
     points = _rows(side, scored.rows, row_positions(scored, chosen), features)
-    return points._replace(group=group_signs(scored, chosen))
+    return points._replace(group=groups["over"].astype(np.float64) - groups["under"])
+
+
+def _largest(scored: Scored) -> Integers:
+    """The rows with the largest errors, largest first."""
+    chosen = sample_with_extremes([scored.absolute_error], 100 * limits.WORST_ROWS, limits.WORST_ROWS)
+    return chosen[np.argsort(-scored.absolute_error[chosen], kind="stable")[: limits.WORST_ROWS]]
 
 
 def column_points(side: PlottedRows, name: str, features: Sequence[str], size: int) -> Points | None:
@@ -63,11 +80,9 @@ def worst_points(side: PlottedRows) -> Points | None:
     """The rows with the largest errors, largest first, with every feature."""
     if not side.resolution.single_rows:
         return None
-    worst, most = side.data.quality.worst, limits.WORST_ROWS
+    worst = side.data.quality.worst
     scored = side.scored if worst is None else Scored(worst, side.settings)
-    chosen = sample_with_extremes([scored.absolute_error], 100 * most, most)
-    largest = chosen[np.argsort(-scored.absolute_error[chosen], kind="stable")[:most]]
-    return _rows(side, scored.rows, row_positions(scored, largest), side.settings.features.all)
+    return _rows(side, scored.rows, row_positions(scored, _largest(scored)), side.settings.features.all)
 
 
 def _rows(side: PlottedRows, source: Rows, chosen: Integers, features: Sequence[str]) -> Points:

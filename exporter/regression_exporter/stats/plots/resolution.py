@@ -27,6 +27,8 @@ class Resolution(NamedTuple):
     output_bins: int
     feature_bins: int
     category_bins: int
+    null_bin: bool
+    """Whether NULL is drawn as a category."""
     plane_bins: int
     plane_features: int
     qq_points: int
@@ -49,6 +51,7 @@ class Resolution(NamedTuple):
             output_bins=16,
             feature_bins=min(120 // max(len(features), 1), 24),
             category_bins=24,
+            null_bin=False,
             plane_bins=6 if len(features) <= 12 else 4,
             plane_features=5,
             qq_points=QQ_POINTS,
@@ -72,6 +75,7 @@ class Resolution(NamedTuple):
             output_bins=40,
             feature_bins=24,
             category_bins=12,
+            null_bin=True,
             plane_bins=min(max(math.isqrt(scored_rows // (2 * max(fewest, 2))), 2), 8),  # few blank squares
             plane_features=12,
             qq_points=500,

@@ -157,11 +157,16 @@ def numeric_bias(values: Floats, scored: Scored, settings: Settings) -> Bias:
 
 
 def categorical_bias(values: Categories, scored: Scored, settings: Settings) -> Bias:
-    counts = {group: values.take(members).counts() for group, members in scored.members.items()}
+    """NULL counts as a value, since a column that has gone missing may be what sets a tail apart."""
+    levels = (*values.levels, None)
+    counts = {
+        group: np.append(known := values.take(members).counts(), len(members) - known.sum())
+        for group, members in scored.members.items()
+    }
     overall = np.sum(list(counts.values()), axis=0)
-    if overall.sum() < settings.min_rows:
+    if overall[:-1].sum() < settings.min_rows:
         return Bias()
     codes = {group: int(count.argmax()) for group, count in counts.items() if count.any()}
-    named = nameable(overall, settings.min_cell_rows)
-    modes = {group: label(values.levels[code]) if named[code] else OTHER for group, code in codes.items()}
+    named = np.append(nameable(overall[:-1], settings.min_cell_rows), True)
+    modes = {group: label(levels[code]) if named[code] else OTHER for group, code in codes.items()}
     return Bias(float(len(set(codes.values())) > 1) if len(codes) == len(GROUPS) else NAN, modes=modes)

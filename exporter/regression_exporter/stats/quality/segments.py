@@ -1,7 +1,6 @@
 """Errors per segment, beside the reference's, with a verdict and each one's part in the change of MAE."""
 
 import math
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from ...data.levels import OTHER, label
 from ...data.rows import MADE, Floats, Selection
 from ...data.sums import Errors, SegmentTable
 from ...moments import NAN, Moments, ratio
+from ...words import natural_order
 from ..comparison import Comparison, Reason
 from ..reference import PreparedReference
 from .verdicts import unless_doubted
@@ -24,7 +24,6 @@ _USUAL_RISE, _NEARLY_TIED = 1.25, 0.8
 _SIGNIFICANCE = 0.001
 _NORMAL_SPREAD = math.pi / 2 - 1  # the variance of the size of a normal error, over its squared mean
 _HOURS = 2**27  # more than there are up to the year 9999, so that two hours fit in one number
-_NUMBER = re.compile(r"(^-?\d+\.?\d*$|\d+)")
 _Level = str | None
 
 
@@ -119,13 +118,9 @@ def _worth_naming(table: SegmentTable, verdicts: dict[_Level, bool], min_cell_ro
     degraded = [at for at in by_size if verdicts.get(table.levels[at])] if any(verdicts.values()) else []
     worst = sorted(degraded, key=lambda at: -table.term(at, "absolute").mean)[: limits.DEGRADED_SEGMENTS]
     named = list(dict.fromkeys([*worst, *by_size[: limits.SEGMENTS]]))[: limits.SEGMENTS]
-    return sorted((table.levels[at] for at in sorted(named)), key=_natural_order)
-
-
-def _natural_order(level: _Level) -> tuple[bool, list[str | float]]:
-    """2 comes before 10, also within a name, and NULL last."""
-    parts = _NUMBER.split(level or "")
-    return level is None, [float(part) if place % 2 else part.lower() for place, part in enumerate(parts)]
+    return sorted(
+        (table.levels[at] for at in sorted(named)), key=lambda one: (one is None, natural_order(one or ""))
+    )
 
 
 def _worst(table: SegmentTable, min_cell_rows: int) -> list[_Level]:

@@ -41,3 +41,7 @@ function markSection() {
 }
 addEventListener("scroll", markSection, { passive: true });
 markSection();
+
+const closeMenus = (except) => all(".menu[open]").forEach((menu) => (menu.open = menu === except));
+document.addEventListener("click", ({ target }) => closeMenus(target.closest(".menu")));
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());

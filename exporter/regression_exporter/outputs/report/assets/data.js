@@ -35,6 +35,15 @@ function extent(...columns) {
   return [Math.min(...values), Math.max(...values)];
 }
 
+/** The extent without values so far out that they would flatten all the others. */
+function bulk(...columns) {
+  const values = columns.flat().filter(Number.isFinite).sort((a, b) => a - b);
+  const tail = values.length < 8 ? 0 : Math.ceil(values.length * 0.02);
+  const [low, high] = [values[tail], values.at(-1 - tail)];
+  const reach = 8 * (high - low) || Infinity;
+  return extent(values.filter((value) => value >= low - reach && value <= high + reach));
+}
+
 /** Makes an element. Children that are strings stay text. */
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

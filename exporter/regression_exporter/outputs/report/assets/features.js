@@ -71,14 +71,17 @@ charts.featureScatter = (side) => {
     .sort(([, a], [, b]) => b.length - a.length)
     .slice(0, LEVEL_COLOURS.length)
     .map(([level]) => level);
+  const names = distinct(levels.map((level) => level || "(empty)"), TICK_LENGTH);
   const holders = (level, index) =>
     cloud(
       points,
       { color: LEVEL_COLOURS[index], opacity: 0.75 },
-      { name: plain(level || "(empty)", 16) },
+      { name: names[index] },
       (row) => values[row] === level,
     );
-  return againstActual([rest("Other", (row) => !levels.includes(values[row])), ...levels.map(holders)]);
+  const missing = cloud(points, { color: colour("ink", 0.6) }, { name: "(missing)" }, (row) => data.singleRows && values[row] === null);
+  const others = rest("Other", (row) => !levels.includes(values[row]) && !(data.singleRows && values[row] === null));
+  return againstActual([others, missing, ...levels.map(holders)]);
 };
 
 charts.errorPlane = () => {

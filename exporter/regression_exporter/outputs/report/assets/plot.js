@@ -17,8 +17,51 @@ function colour(name, opacity = 1) {
 /** Plotly reads labels as HTML, so whatever comes from the data or the config goes through this. */
 function plain(text, longest = 40) {
   const characters = [...String(text)];
-  const short = characters.length > longest ? `${characters.slice(0, longest - 1).join("")}…` : String(text);
-  return short.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const half = Math.floor(longest / 2);
+  // Long names tend to differ at their ends.
+  if (characters.length > longest) characters.splice(half - 1, characters.length - 2 * half + 1, "…");
+  return characters.join("").replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** The names, cut no shorter than tells them apart. */
+function distinct(names, longest) {
+  const cut = names.map((name) => plain(name, longest));
+  return new Set(cut).size < new Set(names).size ? distinct(names, longest + 10) : cut;
+}
+
+/** Fits the axes to the bulk of the marks, with enough digits, and stands what lies beyond at their edge. */
+function fitted(traces, layout) {
+  const marks = traces.filter((trace) => !trace.type && !trace.yaxis && trace.mode !== "none");
+  const ranges = {};
+  for (const axis of ["x", "y"]) {
+    const values = marks.flatMap((trace) => trace[axis]);
+    const [[low, high], [least, most]] = [bulk(values), extent(values)];
+    if (!(low < high)) continue;
+    const digits = 4 + Math.max(0, Math.ceil(Math.log10(Math.max(-low, high) / (high - low))));
+    const own = (layout[axis] = { hoverformat: `,.${Math.min(digits, 16)}~r`, ...layout[axis] });
+    const margin = (high - low) * 0.08;
+    if (least < low || most > high) own.range ??= [own.rangemode ? Math.min(0, low) : low - margin, high + margin];
+    ranges[axis] = own.range;
+  }
+  const inset = (value, [low, high] = []) => {
+    const margin = (high - low) * 0.015;
+    return value < low ? low + margin : value > high ? high - margin : value;
+  };
+  const beyond = marks
+    .filter((trace) => trace.mode !== "lines" || trace.hoverinfo !== "skip")
+    .flatMap((trace) => trace.y.map((y, index) => [trace.x[index], y]))
+    .map(([x, y]) => ({ x, y, atX: inset(x, ranges.x), atY: inset(y, ranges.y) }))
+    .filter(({ x, y, atX, atY }) => Number.isFinite(y) && x === x && (x !== atX || y !== atY));
+  const edge = {
+    name: "Off the scale",
+    x: beyond.map(({ atX }) => atX),
+    y: beyond.map(({ atY }) => atY),
+    text: beyond.map(({ x, y }) => [x, y].filter(Number.isFinite).map(formatNumber).join(", ")),
+    mode: "markers",
+    marker: { symbol: "diamond-open", size: 9, color: colour("bad"), line: { width: 1.5 } },
+    hovertemplate: "Off the scale: %{text}<extra></extra>",
+  };
+  return beyond.length ? [...traces, edge] : traces;
 }
 
 function axisLayout({ title, ...own } = {}) {
@@ -32,7 +75,7 @@ function axisLayout({ title, ...own } = {}) {
     ticklabelstandoff: 4,
     nticks: 7,
     hoverformat: ",.4~r",
-    exponentformat: "SI",
+    exponentformat: "none",
     ...own,
   };
 }
@@ -69,7 +112,8 @@ async function draw(box) {
     traces.some((trace) => (trace.z?.flat() ?? trace.y).some(Number.isFinite) && trace.hoverinfo !== "skip")
   ) {
     delete box.dataset.empty;
-    await Plotly.newPlot(box, traces, layoutOf(layout), {
+    const drawn = fitted(traces, layout);
+    await Plotly.newPlot(box, drawn, { ...layoutOf(layout), selections: box.layout?.selections }, {
       responsive: true,
       displaylogo: false,
       showSendToCloud: false,

@@ -74,7 +74,7 @@ function listRows(card, points, rows) {
     .replaceChildren(...(rows.length ? [table] : []), listed.length < rows.length ? rest : "");
   Object.assign(card.querySelector("header button"), {
     hidden: !rows.length,
-    onclick: () => downloadCsv(columns, rows, card.id),
+    onclick: () => downloadCsv(columns, rows, card.dataset.file ?? card.id),
   });
 }
 
@@ -82,7 +82,11 @@ function listSelection(side, rows) {
   const [card, points] = [document.getElementById("selection"), data.points[side]];
   const errors = errorsOf(points);
   const subject = `${side === "reference" ? "reference " : ""}row${rows.length === 1 ? "" : "s"}`;
-  card.querySelector("h3").textContent = `${rows.length || "No"} ${subject} selected`;
+  const [drawn, read] = [points.size, data.scoredRows[side]].map((count) => count.toLocaleString("en"));
+  const whole = points.size >= data.scoredRows[side];
+  const among = whole ? "" : `, among the ${drawn} of ${read} that are drawn`;
+  card.querySelector("h3").textContent = `${rows.length || "No"} ${subject} selected${among}`;
+  card.dataset.file = whole && points.features.length === data.order.length ? "selection" : "selection-partial";
   listRows(
     card,
     points,
@@ -91,3 +95,11 @@ function listSelection(side, rows) {
 }
 
 if (data.worst) listRows(document.getElementById("worst"), data.worst, [...data.worst.target.keys()]);
+
+// For a keyboard or a finger, which cannot drag a box.
+document.getElementById("bounds")?.addEventListener("input", ({ currentTarget }) => {
+  const { target, prediction } = data.points.current;
+  const [low, high, lowest, highest] = all("input", currentTarget).map((input) => input.valueAsNumber);
+  const inside = (row) => !(target[row] < low || target[row] > high || prediction[row] < lowest || prediction[row] > highest);
+  listSelection("current", [...target.keys()].filter(inside));
+});

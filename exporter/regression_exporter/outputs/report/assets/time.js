@@ -17,11 +17,12 @@ const lineName = () => (pooledInTime() ? "Mean" : "Rows");
 
 charts.absoluteInTime = () => {
   const line = timeline("absolute", pooledInTime() ? "MAE" : "Rows", "current");
+  // This chart ignores weights, so it cannot be set against lines that do not.
   const level = (name, value, tone) =>
-    value === null ? [] : [guide(name, [line.x[0], line.x.at(-1)], [value, value], tone)];
+    value === null || data.levels.weighted ? [] : [guide(name, [line.x[0], line.x.at(-1)], [value, value], tone)];
   const area = { ...line, fill: "tozeroy", fillcolor: colour("current", 0.08) };
   return inTime(
-    [area, ...level("Reference MAE", data.referenceMae, "reference"), ...level("Limit", data.limit, "bad")],
+    [area, ...level("Reference MAE", data.levels.reference, "reference"), ...level("Limit", data.levels.limit, "bad")],
     {
       rangemode: "tozero",
     },

@@ -4,6 +4,7 @@ const GROUPS = ["under", "majority", "over"];
 const titled = (word) => word[0].toUpperCase() + word.slice(1);
 /** The reference first, so that the window is drawn over it. */
 const backToFront = (sides) => ["reference", "current"].filter((side) => sides[side]);
+const TICK_LENGTH = 20;
 const SHARE_AXIS = { tickformat: "~%", hoverformat: ".1%", rangemode: "tozero" };
 
 function curve(name, x, y, tone, own = {}) {
@@ -47,8 +48,11 @@ function band(name, x, mean, stddev, tone) {
   };
 }
 
+/** The axis may have cut them short. */
+const wholeNames = ({ names }) => names?.some((name) => name.length > TICK_LENGTH) && { hovertext: names.map((name) => plain(name, 200)) };
+
 function bars(name, axis, y, tone, opacity = 0.9) {
-  return { type: "bar", name, x: axis.positions, y, marker: { color: colour(tone, opacity) } };
+  return { type: "bar", name, x: axis.positions, y, marker: { color: colour(tone, opacity) }, ...wholeNames(axis) };
 }
 
 /** Categories stand at numbered positions, so that Plotly never takes one for a number or a date. */
@@ -56,7 +60,7 @@ function binAxis({ names, positions }, title) {
   return {
     title,
     showgrid: false,
-    ...(names && { tickvals: positions, ticktext: names.map((name) => plain(name, 16)) }),
+    ...(names && { tickvals: positions, ticktext: distinct(names, TICK_LENGTH), ticklabeloverflow: "allow", autotickangles: [0, -35, -90] }),
   };
 }
 
@@ -81,8 +85,8 @@ function distribution(axis, { current, reference }, title) {
 }
 
 /** Plotly would read a number as a local time, and reads text as it stands. */
-const moments = (positions, side) =>
-  data.timed[side] ? positions.map((at) => isoTime(at).slice(0, -1)) : positions;
+const plotTime = (at) => isoTime(at).slice(0, -1);
+const moments = (positions, side) => (data.timed[side] ? positions.map(plotTime) : positions);
 
 /** From the first of the moments to the last, so that charts with and without dots line up. */
 function timeAxis(side, along) {
@@ -93,7 +97,7 @@ function timeAxis(side, along) {
 
 /** Predicted against actual, with the same range on both axes and on both sides. */
 function againstActual(traces, own = {}) {
-  const [low, high] = extent(
+  const [low, high] = bulk(
     ...Object.values(data.points).flatMap((points) => [points.target, points.prediction]),
   );
   const margin = (high - low) * 0.04 || 1;
@@ -132,6 +136,7 @@ function colourBar(title) {
     len: 0.9,
     xpad: 6,
     nticks: 6,
+    exponentformat: "none",
   };
 }
 
