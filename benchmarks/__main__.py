@@ -20,6 +20,7 @@ TARGETS = {
     "evidently": partial(compute.against_evidently, rows=1_000_000),
     "once": commands.cold_once,
     "refresh": refreshes.steady_refresh,
+    "pushdown": refreshes.pushdown,
     "scrape": refreshes.scrape,
     "backfill": commands.backfill,
     "models": refreshes.many_models,

@@ -13,30 +13,33 @@ from .lines import Line, megabytes
 from .stage import Stage, iso
 from .timing import Run, run_command, seconds_of
 
-READ_AND_CALCULATE = "`read_sql` and NannyML"
 _HOUR = timedelta(hours=1)
 _SAMPLED_EVERY = 45
 
 
-def _once(stage: Stage, data: Data, runs: int) -> Run:
-    config = stage.config(stage.model(data, max_rows=2 * data.rows))
+def _once(stage: Stage, data: Data, runs: int, history: str = "0s") -> Run:
+    config = stage.config(stage.model(data, max_rows=2 * data.rows, history=history))
     run = run_command("once", "-c", config, "--at", iso(END), runs=runs)
     metrics = Metrics(run.stdout)
     assert metrics("rows") == data.rows and metrics("sampled_ratio") == 1
     return run
 
 
-def read_and_calculate(stage: Stage, data: Data) -> float:
+def against_read_and_calculate(stage: Stage, data: Data, work: str, seconds: float, faster: float | None):
     theirs = stage.shared(rivals.nannyml, data)
-    return theirs["read_seconds"] + theirs["seconds"]
+    reading = theirs["read_seconds"]
+    yield Line(work, seconds, "`read_sql` and NannyML", reading + theirs["seconds"], faster=faster)
+    yield Line(work, seconds, "the same, on `category` columns", reading + theirs["best_seconds"])
 
 
 def cold_once(stage: Stage):
-    data = stage.data(1_000_000)
-    run, work = stage.shared(_once, data, 3), f"cold `once`, {data.rows:,} rows"
-    rivals.check_nannyml(run.stdout, stage.shared(rivals.nannyml, data)["values"], data)
-    yield Line(work, run.seconds, READ_AND_CALCULATE, read_and_calculate(stage, data), faster=5)
-    yield Line("its peak memory", run.peak_bytes, "the limit", 700e6, at_most=1, unit=megabytes)
+    for data in stage.both_kinds(1_000_000):
+        run, work = stage.shared(_once, data, 3), f"cold `once`, {data.title}"
+        rivals.check_nannyml(run.stdout, stage.shared(rivals.nannyml, data)["values"], data)
+        yield from against_read_and_calculate(stage, data, work, run.seconds, faster=5)
+        yield Line("its peak memory", run.peak_bytes, "the limit", 700e6, at_most=1, unit=megabytes)
+        seconds = _once(stage, data, 1, "91d").seconds
+        yield next(against_read_and_calculate(stage, data, "the same with its history", seconds, None))
 
 
 def ten_million(stage: Stage):

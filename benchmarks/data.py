@@ -33,7 +33,13 @@ class Data:
     levels: tuple[int, ...] = (2, 5, 12, 40, 200)
     rounded: bool = False
     """Every number is whole, so a column holds only a handful of values."""
+    precise: bool = False
+    """No two numbers tie, and timestamps are in microseconds."""
     versions: int = 0
+
+    @property
+    def title(self) -> str:
+        return f"{self.rows:,} {'precise' if self.precise else 'tied'} rows"
 
     @property
     def start(self) -> datetime:
@@ -75,12 +81,13 @@ class Data:
             yield self.between(start, end, self.reference_rows + first, last - first)
 
     def between(self, start: datetime, end: datetime, first_id: int, size: int, drift=0.15) -> pa.Table:
-        """Timestamps are whole seconds, so many rows share one."""
+        """Unless it is `precise`, timestamps are whole seconds, so many rows share one."""
         random = np.random.default_rng(first_id)
-        seconds = np.sort(random.uniform(start.timestamp(), end.timestamp(), size)).astype(np.int64)
+        seconds = np.sort(random.uniform(start.timestamp(), end.timestamp(), size))
+        micros = (seconds if self.precise else np.floor(seconds)) * 1e6
         columns = {
             "id": pa.array(np.arange(first_id, first_id + size)),
-            "ts": pa.array(seconds * 10**6, pa.timestamp("us")),
+            "ts": pa.array(micros.astype(np.int64), pa.timestamp("us")),
         }
 
         def column(values, missing=0.0):
@@ -94,7 +101,7 @@ class Data:
         columns["prediction"] = column(prediction, 0.001)
         columns["actual"] = column(prediction * np.exp(noise), np.where(recent, 0.5, 0.05))
         for place, name in enumerate(self.features["numeric"]):
-            values = _DISTRIBUTIONS[place % len(_DISTRIBUTIONS)](latent[place])
+            values = _DISTRIBUTIONS[place % (2 if self.precise else len(_DISTRIBUTIONS))](latent[place])
             columns[name] = column(values, 0.02 * (place % 4 == 1))
         for place, (name, count) in enumerate(zip(self.features["categorical"], self.levels, strict=True)):
             weights = np.arange(1.0, count + 1) ** (drift * (place == 2) - 1)

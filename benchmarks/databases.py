@@ -1,10 +1,13 @@
 """Real databases, filled in bulk. Each table is indexed as the docs advise."""
 
+import re
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from itertools import chain
 
 import duckdb
+import psutil
 import pyarrow as pa
 
 from support.database_servers import MariaDB, Postgres
@@ -20,7 +23,9 @@ class PostgreSQL:
     def load(self, name, tables, indexes):
         first, reader = _peek(tables)
         # Unlogged tables are read like any other, and filled sooner.
-        self.server.execute(f"CREATE UNLOGGED TABLE {name} ({_columns(first, 'timestamp', 'text', 'text')})")
+        # No vacuum may run, since its CPU would count as ours.
+        columns = _columns(first, "timestamp", "text", "text")
+        self.server.execute(f"CREATE UNLOGGED TABLE {name} ({columns}) WITH (autovacuum_enabled = off)")
         self.append(name, reader)
         if JSON_COLUMN in first.column_names:
             self.server.execute(
@@ -31,6 +36,26 @@ class PostgreSQL:
     def append(self, name, rows):
         with self.server.connect() as connection, connection.cursor() as cursor:
             cursor.adbc_ingest(name, rows, mode="append")
+
+    def cpu_seconds_of(self, work, *arguments) -> float:
+        """Of the sessions and workers that the work starts. The server counts them once they have ended."""
+        server = psutil.Process(self.server.process.pid)
+
+        def ended() -> float:
+            while any(re.search(r"127\.0\.0\.1|parallel", _title(one)) for one in server.children()):
+                time.sleep(0.01)
+            time.sleep(0.05)
+            return sum(server.cpu_times()[2:4])
+
+        before = ended()
+        work(*arguments)
+        return ended() - before
+
+
+def _title(process) -> str:
+    with suppress(psutil.Error):
+        return " ".join(process.cmdline())
+    return ""
 
 
 class MySQL:

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from http.client import HTTPConnection
 from multiprocessing import get_context
 from statistics import mean, median
+from typing import NamedTuple
 
 import psutil
 from prometheus_client import generate_latest, start_http_server
@@ -18,12 +19,14 @@ from regression_exporter.daemon.metrics_page import MetricsPage
 from regression_exporter.daemon.publication import Clock, Publication
 from regression_exporter.monitor import Monitor
 from regression_exporter.refresh import refresh as refresh_once
+from regression_exporter.refresh import with_history
 from support.command import COMMAND, Metrics
 from support.processes import Server, eventually, in_a_thread
 
-from .commands import READ_AND_CALCULATE, read_and_calculate
-from .data import END
+from .commands import against_read_and_calculate
+from .data import END, Data
 from .lines import Line, megabytes, whole
+from .rivals import window_query
 from .stage import Stage, iso
 from .timing import run_command, seconds_of
 
@@ -42,31 +45,67 @@ class Refresher:
         self._publication.record(self._monitor.model, self.last, interval=3600)
         self.page = MetricsPage(tuple(self._publication.blocks())).gzipped
 
+    def keep_history(self) -> None:
+        with_history(self._monitor, self.last)
+        assert self._monitor.history_error is None, self._monitor.history_error
+
+
+class _Turn(NamedTuple):
+    seconds: float
+    database_cpu: float
+    rows_moved: int
+
+
+def _turns(stage: Stage, data: Data, count: int, **keys) -> list[_Turn]:
+    """A minute apart. Before each, 0.1% more rows arrive, and 2% of the last hour's get a new label."""
+    database, table, new = stage.database(), stage.load(data), max(data.rows // 1000, 1)
+    (model,) = stage.parsed(stage.model(data, table, **keys))
+    refresh, turns, times = Refresher(model), [], []
+
+    def work(at: datetime) -> None:
+        times.append(seconds_of(refresh, at) + (seconds_of(refresh.keep_history) if model.history else 0))
+
+    work(END)
+    for turn in range(count):
+        at, first_id = END + (turn + 1) * _MINUTE, data.reference_rows + data.rows + turn * new
+        database.append(table, data.between(at - _MINUTE, at, first_id, new))
+        database.server.execute(
+            f"UPDATE {table} SET actual = prediction * (0.9 + random() / 5) "
+            f"WHERE ts >= '{iso(at - 60 * _MINUTE)}' AND random() < 0.02"
+        )
+        cpu = database.cpu_seconds_of(work, at)
+        turns.append(_Turn(times[-1], cpu, refresh.last.evaluation.cost.rows_read))
+    with Monitor(model.model_copy(update={"history": timedelta(0)})) as monitor:
+        cold = refresh_once(monitor, at).evaluation
+    assert repr(cold.published.results) == repr(refresh.last.evaluation.published.results), (
+        "a cold run differs"
+    )
+    return turns
+
+
+def _one_query(stage: Stage, data: Data) -> tuple[str, float]:
+    error, database = "(prediction - actual)", stage.database()
+    measures = f"avg{error}, avg(abs{error}), sqrt(avg({error} ^ 2)), avg(abs({error} / nullif(actual, 0)))"
+    query = window_query(data, stage.table(data), measures)
+    cpu = median(database.cpu_seconds_of(database.server.execute, query) for _ in range(5))
+    return "one query for ME, MAE, RMSE and MAPE", cpu
+
 
 def steady_refresh(stage: Stage):
-    data, database = stage.data(1_000_000), stage.database()
-    table, changes, step = stage.load(data), max(data.rows // 1000, 1), data.span / 1000
-    (model,) = stage.parsed(stage.model(data, table))
-    refresh, times, moved = Refresher(model), [], []
-    refresh(END)
-    for turn in range(5):
-        at, first_id = END + (turn + 1) * step, data.reference_rows + data.rows + turn * changes
-        database.append(table, data.between(at - step, at, first_id, changes))
-        database.server.execute(
-            f"UPDATE {table} SET actual = prediction * (0.9 + random() / 5) WHERE ctid = ANY(ARRAY("
-            f"SELECT ctid FROM {table} WHERE actual IS NULL AND ts >= '{iso(at - 60 * _MINUTE)}' "
-            f"ORDER BY random() LIMIT {changes}))"
-        )
-        times.append(seconds_of(refresh, at))
-        moved.append(refresh.last.evaluation.cost.rows_read)
-    with Monitor(model) as monitor:
-        assert repr(refresh_once(monitor, at).results) == repr(refresh.last.results), (
-            "a cold evaluation differs"
-        )
+    """Means over ten minutes, in which the hourly sums are renewed twice."""
+    for data in stage.both_kinds(1_000_000):
+        seconds, cpu, moved = zip(*_turns(stage, data, 10), strict=True)
+        work = f"steady refresh, {data.title}"
+        yield from against_read_and_calculate(stage, data, work, mean(seconds), faster=20)
+        yield Line("its database CPU", mean(cpu), *stage.shared(_one_query, data), at_most=1.5)
+        yield Line("the most rows it moved", max(moved), "the window", data.rows, at_most=0.05, unit=whole)
 
-    work = f"steady refresh, {data.rows:,} rows"
-    yield Line(work, median(times), READ_AND_CALCULATE, read_and_calculate(stage, data), faster=20)
-    yield Line("the most rows it moved", max(moved), "the window", data.rows, at_most=0.05, unit=whole)
+
+def pushdown(stage: Stage):
+    for data in stage.both_kinds(1_000_000):
+        cpu = mean(turn.database_cpu for turn in _turns(stage, data, 5, max_rows=data.rows // 10))
+        work = f"database CPU under pushdown, {data.title}"
+        yield Line(work, cpu, *stage.shared(_one_query, data), at_most=6)
 
 
 class _Daemon(Server):

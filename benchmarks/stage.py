@@ -32,6 +32,9 @@ class Stage(ExitStack):
         # Under 1,000 reference rows, the tools choose other drift tests.
         return Data(max(int(rows * self.scale), 500), max(int(reference_rows * self.scale), 2_000), **shape)
 
+    def both_kinds(self, rows: int) -> list[Data]:
+        return [self.data(rows, precise=precise) for precise in (False, True)]
+
     def database(self, family=PostgreSQL):
         return self.shared(_database, family)
 

@@ -1,7 +1,9 @@
+from contextlib import closing
+
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support.database_servers import MariaDB, Postgres
+from support.database_servers import ClickHouse, MariaDB, Postgres
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -24,3 +26,9 @@ def postgres():
 def mariadb():
     with MariaDB() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def clickhouse(tmp_path_factory):
+    with closing(ClickHouse(tmp_path_factory.mktemp("clickhouse"))) as engine:
+        yield engine

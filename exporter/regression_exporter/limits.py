@@ -20,6 +20,7 @@ SEGMENTS = 50  # named values of one segment column; the rest are pooled
 DEGRADED_SEGMENTS = 10  # of those names, the most that go to the worst and not to the largest
 WORST_SEGMENTS = 10  # of one column, that the report lists by their part of the error
 SAMPLE_ROWS = 100_000  # of one version in one period, above `max_rows`
+RANKED_ROWS = 2_000_000  # that a database sorts by id; of more, it sorts just the ids that repeat
 SAMPLE_BYTES = 64 * 2**20  # of all versions in one period, where rows are wider than ROW_BYTES
 ROW_BYTES = 256  # 32 columns: what each row of `max_rows` and `max_total_rows` has room for
 MODEL_BYTES = 5_000_000 * ROW_BYTES  # of a model's windows, or its reference, unless `max_rows` is raised

@@ -29,6 +29,9 @@ class Columns(Protocol):
 
     def square(self, value: Any) -> Any: ...
 
+    def power(self, value: Any, exponent: int) -> Any:
+        """Quicker in SQL than `square`, but only for a value that cannot overflow."""
+
     def sqrt(self, value: Any) -> Any: ...
 
     def divide(self, numerator: Any, denominator: Any) -> Any:
@@ -54,7 +57,7 @@ TERMS = {
     "actual": Term(lambda c: c.actual),
     "absolute_actual": Term(lambda c: c.abs(c.actual), spread=False),
     "prediction": Term(lambda c: c.prediction, spread=False),
-    "squared_log": Term(lambda c: c.square(c.log1p(c.prediction) - c.log1p(c.actual)), spread=False),
+    "squared_log": Term(lambda c: c.power(c.log1p(c.prediction) - c.log1p(c.actual), 2), spread=False),
 }
 BASELINE_TERMS = {
     "baseline": Term(lambda c: c.abs(c.baseline - c.actual), spread=False),

@@ -19,6 +19,7 @@ from .outputs.prometheus.findings import FINDINGS
 from .outputs.prometheus.metric import Series
 from .outputs.prometheus.series import collect, result_series
 from .outputs.status import ModelStatus
+from .source.databases.database import is_warehouse
 from .stats.evaluation import Evaluation
 
 log = logging.getLogger(__name__)
@@ -98,7 +99,7 @@ def _within_limit(series: Series) -> Series:
 
 USUAL_INTERVAL = 60.0
 LONGEST_IN_MEMORY = 300.0
-PUSHED_DOWN_INTERVAL = 3600.0  # warehouses bill by the byte
+WAREHOUSE_INTERVAL = 3600.0  # warehouses bill by the byte
 DATABASE_SHARE = 0.1
 FIRST_RETRY = 5.0
 _FEWEST_REFRESHES, _MOST_REFRESHES = 3, 5
@@ -110,7 +111,7 @@ class Pace:
     def __init__(self, model: Model) -> None:
         self._chosen = model.interval
         self._busy: deque[float] = deque(maxlen=_MOST_REFRESHES)
-        self._pushed_down = False
+        self._pushed_down, self._billed = False, is_warehouse(model.database.get_secret_value())
         self.failures_in_a_row = 0
         self.load = 0.0
         """The seconds that a refresh keeps the database busy, where the interval is ours to choose."""
@@ -128,8 +129,8 @@ class Pace:
         if self._chosen:
             return self._chosen.total_seconds()
         fair = self.load / _largest_share([self.load, *other_loads])
-        if self._pushed_down:
-            return max(fair, PUSHED_DOWN_INTERVAL)
+        if self._pushed_down or self._billed:
+            return max(fair, WAREHOUSE_INTERVAL)
         return min(max(fair, USUAL_INTERVAL), LONGEST_IN_MEMORY)
 
     def delay(self, outcome: Refresh, interval: float) -> float:

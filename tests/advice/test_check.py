@@ -149,7 +149,7 @@ def test_labels_that_match_no_row(advised, database):
 def test_the_advised_indexes_end_the_advice(advised, database, tmp_path):
     database.load("l", ROWS[["order_id", "actual"]])
     found = advised(index=None, **LABELS)
-    assert len(found) == (0 if database.family == "duckdb" else 2)
+    assert len(found) == (0 if database.family in ("duckdb", "clickhouse") else 2)
     database.execute("SELECT 1", *(text.partition("Add one: ")[2] for text in found))
     assert advice(tmp_path / "config.yml", "--at", AT.isoformat()) == []
 

@@ -12,7 +12,7 @@ from past.tables import COLUMNS, HOUR, START, config_of, orders, period, replaye
 from regression_exporter import evaluate, to_prometheus
 from regression_exporter.config import load_config
 from regression_exporter.outputs.alerts import ALERTS
-from regression_exporter.outputs.report.pages import render_status
+from regression_exporter.outputs.report.status_page import Filter, render_status
 from regression_exporter.refresh import refresh_once
 from report.orders import text_of
 from support.command import Metrics, cli, once
@@ -92,7 +92,7 @@ def test_all_outputs_agree(tmp_path_factory, faults):
     assert of_json(checked) == of_json(profile["verdict"]) == (state, found)
 
     [(status, _)] = refresh_once(load_config(config), AT)
-    card, page = render_status([status], AT), output("report", "--sections", "short").stdout
+    card, page = render_status([status], AT, Filter()), output("report", "--sections", "short").stdout
     assert (
         re.search(r'<strong class="(\w+)"', card)[1] == re.search(r'"card verdict (\w+)"', page)[1] == state
     )

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pushdown.comparison import MAX_ROWS, assert_same, deliveries, pushed_down
+from regression_exporter import limits
 from regression_exporter.monitor import Monitor, RowBudget
 from source.databases import only
 from source.models import NOW, ago, model
@@ -12,7 +13,12 @@ from source.models import NOW, ago, model
 LABELS = {"table": "outcomes", "key": "id", "actual": "y", "timestamp": "at"}
 
 
-def test_the_latest_of_a_repeated_id_wins(database):
+@pytest.fixture(params=[limits.RANKED_ROWS, 0], ids=["all ranked", "repeats ranked alone"])
+def both_rankings(request, monkeypatch):
+    monkeypatch.setattr(limits, "RANKED_ROWS", request.param)
+
+
+def test_the_latest_of_a_repeated_id_wins(database, both_rankings):
     frame = deliveries().assign(version=lambda rows: rows.id % 2, part=lambda rows: rows.id % 3)
     frame["id"] = (frame.id % 100).astype(str).where(frame.id % 10 > 0)
     database.load("t", frame)
@@ -21,14 +27,14 @@ def test_the_latest_of_a_repeated_id_wins(database):
     pushed_down(database, id=["id", "part"], version="version")
 
 
-def test_repeats_at_one_instant(database):
+def test_repeats_at_one_instant(database, both_rankings):
     frame = deliveries().assign(id=lambda rows: rows.id % 150, ts=ago(minutes=5).replace(tzinfo=None))
     frame.loc[::7, "y"], frame.loc[::5, "y"] = np.nan, 20.0
     database.load("t", frame)
     pushed_down(database, id="id", segments=["city"])
 
 
-def test_a_superseded_outlier_leaves_no_trace(database):
+def test_a_superseded_outlier_leaves_no_trace(database, both_rankings):
     frame = deliveries()
     frame[["p", "y"]] = 1e9 + frame[["p", "y"]] / 1000
     frame.loc[0, ["id", "y"]] = 1, 0.0

@@ -1,5 +1,7 @@
 """The page in Chromium. The `show` fixture fails a test on any console message or network request."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -167,3 +169,32 @@ def test_the_groups_and_the_plane_are_drawn_the_right_way_round(show, degraded, 
     tab.page.locator("[data-choice=across]").select_option("load")
     tab.page.locator("[data-choice=up]").select_option("city")
     assert np.nanmean(plane(), axis=1).round().tolist() == [1, 8, 1]
+
+
+def test_one_extreme_row_leaves_the_axes_to_the_others_and_is_marked(show, rows):
+    tab = show(against_reference(rows.assign(y=rows.y.mask(rows.index == 7, 50_000))).to_html())
+    assert "One row alone makes most of the rise" in tab.page.locator(".verdict").text_content()
+    for chart, axis in (("scatter", "x"), ("normality", "y"), ("absoluteInTime", "y")):
+        box = tab.drawn(f"[data-chart={chart}]")
+        assert max(map(abs, box.evaluate(f"box => box.layout.{axis}axis.range"))) < 100
+        assert box.evaluate("box => box.data.at(-1).name") == "Off the scale"
+
+
+def test_the_keyboard_selects_rows_and_the_count_says_when_it_is_not_whole(show):
+    rows = orders(20_000)
+    tab = show(evaluate(rows, **KEYS).to_html(sections=["scatter"]))
+    page = tab.page
+    page.locator(SCATTER).first.scroll_into_view_if_needed()
+    page.locator("#scatter input[type=number]").first.press_sequentially("30")
+    page.keyboard.press("Tab")
+    page.locator("#selection table").wait_for()
+    said = page.inner_text("#selection h3")
+    assert re.fullmatch(r"\d+ rows selected, among the 2,\d+ of 20,000 that are drawn", said)
+    assert min(float(row["y"]) for row in tab.download("#selection")) >= 30
+
+
+def test_null_is_a_level_and_names_that_differ_at_the_end_stay_apart(show, rows):
+    names = {"Lyon": None, "Paris": "International Express by Air", "Lille": "International Express by Sea"}
+    tab = show(evaluate(rows.assign(city=rows.city.map(names)), **KEYS).to_html(sections=["features"]))
+    ticks = tab.drawn("[data-chart=featureDistribution]").locator(".xtick").all_text_contents()
+    assert sorted(tick[-3:] for tick in ticks) == ["Air", "Sea", "ng)"]

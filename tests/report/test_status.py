@@ -69,6 +69,8 @@ def test_the_filter_takes_parts_of_names_and_tags(healthy):
 
 
 def test_a_recovered_error_leaves_after_an_hour(healthy):
-    recovered = replace(healthy, error="no such table", error_at=NOW)
-    assert "has recovered: no such table" in text_of(render_status([recovered], NOW + MINUTE, Filter()))
+    recovered = replace(healthy, error="`table`: no such table", error_at=NOW)
+    assert "has recovered: table : no such table" in text_of(
+        render_status([recovered], NOW + MINUTE, Filter())
+    )
     assert "no such table" not in render_status([recovered], NOW + 61 * MINUTE, Filter())

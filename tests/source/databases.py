@@ -1,4 +1,4 @@
-"""The four real databases behind one face. Import `database` to run a test on each.
+"""The five real databases behind one face. Import `database` to run a test on each.
 
 def test_it(database):
     database.create("t", {"ts": "timestamp", "y": "double"}, [(datetime(2026, 1, 1), 1.5)])
@@ -7,6 +7,7 @@ def test_it(database):
 """
 
 import math
+import re
 import sqlite3
 from contextlib import closing
 from datetime import date, datetime
@@ -15,12 +16,19 @@ import duckdb
 import pandas as pd
 import pytest
 
-FAMILIES = ["sqlite", "postgresql", "mysql", "duckdb"]
+FAMILIES = ["sqlite", "postgresql", "mysql", "duckdb", "clickhouse"]
 _TYPES = {
     "sqlite": {"double": "REAL", "instant": "TIMESTAMP", "uuid": "TEXT", "json": "TEXT"},
     "postgresql": {"double": "float8", "instant": "timestamptz", "json": "jsonb"},
     "mysql": {"timestamp": "DATETIME(6)", "instant": "TIMESTAMP(6) NULL", "text": "VARCHAR(200)"},
     "duckdb": {"instant": "TIMESTAMPTZ"},
+    "clickhouse": {
+        "timestamp": "DateTime64(6)",
+        "instant": "DateTime64(6, 'UTC')",
+        "json": "String",
+        "uuid": "UUID",
+        "float4": "Float32",
+    },
 }
 _FRAME_TYPES = {"f": "double", "i": "bigint", "b": "boolean", "M": "timestamp"}
 
@@ -76,6 +84,31 @@ class TestDatabase:
         self.create(table, columns, rows, index)
 
 
+class ClickHouseDatabase(TestDatabase):
+    def execute(self, *statements):
+        with closing(self.server.connect(self.name)) as client:
+            for statement in statements:
+                sql = statement.replace("\\", r"\\").replace("CREATE SCHEMA", "CREATE DATABASE")
+                if change := re.fullmatch(r"(UPDATE|DELETE)(?: FROM)? (\S+)(?: SET)?(.*)", sql):
+                    sql = f"ALTER TABLE {change[2]} {change[1]} {change[3]}" + " WHERE 1" * (
+                        "WHERE" not in sql
+                    )
+                if sql.startswith("SELECT"):
+                    return client.query(sql).result_rows
+                client.command(sql)
+        return []
+
+    def create(self, table, columns, rows=(), index=None):
+        """As people do, it makes a column Nullable only where it must. Others have 0 in place of NULL."""
+        rows, types = list(rows), _TYPES[self.family]
+        full = [rows and all(literal(row[at]) != "NULL" for row in rows) for at in range(len(columns))]
+        declared = {
+            name: types.get(type, type) + " NOT NULL" * bool(is_full)
+            for (name, type), is_full in zip(columns.items(), full, strict=True)
+        }
+        super().create(table, declared, rows)
+
+
 def inserts(table, rows):
     values = [f"({', '.join(map(literal, row))})" for row in rows]
     chunks = (values[start : start + 2000] for start in range(0, len(values), 2000))
@@ -96,8 +129,9 @@ def literal(value):
 
 
 def new_database(family, request, directory):
-    fixture = {"postgresql": "postgres", "mysql": "mariadb"}.get(family)
-    return TestDatabase(family, fixture and request.getfixturevalue(fixture), directory)
+    fixture = {"postgresql": "postgres", "mysql": "mariadb", "clickhouse": "clickhouse"}.get(family)
+    kind = ClickHouseDatabase if family == "clickhouse" else TestDatabase
+    return kind(family, fixture and request.getfixturevalue(fixture), directory)
 
 
 @pytest.fixture(params=FAMILIES)

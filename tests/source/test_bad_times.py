@@ -179,7 +179,7 @@ def test_a_value_that_shows_no_time_belongs_where_it_is_stored(database, type, s
     assert counts(database, query="SELECT * FROM t", id="n", max_rows=max_rows) == (20, 10)
     if database.family == "mysql":
         database.execute("ALTER TABLE t MODIFY n bigint AUTO_INCREMENT PRIMARY KEY")
-    if database.family != "trino":
+    if database.family not in ("trino", "clickhouse"):  # whose rows have no order
         assert counts(database, max_rows=max_rows) == (20, 10)
 
 

@@ -79,20 +79,6 @@ def test_any_other_dialect_is_read_generically(database):
     assert (found.rows, found.errors.mae, found.data.fresh.rows.numbers["more.km"][0]) == (1, 3, 3)
 
 
-@only("sqlite")
-@pytest.mark.parametrize("scheme", ["clickhouse", "clickhouse+native", "clickhousedb"])
-def test_labels_are_refused_on_clickhouse(database, scheme):
-    """SQLite's dialect stands in for it."""
-    registry.register(scheme.replace("+", "."), "sqlalchemy.dialects.sqlite.pysqlite", "dialect")
-    database.create("t", COLUMNS | {"ts": "text", "id": "bigint"}, [(RECENT, 5, 2, 1)])
-    url = f"{scheme}:///{database.path}"
-    assert current(url).errors.mae == 3
-    with pytest.raises(
-        EvaluationError, match=r"`labels`: .* 0 for a missing label; join the labels in a `query`"
-    ):
-        evaluate(url, id="id", labels={"table": "t", "key": "id", "actual": "y"})
-
-
 def loads_rows(monitor):
     try:
         return not monitor.evaluate(NOW).cost.pushed_down

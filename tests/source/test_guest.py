@@ -31,6 +31,7 @@ ENDLESS = {
     "sqlite": "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
     "SELECT t.* FROM t, n WHERE i < 0",
     "duckdb": "SELECT t.* FROM t, range(10000000000000) WHERE hash(range) = 0",
+    "clickhouse": "SELECT t.* FROM numbers(10000000000000) AS n, t WHERE sipHash64(n.number) = 0",
 }
 
 
@@ -46,6 +47,7 @@ def sessions(database):
         "postgresql": "query FROM pg_stat_activity WHERE datname = current_database() "
         "AND application_name = 'regression-exporter'",
         "mysql": "info FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()",
+        "clickhouse": "query FROM system.processes WHERE startsWith(Settings['log_comment'], 'regression')",
     }
     return [query or "" for (query,) in database.execute(f"SELECT {view[database.family]}")]
 

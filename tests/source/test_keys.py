@@ -28,7 +28,7 @@ def folding_text(database):
     if database.family == "postgresql":
         options = "provider = icu, locale = 'und-u-ks-level1', deterministic = false"
         database.execute(f"CREATE COLLATION nocase ({options})")
-    return "text" if database.family in ("mysql", "trino") else "text COLLATE nocase"
+    return "text" if database.family in ("mysql", "trino", "clickhouse") else "text COLLATE nocase"
 
 
 @BOTH_WAYS

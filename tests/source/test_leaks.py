@@ -36,6 +36,7 @@ FAILING = {
         ("length(c::json)", "Malformed JSON"),
         ("error(c)::double", "Aaa"),
     ],
+    "clickhouse": [("toFloat64(c)", "Cannot parse .*correct that value")],
     "trino": [("CAST(c AS double)", "Cannot cast .*INVALID_CAST_ARGUMENT")],
 }
 COMPLAIN = {

@@ -68,7 +68,7 @@ def test_a_column_of_arrays_needs_an_element(database, max_rows):
     ("type", "value", "message"),
     [
         ("json", "[731]", r"holds arrays.* y\.0"),
-        ("text", '{"took": 731}', r"of type (text|varchar).* holds JSON objects.* y\.key"),
+        ("text", '{"took": 731}', r"of type (text|varchar|string).* holds JSON objects.* y\.key"),
         ("text", "731 min", "holds text like '999 aaa'"),
         ("date", "2026-07-31", "of type date"),
     ],

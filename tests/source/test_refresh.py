@@ -77,7 +77,8 @@ class Writer:
         ]
         self.commit()
         self.database.execute(*self.random.sample(changes, 4))
-        if self.database.family != "duckdb" and self.random.random() < 0.3:  # which locks out readers
+        # The first locks out readers, and the second has no transactions.
+        if self.database.family not in ("duckdb", "clickhouse") and self.random.random() < 0.3:
             self.uncommitted = self.database.connect()
             self.send("BEGIN", *inserts("t", [self.row()]))
         self.now += timedelta(minutes=self.random.choice([0, 0, 0, 5, 5, 10, -15, 0.1, -0.1]))

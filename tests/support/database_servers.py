@@ -5,6 +5,7 @@ import uuid
 
 import adbc_driver_postgresql.dbapi as adbc
 import pymysql
+from clickhouse_connect import get_client
 
 from support.processes import Server, program
 
@@ -83,3 +84,27 @@ class MariaDB(DatabaseServer):
         return pymysql.connect(
             host="127.0.0.1", port=self.port, user="root", database=database, autocommit=autocommit
         )
+
+
+class ClickHouse:
+    """The real engine inside this process, as chdb builds it. It lives for as long as a connection does."""
+
+    def __init__(self, directory):
+        self.path = str(directory)
+        self._first = self.connect()
+
+    def connect(self, database=None):
+        settings = {"data_type_default_nullable": 1, "mutations_sync": 1, "session_timezone": "UTC"}
+        settings |= {"default_table_engine": "Memory", "max_query_size": 2**26, "async_insert": 0}
+        return get_client(interface="chdb", path=self.path, database=database, settings=settings)
+
+    def new_database(self):
+        name = f"test_{uuid.uuid4().hex[:12]}"
+        self._first.command(f"CREATE DATABASE {name}")
+        return name
+
+    def url(self, database):
+        return f"clickhouse:///{database}?interface=chdb&path={self.path}"
+
+    def close(self):
+        self._first.close()

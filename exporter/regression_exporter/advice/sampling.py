@@ -54,7 +54,7 @@ def newest_rows(relation: ModelRelation, period: Period, names: Sequence[str], m
             return table.value(name)
         if labels is None:
             return table.number(relation.model.actual or "")
-        own = labels.values[name == LABEL_TIME]
+        own = labels.table.value(labels.deciding[1]) if name == LABEL_TIME else labels.actual
         if len(labels.matches) == 1:
             return own
         # A join on either of several would take quadratic time without an index.

@@ -89,7 +89,7 @@ def usable(rows: Rows, settings: Settings, *columns: str | None) -> Mask:
 class ArrayColumns:
     """The `Columns` that terms are written for, as arrays of the selected rows, which must be scored."""
 
-    abs, square, sqrt, number = np.abs, np.square, np.sqrt, float
+    abs, square, power, sqrt, number = np.abs, np.square, np.power, np.sqrt, float
 
     def __init__(self, rows: Rows, settings: Settings, selection: Selection) -> None:
         self.actual = column_or_null(rows, settings.target)[selection]

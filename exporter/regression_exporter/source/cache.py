@@ -54,16 +54,28 @@ class RowCache:
 
     def make_room(self, relation: ModelRelation, periods: list[Period] | None) -> bool:
         """Whether the periods' rows may be loaded."""
-        most = most_rows(relation.model)
-        count = relation.count(periods, min(most, self._budget.rows) + 1)
-        self._count = count
-        return count <= most and self._budget.hold(self, count, row_bytes(relation.model))
+        most = min(most_rows(relation.model), self._budget.rows)
+        return self._holds(relation, relation.count(periods, most + 1))
 
-    def refresh(self, relation: ModelRelation, periods: list[Period]) -> None:
-        """Hold what the periods have now."""
+    def _holds(self, relation: ModelRelation, count: int) -> bool:
+        self._count = count
+        return count <= most_rows(relation.model) and self._budget.hold(
+            self, count, row_bytes(relation.model)
+        )
+
+    def refresh(self, relation: ModelRelation, periods: list[Period]) -> bool:
+        """Hold what the periods have now, if there is room."""
+        if self._fingerprints is None and not self.make_room(relation, periods):
+            return False
         length = sum((end - start).total_seconds() for start, end in periods)
         width = 2 ** max(math.floor(math.log2(length / _BUCKETS)), 0)  # so that dividing by it is exact
         fingerprints = relation.fingerprints(periods, width)
+        # The fingerprints count too, if a row once for each of its labels. That mostly spares a scan.
+        fits = self._fingerprints is None or (
+            fingerprints and self._holds(relation, sum(count for _, count, _ in fingerprints.buckets))
+        )
+        if not (fits or self.make_room(relation, periods)):
+            return False
         before, unchanged = self._fingerprints, []
         if fingerprints and before and relation.time_column and fingerprints.definition == before.definition:
             changed = {bucket for bucket, _, _ in fingerprints.buckets ^ before.buckets}
@@ -71,10 +83,13 @@ class RowCache:
             unchanged = without(self._periods, stale)
         self._load(relation, periods, unchanged)
         self._fingerprints = fingerprints
+        return True
 
-    def reread(self, relation: ModelRelation, periods: list[Period]) -> None:
+    def reread(self, relation: ModelRelation, periods: list[Period]) -> bool:
         """The same, for when there may be no next refresh to gain from fingerprints."""
-        self._load(relation, periods, [])
+        if fits := self.make_room(relation, periods):
+            self._load(relation, periods, [])
+        return fits
 
     def slide(self, relation: ModelRelation, periods: list[Period]) -> None:
         """Move on to other periods, taking the rows that are already held on trust."""

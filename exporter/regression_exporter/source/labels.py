@@ -16,7 +16,6 @@ from ..data.convert import to_numbers
 from ..data.periods import EARLIEST, NO_TIME, Period, to_micros
 from ..data.rows import Floats, Rows
 from ..data.timestamps import to_instants
-from ..errors import EvaluationError
 from .databases import Expression, Kind
 from .databases.driver import TEXT_KINDS, Select
 from .keys import Pair, match_of
@@ -32,11 +31,6 @@ class LabelTable:
 
     def __init__(self, predictions: Table, model: Model, known_at: datetime | None) -> None:
         assert model.labels is not None
-        if not predictions.driver.outer_joins_give_null:
-            raise EvaluationError(
-                "`labels`: this database's outer joins would give 0 for a missing label; join the labels in "
-                "a `query` that gives NULL for it, and name that column as `actual`"
-            )
         labels = model.labels
         times = model.model_copy(
             update={"timestamp": labels.timestamp, "quality_timestamp": model.label_clock}
@@ -54,6 +48,8 @@ class LabelTable:
                 table.require(name, f"labels.{key}")
         self.kind, self.actual = table.number_kind(labels.actual), table.number(labels.actual)
         self.time_column = time_column_of(table, labels.timestamp, model) if labels.timestamp else None
+        self.deciding = [labels.actual, *filter(None, [labels.timestamp])]
+        """The columns that decide which label wins."""
         parts = [match_of(predictions, id, table, key) for id, key in self._match.items()]
         exact = [part.exact for part in parts if part.exact]
         lookups = list(product(*(part.lookups for part in parts)))
@@ -66,11 +62,6 @@ class LabelTable:
         self.known: Expression = sa.true()
         if self.time_column and known_at:
             self.known = self.time_column.within(Period(EARLIEST, known_at))
-
-    @property
-    def values(self) -> list[Expression]:
-        """The columns that decide which label wins."""
-        return [self.actual, self.table.value(self.time_column.name)] if self.time_column else [self.actual]
 
     def add_to(self, predictions: Select, *, timeline: bool) -> Select:
         """The query of predictions with one more column: the latest label of each.
@@ -154,7 +145,11 @@ class LabelTable:
             return latest, [latest.c.actual]
         assert self.time_column is not None
         recorded = self.table.value(self.time_column.name)
-        steps = by_key(sa.func.lag(recorded), "replaced"), by_key(sa.func.lead(sa.literal(1)), "corrects")
+        nullable = self.table.driver.nullable
+        steps = (
+            by_key(sa.func.lag(nullable(recorded)), "replaced"),
+            by_key(sa.func.lead(nullable(sa.literal(1))), "corrects"),
+        )
         every = (
             query.add_columns(recorded.label("since"), *steps).where(self.time_column.readable()).subquery()
         )

@@ -66,8 +66,7 @@ class Loader:
     def _load(self, cache: RowCache, column: str, periods: list[Period]) -> Datasets:
         if self.mode == "past":
             fits = cache.covers(periods) or self._slide(cache, self.relation(column), periods)
-        elif fits := cache.make_room(self.relation(column), periods):
-            (cache.reread if self.mode == "cold" else cache.refresh)(self.relation(column), periods)
+        elif fits := (cache.reread if self.mode == "cold" else cache.refresh)(self.relation(column), periods):
             cache.strays = find_strays(self.relation(column), periods)
         if not fits or cache.rows is None:
             cache.clear()

@@ -157,10 +157,10 @@ class References:
         )
         if relation.time_column is None and clock != model.timestamp:
             return None
-        if not (cache := self._caches[clock]).make_room(relation, periods):
+        cache, kept = self._caches[clock], periods if loader.mode == "refresh" else None
+        if not (cache.refresh(relation, kept) if kept else cache.make_room(relation, periods)):
+            cache.clear()
             return InDatabase(relation)
-        if periods and loader.mode == "refresh":
-            cache.refresh(relation, periods)
         rows = self._in_memory[clock] = relation.read(periods) if cache.rows is None else cache.rows
         return InMemory(rows, model, loader.known_at, partial(strays_during, relation), at)
 

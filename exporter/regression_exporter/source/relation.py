@@ -311,17 +311,19 @@ class ModelRelation:
             or self.driver.digest([seconds]) is None
         ):
             return None
-        signs, definition = self.table.signs_of_change(self._values.values())
+        signs, definition = self.table.signs_of_change(self._stored.values())
         if labels:
             # Every label of a row counts, not just the latest: it spares the database from ranking them.
             source = source.outerjoin(labels.table.source, sa.or_(*labels.matches))
-            label_signs, label_definition = labels.table.signs_of_change(labels.values)
+            label_signs, label_definition = labels.table.signs_of_change(labels.deciding)
             signs, definition = signs + label_signs, (definition, label_definition)
-        bucket = sa.func.floor(seconds.op("/")(width))
+        start = time_column.bucket_start(width)
+        bucket = sa.func.floor((seconds if start is None else self.driver.seconds(start)).op("/")(width))
         digest = self.driver.digest(signs)
         assert digest is not None
         query = sa.select(bucket, sa.func.count(), digest).select_from(source)
-        query = query.where(self.within(periods, generous=True)).group_by(sa.literal_column("1"))
+        query = query.where(self.within(periods, generous=True))
+        query = query.group_by(sa.literal_column("1") if start is None else start)
         found = zip(*(column.to_pylist() for column in self.snapshot.fetch(query).columns), strict=True)
         return Fingerprints(
             (definition, time_column.form, width),

@@ -164,13 +164,15 @@ class Table:
         name = table and self.snapshot.call(lambda: self.driver.storage_order(table))
         return sa.literal_column(f"{self._alias}.{name}") if name else None
 
-    def signs_of_change(self, values: Iterable[Expression]) -> tuple[list[Expression], Hashable]:
-        """What to hash in order to notice a change to these values, and what such hashes depend on."""
+    def signs_of_change(self, names: Iterable[str]) -> tuple[list[Expression], Hashable]:
+        """What to hash in order to notice a change to these columns, and what such hashes depend on."""
         kinds = tuple(self.kinds.items())
         if stamp := self.name and self.snapshot.stamp(self.name):
             columns: list[Expression] = [sa.literal_column(f"{self._alias}.{name}") for name in stamp.columns]
-            return columns, (kinds, stamp.definition)
-        return list(values), kinds
+            return self.driver.stamp_signs(columns), (kinds, stamp.definition)
+        # A document is hashed whole, which is far quicker than parsing it for each of its keys.
+        stored = dict.fromkeys(name if name in self.kinds else self._document(name) or name for name in names)
+        return [self.key_text(n) if self.kind(n) == "decimal" else self.value(n) for n in stored], kinds
 
 
 def _verbatim(sql: str) -> str:

@@ -93,8 +93,12 @@ class TimeColumn:
         """The time in seconds, by which rows are bucketed. None if buckets would not be periods."""
         return None
 
+    def bucket_start(self, width: int) -> Expression | None:
+        """A time that the rows of one bucket share, where that is quicker to group by than its number."""
+        return None
+
     def parsed_seconds(self) -> Expression | None:
-        """The same for a query that reads every row anyway, and so may parse text."""
+        """`seconds` for a query that reads every row anyway, and so may parse text."""
         return self.seconds()
 
     def instant(self, micros: int) -> datetime:
@@ -136,6 +140,9 @@ class _Native(TimeColumn):
 
     def seconds(self) -> Expression:
         return self.driver.seconds(self.column)
+
+    def bucket_start(self, width: int) -> Expression | None:
+        return None if self.form == "date" else self.driver.bucket_start(self.column, width)
 
     def instant(self, micros: int) -> datetime:
         return from_micros(micros if self.form == "instant" else self._from_wall_clock(micros))

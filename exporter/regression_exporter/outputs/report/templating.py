@@ -47,7 +47,7 @@ def asset(name: str) -> str:
 
 def _prose(text: str) -> Markup:
     """A message, with what it has in backticks as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 _TEMPLATES.filters["prose"] = _prose

@@ -15,7 +15,13 @@ from .driver import Driver
 from .failures import SECRET_OPTION
 from .snapshot import Snapshot
 
+_WAREHOUSES = {
+    "bigquery": "warehouses:BigQuery",
+    "databricks": "warehouses:Databricks",
+    "snowflake": "warehouses:Snowflake",
+}
 _DRIVERS = {
+    **_WAREHOUSES,
     "postgresql": "postgres:Postgres",
     "postgres": "postgres:Postgres",
     "mysql": "mysql:MySQL",
@@ -23,8 +29,10 @@ _DRIVERS = {
     "sqlite": "sqlite:SQLite",
     "duckdb": "duckdb:DuckDB",
     "trino": "trino:Trino",
+    "clickhouse": "clickhouse:ClickHouse",
+    "clickhousedb": "clickhouse:ClickHouse",
 }
-_EXTRAS = {"pymysql": "mysql", "duckdb": "duckdb", "trino": "trino"}
+_EXTRAS = {"pymysql": "mysql", "duckdb": "duckdb", "trino": "trino", "clickhouse_connect": "clickhouse"}
 _PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)([^/]*?)@(?=[^@/?]*(?:[/?]|$))")
 _HOST_LIST = re.compile(
     r"(?P<before>postgres[\w+]*://(?:[^@]*@)?)(?P<hosts>[^@/?]*,[^@/?]*)(?P<after>(?:/[^@?]*)?(?:\?.*)?)"
@@ -51,6 +59,11 @@ class Database:
             yield snapshot
         finally:
             snapshot.close()
+
+
+def is_warehouse(url: str) -> bool:
+    """Whether the database bills for each query, or for each minute that it is kept awake."""
+    return re.split("[+:]", url.strip().lower())[0] in _WAREHOUSES
 
 
 def parse_url(text: str) -> sa.URL:

@@ -55,7 +55,15 @@ class Stamp(NamedTuple):
 
 
 class Driver(ABC):
-    """One connection in one read-only transaction, and the SQL that is particular to its family."""
+    """One connection in one read-only transaction, and the SQL that is particular to its family.
+
+    Every query relies on these, so a driver must set them up where they are not the database's default:
+
+    - An outer join gives NULL for an unmatched row. A cast of NULL, and a sum or extreme of no rows, is NULL.
+    - A `time_literal` with a zone is that instant, whatever the zone of the column, session or server.
+    - `exactly` compares text by its characters.
+    - A query gives all of its rows or fails, and writes nothing.
+    """
 
     dialect: sa.Dialect
     quote: ClassVar[bool | None] = True
@@ -68,13 +76,13 @@ class Driver(ABC):
     """Whether it computes a subquery's column anew for each place that uses it."""
     prefers_full_join: ClassVar[bool] = False
     """Whether to use a full join where a left join would give the same rows."""
+    tells_hours: ClassVar[bool] = True
+    """Whether `seconds` is known to work. If not, the exporter makes the hourly sums from the rows."""
     reads_files: ClassVar[bool] = False
     """Whether a table may be a file, whose types it guesses."""
     comment_regex: ClassVar[str] = r"--[^\n]*|/\*.*?\*/"
     quoted_regex: ClassVar[str] = r"""\b[Ee]'(?:\\.|[^'])*'|(?P<mark>['"`]|\$\w*\$).*?(?P=mark)"""
     """A string or a quoted name."""
-    outer_joins_give_null = True
-    """Whether an outer join fills the columns of an unmatched row with NULL, as standard SQL does."""
 
     def __init__(self, url: sa.URL, directory: Path, timeout: float) -> None:
         self.url, self.directory, self.timeout = url, directory, timeout
@@ -154,6 +162,10 @@ class Driver(ABC):
             return self.as_double(column)
         return self.as_text(column) if kind in TEXT_KINDS and kind != "text" else column
 
+    def nullable(self, value: Expression) -> Expression:
+        """The value in a type that has NULL, so that a function gives that where it has no value."""
+        return value
+
     def as_double(self, value: Expression) -> Expression:
         return sa.cast(value, sa.Double)
 
@@ -220,11 +232,15 @@ class Driver(ABC):
 
         A key of digits is also a place in an array, from 0.
         """
-        return first_of(sa.type_coerce(column, sa.JSON)[steps].as_string() for steps in _readings(keys))
+        return first_of(sa.type_coerce(column, sa.JSON)[steps].as_string() for steps in readings(keys))
 
     def seconds(self, timestamp: Expression) -> Expression:
         """A timestamp as seconds since 1970, taking a time with no zone as UTC."""
         return sa.extract("epoch", timestamp)
+
+    def bucket_start(self, timestamp: Expression, seconds: int) -> Expression | None:
+        """The timestamp, cut down to a multiple of that many seconds, if that is quicker than `seconds`."""
+        return None
 
     def is_time(self, text: Expression, pattern: str | None) -> Expression:
         """Whether text is a time in a strptime pattern, or else in ISO 8601, so that it may be parsed."""
@@ -241,6 +257,10 @@ class Driver(ABC):
     @abstractmethod
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         """A double from 0 to 1 that depends on these values alone, and shows no pattern of theirs."""
+
+    def stamp_signs(self, columns: Sequence[Expression]) -> list[Expression]:
+        """What `digest` is to take for the columns of a `Stamp`."""
+        return list(columns)
 
     def digest(self, values: Sequence[Expression]) -> Expression | None:
         """An aggregate that changes with any value of any row. None if there is no trustworthy one."""
@@ -290,11 +310,12 @@ def json_paths(keys: Sequence[str]) -> list[str]:
     """Each JSON path that the keys may mean."""
     return [
         "$" + "".join(f"[{step}]" if isinstance(step, int) else f'."{step}"' for step in steps)
-        for steps in _readings(keys)
+        for steps in readings(keys)
     ]
 
 
-def _readings(keys: Sequence[str]) -> Iterator[tuple[str | int, ...]]:
+def readings(keys: Sequence[str]) -> Iterator[tuple[str | int, ...]]:
+    """Each way to read the keys, in which digits are a name or a place in an array."""
     steps: list[list[str | int]] = [
         [key, int(key)] if re.fullmatch("[0-9]{1,9}", key) else [key] for key in keys
     ]

@@ -13,19 +13,19 @@ SECRET_OPTION = re.compile(r"pass|pwd|secret|token|key|credential|auth|odbc_conn
 _NOISE = re.compile(
     r"^[A-Z_]+: |\[libpq\] |(Failed to|Could not) [\w ]+: (?=ERROR|FATAL|conn)|(ERROR|FATAL): +"
     r"|\s*(Query was:|LINE \d+:|\[SQL:|\(Background on|\. SQLSTATE:).*"
-    r"|Execution error \[\w+\]: ",
+    r"|Execution error \[\w+\]: |^.*?DB::Exception: | \(version .*",
     re.DOTALL,
 )
 _FIXES = {
     r"authentication failed|access denied for user .*password|no password supplied|role .* does not exist": (
         "check the user and the password in `database`"
     ),
-    r"permission denied|command denied|access denied": "grant the user SELECT on it",
+    r"permission denied|command denied|access denied|not enough privileges": "grant the user SELECT on it",
     r"read.only|readonly|multiple commands|one statement|data-modifying": (
         "a `query` must be a single SELECT that writes nothing"
     ),
     r"database .* does not exist|unknown database|no such database": "check the name in `database`",
-    r"no such table|(relation|table|schema) .* (does not|doesn't) exist": (
+    r"no such table|unknown table|(relation|table|schema) .* (does not|doesn't) exist": (
         "check the table's name, its case and its schema"
     ),
     r"(?<!input )syntax|mismatched input": "correct the `query`, which must be a single SELECT",
@@ -91,7 +91,8 @@ def explain(
     text = text[:500].rstrip(".") or type(cause).__name__
     default = "check `database`, and that the server is up" if connecting else ""
     fix = next((fix for pattern, fix in _FIXES.items() if re.search(pattern, text, re.IGNORECASE)), default)
-    code = arguments[0] if numbered else getattr(cause, "sqlstate", getattr(cause, "error_name", None))
+    codes = (getattr(cause, name, None) for name in ("sqlstate", "error_name", "code"))
+    code = arguments[0] if numbered else next(filter(None, codes), None)
     if names is not None and code:  # by which the whole message can be looked up
         text += f" (error {code})"
     lead = "cannot connect to the database" if connecting else f"`{key}`" if key else "the database answered"

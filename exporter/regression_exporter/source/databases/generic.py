@@ -1,7 +1,8 @@
 """Any other database that SQLAlchemy has a dialect for."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,30 +11,21 @@ import sqlalchemy as sa
 
 from ...data.arrow import tables_of_rows
 from ...errors import EvaluationError
-from .driver import ColumnType, Driver, Expression, Query, TableName, share_of_range
-
-# Each gives a signed 64-bit integer.
-_HASHES: dict[str, Callable[..., Expression]] = {
-    "bigquery": lambda *values: sa.func.farm_fingerprint(sa.func.to_json_string(sa.func.struct(*values))),
-    "clickhouse": lambda *values: sa.func.toInt64(
-        sa.func.sipHash64(sa.func.toString(sa.func.tuple(*values)))
-    ),
-    "databricks": sa.func.xxhash64,
-    "snowflake": sa.func.hash,
-}
+from .driver import ColumnType, Driver, Expression, Kind, Query, TableName
 
 
 class Generic(Driver):
     """A driver for any dialect. It never commits, but with no rollback only grants stop a `query` writing."""
 
     quote: ClassVar[bool | None] = None
+    tells_hours: ClassVar[bool] = False
+    kinds_by_code: ClassVar[Mapping[str, Kind]] = {}
+    """What the type codes of its cursors are known to mean."""
     _connection: sa.Connection
     _cursor: Any = None
 
     def __init__(self, url: sa.URL, directory: Path, timeout: float) -> None:
         super().__init__(url, directory, timeout)
-        # Its dialects are named clickhouse and clickhousedb.
-        self.outer_joins_give_null = not url.get_backend_name().startswith("clickhouse")
         try:
             self.dialect = url.get_dialect()()
         except (sa.exc.NoSuchModuleError, ImportError):
@@ -58,8 +50,11 @@ class Generic(Driver):
             yield from tables_of_rows(list(result.keys()), result.fetchmany)
 
     def columns(self, source: sa.FromClause, table: TableName | None) -> dict[str, ColumnType]:
-        (empty,) = self.batches(sa.select(sa.literal_column("*")).select_from(source).where(sa.false()))
-        return dict.fromkeys(empty.column_names, ColumnType("any", ""))
+        nothing: Query = sa.select(sa.literal_column("*")).select_from(source).where(sa.false())
+        with self._connection.execute(nothing, execution_options={"stream_results": False}) as result:
+            codes = [code for _, code, *_ in result.cursor.description]
+        kinds = (self.kinds_by_code.get(code, "any") if isinstance(code, str) else "any" for code in codes)
+        return {name: ColumnType(kind, "") for name, kind in zip(result.keys(), kinds, strict=True)}
 
     def indexes(self, table: TableName) -> list[tuple[str, ...]] | None:
         return None
@@ -75,10 +70,12 @@ class Generic(Driver):
     def close(self) -> None:
         self._connection.close()
 
+    def time_literal(self, time: datetime) -> Expression:
+        return super().time_literal(time) if time.tzinfo else sa.literal(time, sa.DateTime)
+
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
-        if (family := self.url.get_backend_name()) not in _HASHES:
-            raise EvaluationError(
-                f"there are more rows than `max_rows` or `max_total_rows` allows in memory, and {family} has "
-                "no known hash to sample them by; raise the limit, or shorten the windows or the reference"
-            )
-        return share_of_range(_HASHES[family](*values))
+        raise EvaluationError(
+            "there are more rows than `max_rows` or `max_total_rows` allows in memory, and "
+            f"{self.url.get_backend_name()} has no known hash to sample them by; raise the limit, or shorten "
+            "the windows or the reference"
+        )

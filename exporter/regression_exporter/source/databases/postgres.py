@@ -1,18 +1,22 @@
 """PostgreSQL, through ADBC: rows arrive as Arrow, by binary COPY."""
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from threading import Lock
 from typing import Any
 from urllib.parse import quote, urlencode
+from weakref import finalize
 
 import adbc_driver_postgresql
 import pyarrow as pa
 import sqlalchemy as sa
-from adbc_driver_manager import AdbcConnection, AdbcStatement
+from adbc_driver_manager import AdbcConnection, AdbcDatabase, AdbcStatement
 from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
+from ...cached import cached
 from ...data.arrow import tables_of
 from ...errors import EvaluationError
 from .driver import (
@@ -73,6 +77,43 @@ _REPLACED = """EXISTS (
     )
 )"""
 _ATTEMPTS = 3
+# The types that ADBC must know of, apart from those that come with each table.
+_TYPES = "(SELECT sum(oid::bigint)::text FROM pg_type WHERE typrelid = 0 AND typelem = 0)"
+
+
+class _Hash(sa.BigInteger):
+    """A value that needs no more hashing."""
+
+
+class _Handle:
+    """ADBC's view of a database. Making one takes a connection of its own, which reads every type."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.options, self.types = options, ""
+        self.mark: SocketMark | None = None
+        with suppress(ValueError):  # libpq says what is wrong with it
+            self.mark = SocketMark(int(options.get("tcp_user_timeout", 0)))
+
+    @cached
+    def database(self) -> AdbcDatabase:
+        # Every part is an option, since libpq's errors quote a URL that it cannot parse.
+        marked = self.options | ({"tcp_user_timeout": self.mark.milliseconds} if self.mark else {})
+        database: AdbcDatabase = adbc_driver_postgresql.connect(
+            "postgresql://?" + urlencode(marked, quote_via=quote)
+        )
+        finalize(self, database.close)
+        return database
+
+
+_idle_handles: deque[_Handle] = deque(maxlen=32)
+_taking = Lock()
+
+
+def _take_handle(options: dict[str, Any]) -> _Handle:
+    with _taking:
+        if handle := next((one for one in _idle_handles if one.options == options), None):
+            _idle_handles.remove(handle)
+    return handle or _Handle(options)
 
 
 class Postgres(Driver):
@@ -83,17 +124,25 @@ class Postgres(Driver):
     prefers_full_join = True
     _resources: ExitStack | None = None
     _statement: AdbcStatement | None = None
-    _mark: SocketMark | None = None
+    _handle: _Handle | None = None
     _locked: tuple[Query, ...] = ()
 
     def connect(self) -> None:
-        self._resources = ExitStack()
-        database = self._resources.enter_context(adbc_driver_postgresql.connect(self._libpq_url()))
-        connection = self._resources.enter_context(AdbcConnection(database))
+        self._open(_take_handle(self._options()))
+
+    def _open(self, handle: _Handle) -> None:
+        self._handle, self._resources = handle, ExitStack()
+        connection = self._resources.enter_context(AdbcConnection(handle.database))
         self._statement = statement = self._resources.enter_context(AdbcStatement(connection))
         statement.set_options(**{"adbc.postgresql.batch_size_hint_bytes": str(_BATCH_BYTES)})
         self._resources.callback(self._execute, "ROLLBACK")
         self._begin()
+        [types] = self._values(sa.select(sa.literal_column(_TYPES)))
+        if handle.types in ("", types):
+            handle.types = types
+        else:
+            self._resources.close()
+            self._open(_Handle(handle.options))
 
     def _begin(self) -> None:
         self._execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -108,8 +157,7 @@ class Postgres(Driver):
         # Set for the transaction alone, so that nothing outlives it in a connection pool.
         self._values(sa.select(*(sa.func.set_config(name, str(to), True) for name, to in settings.items())))
 
-    def _libpq_url(self) -> str:
-        """The URL with every part as an option, since libpq's errors quote a URL that it cannot parse."""
+    def _options(self) -> dict[str, Any]:
         patience = max(2, min(math.ceil(self.timeout), 3600))
         hosts = ",".join(self.url.normalized_query.get("host", ())).count(",") + 1
         options: dict[str, Any] = {
@@ -125,10 +173,7 @@ class Postgres(Driver):
         options.pop("pgbouncer", None)  # hosted poolers put it in their URLs, for other clients
         if options.get("keepalives") == "0":  # libpq would skip the mark too, so put them off for 9 hours
             options |= {"keepalives": 1, "keepalives_idle": 32_767}
-        with suppress(ValueError):  # libpq says what is wrong with it
-            self._mark = SocketMark(int(options.get("tcp_user_timeout", 0)))
-            options["tcp_user_timeout"] = self._mark.milliseconds
-        return "postgresql://?" + urlencode(options, quote_via=quote)
+        return options
 
     def _execute(self, sql: str) -> None:
         assert self._statement is not None
@@ -185,12 +230,16 @@ class Postgres(Driver):
             self._statement.cancel()
 
     def sever(self) -> None:
-        if self._mark is not None:
-            self._mark.shut_down()
+        if (handle := self._handle) and handle.mark:
+            handle.mark.shut_down()
 
     def close(self) -> None:
         if self._resources is not None:
             self._resources.close()
+        handle, self._handle = self._handle, None
+        if handle and handle.types:
+            with _taking:
+                _idle_handles.append(handle)
 
     def readable(self, column: Expression, kind: Kind) -> Expression:
         if kind == "decimal":
@@ -220,6 +269,9 @@ class Postgres(Driver):
     def seconds(self, timestamp: Expression) -> Expression:
         return sa.func.date_part("epoch", timestamp)
 
+    def bucket_start(self, timestamp: Expression, seconds: int) -> Expression:
+        return sa.func.date_bin(f"{seconds} s", timestamp, "epoch")
+
     def is_time(self, text: Expression, pattern: str | None) -> Expression:
         text = _with_full_offset(text, pattern)
         return sa.or_(*(self.matches(text, regex) for regex in time_regexes(pattern, _FULL_OFFSET)))
@@ -236,8 +288,16 @@ class Postgres(Driver):
     def uniform_hash(self, values: Sequence[Expression]) -> Expression:
         return share_of_range(self._hash(values))
 
+    def stamp_signs(self, columns: Sequence[Expression]) -> list[Expression]:
+        table, place, writer = columns
+        # Only `age` makes a number of a transaction without text. Two ages differ by the same at any time.
+        age = sa.cast(sa.func.age(writer), sa.BigInteger) - sa.func.age(sa.literal_column("'3'::xid"))
+        seed = sa.func.hashoidextended(table, age.bitwise_and(2**32 - 1))
+        return [sa.func.hashtidextended(place, seed, type_=_Hash)]
+
     def digest(self, values: Sequence[Expression]) -> Expression:
-        return self.as_text(sa.func.sum(self._hash(values)))
+        hashed = len(values) == 1 and isinstance(values[0].type, _Hash)
+        return self.as_text(sa.func.sum(values[0] if hashed else self._hash(values)))
 
     def _hash(self, values: Sequence[Expression]) -> Expression:
         # A record's hash is linear in its fields, so sums would miss two swapped values: hash it again.

@@ -46,6 +46,7 @@ class Trino(Generic):
     dialect = TrinoDialect()
     quote = True
     server_timeout = True
+    tells_hours = True
 
     def connect(self) -> None:
         _, given = self.dialect.create_connect_args(self.url)

@@ -54,7 +54,7 @@ def sum_hours(relation: ModelRelation, period: Period) -> HourlySums:
     known = [one for one in seconds if one is not None]
     cells = (
         _DatabaseCells(relation, period, *known)
-        if len(known) == len(seconds)
+        if relation.driver.tells_hours and len(known) == len(seconds)
         else _RowCells(relation, period)
     )
     summed, plans = summed_by(relation.clock, model)
@@ -83,7 +83,8 @@ class _DatabaseCells:
         # Where the stored clock is half an hour off UTC, its hours must start at half past.
         start = to_micros(period.start)
         self._shift = (start - to_micros(self._clock.instant(start))) % HOUR_MICROS
-        hour = sa.func.floor((seconds - self._shift // 10**6) / double(3600))
+        # Whole, since not every database partitions by a float.
+        hour = sa.cast(sa.func.floor((seconds - self._shift // 10**6) / double(3600)), sa.BigInteger)
         if relation.made and made is not None:
             ahead = relation.made.instant(start) - self._clock.instant(start) - relation.model.label_delay
             shift = round(ahead.total_seconds()) - self._shift // 10**6
@@ -109,7 +110,9 @@ class _DatabaseCells:
 
     def of_levels(self, plans: Mapping[str, ByLevel]) -> Iterator[tuple[str, Rows]]:
         relation = self._relation
-        for names in _chunks(list(plans), _LEVELS_AT_ONCE):
+        # Levels that are only counted go apart, or they would multiply the cells that have all the sums.
+        kinds = ([name for name in plans if bool(plans[name].sums) is summed] for summed in (True, False))
+        for names in (chunk for kind in kinds for chunk in _chunks(kind, _LEVELS_AT_ONCE)):
             stored = [relation.model.version if name == VERSIONS else name for name in names]
             rows, columns = self._population.measured(list(dict.fromkeys(filter(None, stored))))
             keys = {"hour": rows.c.hour} | {

@@ -48,7 +48,10 @@ def version_key(relation: ModelRelation, joined: Joined) -> Expression | None:
 def take_census(relation: ModelRelation, period: Period | None) -> dict[str, Stratum]:
     """By the version's name, in order."""
     version = relation.model.version or ""
-    found = relation.snapshot.fetch(_query(relation, period))
+    quick = len(relation.ids) == 1
+    found = relation.snapshot.fetch(_query(relation, period, quick=quick))
+    if quick and (numbers(found["most"]) > 1).any():
+        found = relation.snapshot.fetch(_query(relation, period, quick=False))
     names: list[str | None] = [None] * found.num_rows
     keys = names
     if "spelling" in found.column_names:
@@ -69,7 +72,8 @@ def take_census(relation: ModelRelation, period: Period | None) -> dict[str, Str
     }
 
 
-def _query(relation: ModelRelation, period: Period | None) -> Select:
+def _query(relation: ModelRelation, period: Period | None, *, quick: bool) -> Select:
+    """A `quick` one tells only whether an id repeats: its `most` may be too large."""
     model = relation.model
     joined = relation.joined(period, [model.version, *relation.ids])
     versions = []
@@ -81,7 +85,10 @@ def _query(relation: ModelRelation, period: Period | None) -> Select:
     rows = sa.select(*versions, *ids, sa.literal(1).label("one")).select_from(joined.source).cte()
     groups = [rows.c[column.name] for column in (*versions, *ids)]
     named = sa.and_(sa.true(), *(rows.c[id.name].is_not(None) for id in ids))
-    copies = sa.func.sum(sa.case((named, 1), else_=0)) if ids else sa.literal(1)
+    copies: Expression = sa.func.sum(sa.case((named, 1), else_=0)) if ids else sa.literal(1)
+    if quick:
+        id = groups.pop()
+        copies = sa.func.count(id) - sa.func.count(id.distinct()) + 1
     counted = sa.select(*groups[: len(versions)], sa.func.count().label("n"), copies.label("copies"))
     each = counted.select_from(rows).group_by(*groups).cte()
     groups = [each.c[column.name] for column in versions]

@@ -58,11 +58,11 @@ class Population:
             return double(values[0])
         return sa.case(dict(enumerate(map(double, values))), value=rows.c.stratum)
 
-    def measured(self, names: Sequence[str]) -> Measured:
-        rows = self._parsed(names)
-        kept: Expression = sa.true()
-        if any(stratum.repeats for stratum in self.strata):
-            rows, kept = self._ranked(rows)
+    def measured(self, names: Sequence[str], *, used_once: bool = False) -> Measured:
+        """Where each value is `used_once`, the database need not set it aside."""
+        stage = sa.Select.cte if used_once else self.computed_once
+        repeats = any(stratum.repeats for stratum in self.strata)
+        rows = self._without_repeats(names) if repeats else stage(self._parsed(names))
         carried = [rows.c[f"c{place}"] for place in range(len(names))]
         measures: list[Expression] = [
             rows.c[name] for name in ("stratum", "version", "hour", "p", "y", "unlabelled", "unpredicted")
@@ -78,10 +78,10 @@ class Population:
                     "weight"
                 )
             )
-        source = self.computed_once(sa.select(*carried, *measures, error.label("error")).where(kept))
+        source = stage(sa.select(*carried, *measures, error.label("error")))
         return Measured(source, dict(zip(names, source.c, strict=False)))
 
-    def _parsed(self, names: Sequence[str]) -> sa.CTE:
+    def _parsed(self, names: Sequence[str]) -> Select:
         relation, model = self.relation, self.relation.model
         prediction = self.prediction or model.prediction
         repeats = any(stratum.repeats for stratum in self.strata)
@@ -127,17 +127,45 @@ class Population:
                 f"id{at}": relation.exactly(name, stored(name)) for at, name in enumerate(relation.ids)
             }
         labelled = (value.label(name) for name, value in columns.items())
-        return self.computed_once(sa.select(*labelled).select_from(joined.source).where(wanted))
+        return sa.select(*labelled).select_from(joined.source).where(wanted)
 
-    def _ranked(self, rows: sa.CTE) -> tuple[sa.CTE, Expression]:
+    def _without_repeats(self, names: Sequence[str]) -> sa.CTE:
+        """Ranking sorts whole rows. So among many, the ids that repeat are found first, and ranked alone."""
+        if sum(stratum.rows for stratum in self.strata) <= limits.RANKED_ROWS:
+            return self._latest(self.computed_once(self._parsed(names))).cte()
+        self.scans += 2
+        ids, single, repeated = (self._parsed(wanted).subquery() for wanted in ((), names, names))
+
+        def hashed(rows: sa.Subquery) -> Expression:
+            return self.relation.driver.uniform_hash(self._key(rows))
+
+        named = (id.is_not(None) for id in _starting(ids, "id"))
+        hashes = sa.select(hashed(ids).label("hash")).where(*named).subquery()
+        twins = sa.select(hashes.c.hash).group_by(hashes.c.hash).having(sa.func.count() > 1).cte()
+        return sa.union_all(
+            sa.select(single)
+            .outerjoin_from(single, twins, twins.c.hash == hashed(single))
+            .where(twins.c.hash.is_(None)),
+            self._latest(
+                sa.select(repeated).join_from(repeated, twins, twins.c.hash == hashed(repeated)).cte()
+            ),
+        ).cte()
+
+    def _key(self, rows: sa.FromClause) -> list[Expression]:
+        """What the rows of one prediction share."""
+        return [*_starting(rows, "id"), rows.c.hour, *([rows.c.version] if self.preferred is None else [])]
+
+    def _latest(self, rows: sa.CTE) -> Select:
         """Of an id's rows the latest stays; of those, the one with the greatest actual, then prediction."""
-        ids, order = ([column for column in rows.c if column.name.startswith(of)] for of in ("id", "order"))
-        apart = [rows.c.hour, rows.c.version] if self.preferred is None else [rows.c.hour]
-        place = sa.func.row_number().over(
-            partition_by=[*ids, *apart], order_by=[value.desc() for value in order]
-        )
+        order = [value.desc() for value in _starting(rows, "order")]
+        place = sa.func.row_number().over(partition_by=self._key(rows), order_by=order)
         ranked = sa.select(rows, place.label("place")).cte()
-        return ranked, sa.or_(ranked.c.place == 1, *(ranked.c[id.name].is_(None) for id in ids))
+        kept = sa.or_(ranked.c.place == 1, *(id.is_(None) for id in _starting(ranked, "id")))
+        return sa.select(*list(ranked.c)[:-1]).where(kept)
 
     def computed_once(self, query: Select) -> sa.CTE:
         return self.relation.driver.computed_once(query)
+
+
+def _starting(rows: sa.FromClause, prefix: str) -> list[Expression]:
+    return [column for column in rows.c if column.name.startswith(prefix)]

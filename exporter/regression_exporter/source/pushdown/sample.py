@@ -14,7 +14,7 @@ from ..databases import Expression
 from ..databases.driver import Select
 from ..memory import row_bytes
 from .census import numbers
-from .population import Measured, Population, one_if
+from .population import Measured, Population, double, one_if
 from .sums_query import OVERFLOW
 from .totals import Sums
 
@@ -76,11 +76,13 @@ def _is_even(draws: Floats, size: int) -> bool:
 
 def _drawn(population: Population, *, numbered: bool, with_columns: bool) -> sa.CTE:
     """Each row's stratum, absolute error and draw, after its own columns if they are wanted."""
-    measured = population.measured(population.relation.names)
+    measured = population.measured(population.relation.names, used_once=True)
     source, stored = measured.source, list(measured.columns.values()) if with_columns else []
     draw = _draw(population, measured)
     if numbered:
-        twin = sa.func.row_number().over(partition_by=[source.c.stratum, draw])
+        twin = sa.func.row_number().over(
+            partition_by=[source.c.stratum, sa.cast(sa.func.floor(draw * double(2**52)), sa.BigInteger)]
+        )
         draw = population.relation.driver.uniform_hash([draw, twin])
     absolute = sa.func.coalesce(sa.func.abs(source.c.error), -1).label("absolute")
     return population.computed_once(sa.select(*stored, source.c.stratum, absolute, draw.label("draw")))

@@ -39,6 +39,9 @@ class SqlColumns:
     def square(self, value: Expression) -> Expression:
         return squared(value)
 
+    def power(self, value: Expression, exponent: int) -> Expression:
+        return sa.func.power(value, exponent)
+
     def sqrt(self, value: Expression) -> Expression:
         return sa.func.sqrt(value)
 
@@ -48,7 +51,11 @@ class SqlColumns:
     def log1p(self, value: Expression) -> Expression:
         # Near 0, adding 1 would lose the digits; two terms of the series keep them.
         series = value * (1 - value * double(0.5))
-        return sa.case((self.abs(value) < double(1e-5), series), (value > -1, sa.func.ln(1 + value)))
+        return sa.case(
+            (self.abs(value) >= double(1e-5), sa.case((value > -1, sa.func.ln(1 + value)))),
+            (self.abs(value) > double(1e-140), series),
+            (value.is_not(None), double(0)),  # so that no square underflows
+        )
 
     def at_most(self, value: Expression, bound: Expression) -> Expression:
         return sa.case((value <= bound, double(1)), (value > bound, double(0)))

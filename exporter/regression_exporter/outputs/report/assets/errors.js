@@ -14,7 +14,7 @@ charts.normality = () => {
       hoverinfo: "x+y",
     });
   return {
-    traces: [...backToFront(sides).map(quantiles), guide("Normal", ends, fitted, "ink")],
+    traces: [...backToFront(sides).map(quantiles), { ...guide("Normal", ends, fitted, "ink"), meta: { fitted: true } }],
     x: { title: "Normal quantile" },
     y: { title: "Error" },
   };

@@ -95,6 +95,8 @@ charts.errorPlane = () => {
     x: axes[x].positions,
     y: axes[y].positions,
     z,
+    zmin: extent(z.flat())[0],
+    zmax: bulk(z.flat())[1],
     xgap: 2,
     ygap: 2,
     colorscale: scaleOf(colour("wash"), colour("over"), colour("bad")),

@@ -35,7 +35,9 @@ function fitted(traces, layout) {
   const ranges = {};
   for (const axis of ["x", "y"]) {
     const values = marks.flatMap((trace) => trace[axis]);
-    const [[low, high], [least, most]] = [bulk(values), extent(values)];
+    // An outlier tilts a fitted line, which must not widen the axes in its turn.
+    const shaping = marks.filter((trace) => !trace.meta?.fitted).flatMap((trace) => trace[axis]);
+    const [[low, high], [least, most]] = [bulk(shaping), extent(values)];
     if (!(low < high)) continue;
     const digits = 4 + Math.max(0, Math.ceil(Math.log10(Math.max(-low, high) / (high - low))));
     const own = (layout[axis] = { hoverformat: `,.${Math.min(digits, 16)}~r`, ...layout[axis] });
