@@ -24,7 +24,8 @@ TARGETS = {
     "scrape": refreshes.scrape,
     "backfill": commands.backfill,
     "models": refreshes.many_models,
-    "fleet": refreshes.fleet,
+    "fleet": partial(refreshes.fleet, rows=1_000, reference_rows=7_000),
+    "large-fleet": partial(refreshes.fleet, rows=2_400, reference_rows=67_200),
     "10m": commands.ten_million,
 }
 GROUPS = {"targets": TARGETS, "wide": wide.PARTS}

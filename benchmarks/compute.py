@@ -4,7 +4,7 @@ from statistics import median
 
 import numpy as np
 
-from regression_exporter import evaluate, to_prometheus
+from regression_exporter import evaluate, prepare, to_prometheus
 from regression_exporter.config import Settings
 from regression_exporter.data.convert import to_rows
 from regression_exporter.data.dataset import Freshness, WindowRows, whole
@@ -63,6 +63,9 @@ def against_nannyml(stage: Stage, rows: int, faster: int, sorts: int | None = No
         floor = min(seconds_of(_sort, columns.numbers.values()) for _ in range(_RUNS))
         yield Line(work, seconds, "sorting the 17 numeric columns", floor, at_most=sorts)
     yield Line(f"`evaluate()` from frames, {data.rows:,} rows", whole_seconds, *peer)
+    again, window = prepare(data.reference().to_pandas(), **data.settings), data.current().to_pandas()
+    seconds = median(seconds_of(again.evaluate, window[skipped:]) for skipped in range(_RUNS))
+    yield Line("the same with a prepared reference", seconds, *peer, faster=1)
 
 
 def against_evidently(stage: Stage, rows: int):

@@ -75,7 +75,7 @@ def _turns(stage: Stage, data: Data, count: int, **keys) -> list[_Turn]:
         )
         cpu = database.cpu_seconds_of(work, at)
         turns.append(_Turn(times[-1], cpu, refresh.last.evaluation.cost.rows_read))
-    with Monitor(model.model_copy(update={"history": timedelta(0)})) as monitor:
+    with Monitor(model) as monitor:
         cold = refresh_once(monitor, at).evaluation
     assert repr(cold.published.results) == repr(refresh.last.evaluation.published.results), (
         "a cold run differs"
@@ -197,9 +197,9 @@ def many_models(stage: Stage):
     yield Line("one model's memory after 200 refreshes", memory[-1], "after 10", memory[10], **flat)
 
 
-def fleet(stage: Stage):
+def fleet(stage: Stage, rows: int, reference_rows: int):
     """A real daemon with 200 models of five features, watched for a minute once all have their history."""
-    data = stage.data(2_400, reference_rows=67_200, numeric=3, levels=(4, 8))
+    data = stage.data(rows, reference_rows, numeric=3, levels=(4, 8))
     models = [stage.model(data, name=f"m{number}") | {"windows": ["1h", "24h"]} for number in range(200)]
     with _Daemon(stage.config(*models)) as daemon:
 
@@ -221,7 +221,14 @@ def fleet(stage: Stage):
     counts = [Metrics(text).by("refreshes_total", "model") for text in (before, after)]
     refreshed = sum(counts[1][name] > count for name, count in counts[0].items())
     series = sum(not line.startswith("#") for line in after.splitlines())
-    yield Line("series of 200 models", series, "the limit", 185_000, at_most=1, unit=whole)
+    yield Line(
+        f"series of 200 models, with {data.reference_rows:,} reference rows each",
+        series,
+        "the limit",
+        185_000,
+        at_most=1,
+        unit=whole,
+    )
     yield Line("their memory", memory, "the limit", 700e6, at_most=1, unit=megabytes)
     yield Line("those not refreshed in 65 s", len(models) - refreshed, "one", 1, at_most=0.5, unit=whole)
     yield Line("the daemon's CPU in that time", seconds, "two cores", 130, at_most=1)

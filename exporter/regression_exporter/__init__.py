@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from .errors import ConfigError, EvaluationError
 
 if TYPE_CHECKING:
-    from .api import Evaluation, evaluate, to_prometheus
+    from .api import Evaluation, Prepared, evaluate, prepare, to_prometheus
 
-__all__ = ["ConfigError", "Evaluation", "EvaluationError", "evaluate", "to_prometheus"]
+__all__ = ["ConfigError", "Evaluation", "EvaluationError", "Prepared", "evaluate", "prepare", "to_prometheus"]
 
 
 def __getattr__(name: str) -> object:

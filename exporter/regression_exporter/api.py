@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,7 +12,7 @@ import pyarrow as pa
 
 from .config import ALL, Settings, validate
 from .data.convert import to_rows
-from .data.dataset import Freshness, Reading, WindowRows, by_version, together, whole
+from .data.dataset import Dataset, Freshness, Reading, WindowRows, by_version, together, whole
 from .data.frames import Columns, arrow_columns, pandas_columns
 from .data.rows import DEFAULT_VERSION, Rows
 from .data.spelling import spelt_like
@@ -25,7 +26,7 @@ from .stats.evaluate import Evaluator
 from .stats.evaluation import Evaluation as PlainEvaluation
 from .words import column_suggestion
 
-__all__ = ["Evaluation", "evaluate", "to_prometheus"]
+__all__ = ["Evaluation", "Prepared", "evaluate", "prepare", "to_prometheus"]
 
 
 class ArrowFrame(Protocol):
@@ -82,6 +83,48 @@ class Evaluation(PlainEvaluation):
         )
 
 
+class Prepared:
+    """The keys and the reference of many evaluations. `prepare` makes one."""
+
+    def __init__(self, settings: Settings, reference: Dataset | None) -> None:
+        self._settings, self._reference, self._evaluator = settings, reference, Evaluator(settings)
+        self._spelt = reference
+
+    def evaluate(self, current: pd.DataFrame | ArrowFrame) -> Evaluation:
+        """Evaluate all of `current` as one window. The first call also does the reference's statistics."""
+        settings = self._settings
+        rows = _rows(current, "current", settings, optional=())
+        datasets = by_version(rows, settings) or {DEFAULT_VERSION: whole(rows, settings)}
+        versions = {version: WindowRows(dataset, dataset) for version, dataset in datasets.items()}
+        champion, references = champion_of(settings, versions), {}
+        if settings.version:
+            every = together(rows, settings, champion) if datasets.keys() - {champion} else datasets[champion]
+            versions[ALL] = WindowRows(every, every)
+        if self._reference and self._spelt:
+            spelt = spelt_like(self._reference, list(datasets.values()))
+            self._spelt = self._spelt if self._spelt.equals(spelt) else spelt  # the same object is not redone
+            references = dict.fromkeys(versions, WindowRows(self._spelt, self._spelt))
+        window = settings.alerting_window
+        reading = Reading(
+            Freshness(datetime.now(UTC)), {window: versions}, {window: references}, {window: champion}
+        )
+        plain = self._evaluator.evaluate(reading)
+        return Evaluation(settings, plain.freshness, plain.results, overall=plain.overall)
+
+
+def prepare(reference: pd.DataFrame | ArrowFrame | None, **keys: Any) -> Prepared:
+    """For evaluating many windows against one reference, which is copied. `keys` are those of `evaluate`."""
+    settings = validate(Settings, keys)
+    if reference is not None:
+        rows = _rows(reference, "reference", settings, settings.optional_in_reference)
+        return Prepared(settings, whole(deepcopy(rows), settings))
+    try:
+        settings.check_without_reference()
+    except ValueError as error:
+        raise ConfigError(str(error)) from None
+    return Prepared(settings, None)
+
+
 def evaluate(
     current: pd.DataFrame | ArrowFrame,
     reference: pd.DataFrame | ArrowFrame | None = None,
@@ -97,30 +140,9 @@ def evaluate(
     that say what to measure, such as `timestamp`, `segments`, `drift` and `thresholds`.
     Raises ConfigError for a bad key or a missing column, and EvaluationError for data that cannot be read.
     """
-    settings = validate(Settings, {"prediction": prediction, "actual": actual, "features": features, **keys})
-    if reference is None:
-        try:
-            settings.check_without_reference()
-        except ValueError as error:
-            raise ConfigError(str(error)) from None
-
-    rows = _rows(current, "current", settings, optional=())
-    datasets = by_version(rows, settings) or {DEFAULT_VERSION: whole(rows, settings)}
-    versions = {version: WindowRows(dataset, dataset) for version, dataset in datasets.items()}
-    champion, references = champion_of(settings, versions), {}
-    if settings.version:
-        every = together(rows, settings, champion) if datasets.keys() - {champion} else datasets[champion]
-        versions[ALL] = WindowRows(every, every)
-    if reference is not None:
-        held_out = whole(_rows(reference, "reference", settings, settings.optional_in_reference), settings)
-        held_out = spelt_like(held_out, list(datasets.values()))
-        references = dict.fromkeys(versions, WindowRows(held_out, held_out))
-    window = settings.alerting_window
-    reading = Reading(
-        Freshness(datetime.now(UTC)), {window: versions}, {window: references}, {window: champion}
+    return prepare(reference, prediction=prediction, actual=actual, features=features, **keys).evaluate(
+        current
     )
-    plain = Evaluator(settings).evaluate(reading)
-    return Evaluation(settings, plain.freshness, plain.results, overall=plain.overall)
 
 
 def to_prometheus(evaluation: PlainEvaluation) -> str:

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regression_exporter import ConfigError, evaluate, to_prometheus
+from regression_exporter import ConfigError, evaluate, prepare, to_prometheus
+from report.orders import KEYS, orders
 from support.command import Metrics
 from support.prometheus import promtool
 
@@ -112,3 +113,15 @@ def test_help_loads_no_heavy_library():
     heavy = {"numpy", "pyarrow", "pydantic", "sqlalchemy"}
     script = f"import sys, regression_exporter.cli; print(*{heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+def test_a_prepared_reference_gives_the_same_results_and_is_worked_out_once():
+    reference, keys = orders(900, seed=0), KEYS | {"timestamp": None}
+    windows = [orders(300, seed=seed, lyon=seed) for seed in (1, 2, 3)]
+    windows[2]["city"] += " "  # another spelling, which the reference takes on
+    expected = [to_prometheus(evaluate(window, reference, **keys)) for window in windows]
+    prepared = prepare(reference, **keys)
+    reference.loc[:, "km"] *= 2
+    found = list(map(prepared.evaluate, windows))
+    assert list(map(to_prometheus, found)) == expected
+    assert found[0].result().reference is found[1].result().reference is not found[2].result().reference

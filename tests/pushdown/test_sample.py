@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from pushdown.comparison import deliveries
+from pushdown.comparison import deliveries, pushed_down
 from regression_exporter.errors import EvaluationError
 from regression_exporter.monitor import Monitor
 from regression_exporter.source.databases import Snapshot
@@ -90,3 +91,10 @@ def test_an_unknown_dialect_is_refused(database, monkeypatch):
         evaluate(database, timestamp="epoch", max_rows=10)
     with pytest.raises(EvaluationError, match="needs 'ts' as a timestamp or a number"):
         evaluate(database, max_rows=10)
+
+
+@pytest.mark.parametrize("copies", [1, 4000], ids=["distinct", "identical"])
+def test_a_large_sample_is_cut_to_size_by_the_exporter(database, copies):
+    frame = deliveries(4000)
+    database.load("t", pd.concat([frame, frame.iloc[[7] * copies]]).drop(columns="id"))
+    pushed_down(database, max_rows=2500)

@@ -4,16 +4,19 @@ import random
 from contextlib import closing
 from datetime import timedelta
 
+import adbc_driver_postgresql
 import pytest
 
 from regression_exporter.data.periods import Period
 from regression_exporter.monitor import Monitor
+from regression_exporter.source import history
 from regression_exporter.source.cache import RowBudget, RowCaches
 from regression_exporter.source.databases import Database
+from regression_exporter.source.history import SumsKeeper, sum_hours
 from regression_exporter.source.loader import Loader
 from regression_exporter.source.windows import Span, Window
 from source.databases import inserts, literal, only
-from source.models import COLUMNS, NOW, RECENT, ago, contents, evaluate, model
+from source.models import COLUMNS, NOW, RECENT, ago, contents, current, evaluate, model, relation_of
 from support.processes import in_a_thread
 
 USUAL = {"id": "id", "version": "v", "windows": ["10m", "1h"], "features": {"categorical": ["c"]}}
@@ -188,3 +191,31 @@ def test_each_period_of_a_window_is_cut_by_its_own_time_column(database):
     with Database(database.url).snapshot() as snapshot:
         loaded = Loader(snapshot, settings, NOW, "cold").load(RowCaches(RowBudget(10)), window.spans)
     assert [dataset.rows.numbers["p"].tolist() for dataset in window.whole(loaded, None)] == [[1], [5]]
+
+
+def test_only_the_hours_that_changed_are_summed_again(database, monkeypatch):
+    database.create("t", COLUMNS, [(ago(minutes=10 * step + 5), 1, 1) for step in range(60)])
+    keeper, summed = SumsKeeper(model(database, history="7d")), []
+    keeper.renew(NOW, NOW)
+    monkeypatch.setattr(history, "sum_hours", lambda *given: summed.append(given[1]) or sum_hours(*given))
+    database.execute(
+        f"UPDATE t SET p = 5 WHERE ts = {literal(ago(minutes=485))}",
+        f"DELETE FROM t WHERE ts < {literal(ago(hours=9))}",
+    )
+    for hours in (2, 4):
+        keeper.renew(NOW + timedelta(hours=hours), NOW)
+    assert keeper.sums.numbers.numbers["p.sum"].tolist() == [10] + [6] * 8
+    assert database.family in ("sqlite", "trino") or summed == [Period(ago(hours=10), ago(hours=8))]
+
+
+@only("postgresql")
+def test_the_catalogue_of_types_is_read_again_only_when_it_has_changed(database, monkeypatch):
+    database.create("t", COLUMNS, [(RECENT, 5, 2)])
+    current(database)
+    database.execute("CREATE DOMAIN minutes AS float8", "ALTER TABLE t ALTER y TYPE minutes")
+    connect, connected = adbc_driver_postgresql.connect, []
+    monkeypatch.setattr(adbc_driver_postgresql, "connect", lambda url: connected.append(url) or connect(url))
+    for _ in range(3):
+        with relation_of(database) as relation:
+            assert relation.kinds["y"] == "float"
+    assert len(connected) == 1

@@ -285,7 +285,7 @@ def test_labels_have_stopped_by_their_own_clock(database, shape):
     labelled = "due <= '{}'" if shape is Forecasts else "id IN (SELECT k FROM l)"
     database.execute(f"DELETE FROM t WHERE ts > '{AT - 3.5 * DAY}' AND {labelled.format(TODAY)}")
     assert "labels_stopped" not in [one.finding for one in evaluate(database, **keys).verdict.findings]
-    last = (AT - 4 * DAY).date() if shape is Forecasts else AT - 4 * DAY
+    last = (AT - 4 * DAY).date() if (shape, database.family) == (Forecasts, "clickhouse") else AT - 4 * DAY
     database.execute(f"DELETE FROM l WHERE {column} > '{last}'")
     [stop] = [one for one in evaluate(database, **keys).verdict.findings if one.finding == "labels_stopped"]
     assert AT - 5 * DAY < pd.Timestamp(stop.since).tz_localize(None) <= AT - 4 * DAY

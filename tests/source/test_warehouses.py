@@ -55,7 +55,7 @@ def warehouse(request, tmp_path, monkeypatch):
             self.duckdb.execute("SET TimeZone = 'UTC'")
 
         def execute(self, query, execution_options=None):
-            sent.append(str(query.compile(dialect=self.driver.dialect)))
+            sent.append(str(query.compile(dialect=type(self.driver.dialect)(paramstyle="pyformat"))))
             parsed = sqlglot.parse_one(self.driver.sql(query), request.param).transform(for_duckdb)
             cursor = self.duckdb.execute(parsed.sql("duckdb"))
             described = [(name, BIGQUERY_CODES.get(str(code))) for name, code, *_ in cursor.description]

@@ -302,6 +302,8 @@ class Postgres(Driver):
     def _hash(self, values: Sequence[Expression]) -> Expression:
         # A record's hash is linear in its fields, so sums would miss two swapped values: hash it again.
         record = sa.func.hash_record_extended(sa.func.row(*values), _SEED)
+        if len(values) == 1 and isinstance(values[0].type, sa.BigInteger):
+            record = sa.func.hashint8extended(values[0], _SEED)
         return sa.func.hashfloat8extended(self.as_double(record), 1)
 
 

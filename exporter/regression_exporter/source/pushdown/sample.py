@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from ... import limits
 from ...config import Model
-from ...data.rows import Floats, Mask, Rows
+from ...data.rows import Floats, Integers, Mask, Rows
 from ..databases import Expression
 from ..databases.driver import Select
 from ..memory import row_bytes
@@ -20,6 +20,7 @@ from .totals import Sums
 
 _SPARE_DEVIATIONS = 3  # so that one scan in a thousand finds too few candidates by chance
 _MOST_DESIGN_EFFECT = 1.2
+_MOST_SURPLUS = 1.1  # so many candidates cost less to send than the database would spend on sorting them
 _MOST_HASHED_COLUMNS = 100  # functions take only so many arguments
 _LEEWAY = 1e-9  # not every database reads a literal as the nearest float
 
@@ -40,26 +41,40 @@ class _Bar(NamedTuple):
 def draw_samples(population: Population, sums: Sequence[Sums]) -> list[Sample]:
     relation, model = population.relation, population.relation.model
     size, names = _size(model, len(sums)), relation.names
+    candidates = size + _SPARE_DEVIATIONS * (math.sqrt(size) + 1)
+    shares = [candidates / max(totals.counts.rows, 1) for totals, *_ in sums]
     # Identical rows have one hash, so they come all together or not at all. Numbering them takes a sort of
     # the whole period, so it is done only once a sample has shown the need.
     for numbered in (False, True):
         bars = _bars(population, sums, numbered=numbered)
-        found = population.scan(_query(population, sums, bars, size, numbered=numbered))
-        stratum, draws = numbers(found["stratum"]), numbers(found["draw"])
-        sampled, worst = (numbers(found[name]) == 1 for name in ("sampled", "worst"))
-        if all(
-            totals.counts.rows <= size or _is_even(draws[sampled & (stratum == place)], size)
-            for place, (totals, *_) in enumerate(sums)
+        query, most = _query(population, sums, bars, shares, size, numbered=numbered)
+        found = population.scan(query.limit(most))
+        stratum, draws, absolute = (numbers(found[name]) for name in ("stratum", "draw", "absolute"))
+        sampled = [
+            _least(size, (stratum == place) & (draws <= share), draws) for place, share in enumerate(shares)
+        ]
+        if found.num_rows < most and all(
+            totals.counts.rows <= size or _is_even(draws[chosen], size)
+            for chosen, (totals, *_) in zip(sampled, sums, strict=True)
         ):
             break
     rows = relation.to_rows(found.select(range(len(names))).rename_columns(names))
     if population.prediction and model.prediction:
         rows = rows.with_numbers(model.prediction, rows.numbers[population.prediction])
 
-    def picked(wanted: Mask, place: int) -> Rows:
-        return rows.take(np.flatnonzero(wanted & (stratum == place))).timed().in_order()
+    def picked(chosen: Integers) -> Rows:
+        return rows.take(chosen).timed().in_order()
 
-    return [Sample(picked(sampled, place), picked(worst, place)) for place in range(len(sums))]
+    worst = [
+        _least(limits.WORST_ROWS, (stratum == at) & (absolute >= 0), -absolute, draws)
+        for at in range(len(sums))
+    ]
+    return list(map(Sample, map(picked, sampled), map(picked, worst)))
+
+
+def _least(count: int, among: Mask, *order: Floats) -> Integers:
+    places = np.flatnonzero(among)
+    return places[np.lexsort([key[places] for key in reversed(order)])[:count]]
 
 
 def _size(model: Model, strata: int) -> int:
@@ -119,24 +134,32 @@ def _reaches(population: Population, rows: sa.CTE, bars: Sequence[_Bar]) -> Expr
 
 
 def _query(
-    population: Population, sums: Sequence[Sums], bars: Sequence[_Bar], size: int, *, numbered: bool
-) -> Select:
+    population: Population,
+    sums: Sequence[Sums],
+    bars: Sequence[_Bar],
+    shares: Sequence[float],
+    size: int,
+    *,
+    numbered: bool,
+) -> tuple[Select, int]:
+    """The rows that may make it, and a number of them that only identical rows can reach."""
     rows = _drawn(population, numbered=numbered, with_columns=True)
+    lucky, bad = rows.c.draw <= population.per_stratum(rows, shares), _reaches(population, rows, bars)
+    needed = len(sums) * (size + limits.WORST_ROWS)
+    candidates = sum(
+        one.worst_among + min(share, 1) * one.totals.counts.rows
+        for one, share in zip(sums, shares, strict=True)
+    )
+    most = 2 * needed
+    if not numbered and candidates <= _MOST_SURPLUS * needed:
+        return sa.select(rows).where(lucky | bad), most
 
-    # Only the few rows that may make it are sorted.
-    candidates = size + _SPARE_DEVIATIONS * (math.sqrt(size) + 1)
-    shares = [candidates / max(totals.counts.rows, 1) for totals, *_ in sums]
+    def place(*order: Expression) -> Expression:
+        return sa.func.row_number().over(partition_by=rows.c.stratum, order_by=order)
 
-    def chosen(eligible: Expression, most: int, *order: Expression) -> Expression:
-        place = sa.func.row_number().over(partition_by=rows.c.stratum, order_by=order)
-        return one_if(eligible & (place <= most))
-
-    lucky = rows.c.draw <= population.per_stratum(rows, shares)
-    bad = _reaches(population, rows, bars)
-    sampled = chosen(lucky, size, rows.c.draw).label("sampled")
-    worst = chosen(bad, limits.WORST_ROWS, rows.c.absolute.desc(), rows.c.draw).label("worst")
-    ranked = sa.select(rows, sampled, worst).where(lucky | bad).cte()
-    return sa.select(ranked).where((ranked.c.sampled == 1) | (ranked.c.worst == 1))
+    wanted = (place(rows.c.draw) <= size) | (place(rows.c.absolute.desc(), rows.c.draw) <= limits.WORST_ROWS)
+    ranked = sa.select(rows, one_if(wanted).label("wanted")).where(lucky | bad).cte()
+    return sa.select(ranked).where(ranked.c.wanted == 1), most
 
 
 def _draw(population: Population, measured: Measured) -> Expression:
@@ -150,5 +173,7 @@ def _draw(population: Population, measured: Measured) -> Expression:
         return by_content
     mixed = any(len(set(stratum.versions)) != 1 for stratum in population.strata)
     mixed = mixed and relation.model.version in columns
+    whole = [relation.kinds[name] for name in relation.ids] == ["integer"]
+    ids = [sa.type_coerce(ids[0], sa.BigInteger)] if whole else ids  # which may have a quicker hash
     by_id = uniform_hash([*ids, measured.source.c.version] if mixed else ids)
     return sa.case((sa.or_(*(id.is_(None) for id in ids)), by_content), else_=by_id)
