@@ -8,8 +8,10 @@ demo: $(BIN)/uv
 	$(INSTALL) --editable .
 	$(BIN)/regression-exporter demo
 
-test: lint test-tools
-	$(BIN)/pytest -n 2 --dist loadfile
+# Many tests wait for a server, so it takes three workers to keep two cores busy.
+test:
+	$(MAKE) --jobs 2 lint test-tools
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

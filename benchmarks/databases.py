@@ -10,6 +10,7 @@ import duckdb
 import psutil
 import pyarrow as pa
 
+from support import database_servers
 from support.database_servers import MariaDB, Postgres
 
 JSON_COLUMN = "payload"
@@ -103,6 +104,22 @@ class DuckDB:
         with duckdb.connect(self.path) as connection:
             connection.execute(f"CREATE TABLE {name} ({_columns(first, 'timestamp', 'text', 'json')})")
             connection.from_arrow(reader).insert_into(name)
+
+
+class ClickHouse:
+    """In this process, through chdb."""
+
+    def __init__(self, stack, directory):
+        self.engine = stack.enter_context(closing(database_servers.ClickHouse(directory / "clickhouse")))
+        self.name = self.engine.new_database()
+        self.url = self.engine.url(self.name)
+
+    def load(self, name, tables, indexes):
+        first, reader = _peek(tables)
+        columns = _columns(first, "DateTime64(6) NOT NULL", "String", "String")
+        with closing(self.engine.connect(self.name)) as client:
+            client.command(f"CREATE TABLE {name} ({columns}) ENGINE = MergeTree ORDER BY ts")
+            client.insert_arrow(name, reader.read_all())
 
 
 def _peek(tables):

@@ -26,7 +26,7 @@ from .data import END, Data
 from .lines import duration, megabytes, print_headings, print_row, whole
 
 ROWS_PER_HOUR = 1_000_000
-HOURS = {"duckdb": (1, 10, 25, 50), "trino": (25,)}
+HOURS = {"duckdb": (1, 10, 50), "trino": (25,)}
 DATA = Data(50 * ROWS_PER_HOUR, 50_000, timedelta(hours=50), numeric=8, levels=(12, 200))
 HEADINGS = ("Engine", "Rows", "Time", "Rows sent", "Bytes sent", "Peak memory", "Series", "MAE off by")
 _TRINO_TYPES = {"int64": "bigint", "string": "varchar", "timestamp[us]": "timestamp(6)"}
@@ -67,7 +67,7 @@ def run_once(config: Path, at: str):
 
 
 def measure(engine: str, hours: int, directory: Path, url: str, **keys) -> None:
-    own = {"windows": [f"{hours}h"], "segments": ["c0"], "query_timeout": "30m"}
+    own = {"windows": [f"{hours}h"], "segments": ["c0"], "query_timeout": "30m", "history": "0s"}
     with (
         TemporaryDirectory() as scratch,
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child,
@@ -85,6 +85,8 @@ def through_duckdb(directory: Path) -> None:
     for hours in HOURS["duckdb"]:
         query = f"SELECT * FROM '{directory}/*.parquet'"
         measure("DuckDB", hours, directory, "duckdb://", table=None, query=query)
+    query += f" UNION ALL {query} WHERE id % 1000 = 0"
+    measure("DuckDB, 1 id in 1,000 twice", hours, directory, "duckdb://", table=None, query=query)
 
 
 def through_trino(directory: Path) -> None:

@@ -14,7 +14,7 @@ from regression_exporter.source.relation import ModelRelation
 from support.command import cli
 
 from .data import END, Data
-from .databases import JSON_COLUMN, DuckDB, MySQL, PostgreSQL, SQLite
+from .databases import JSON_COLUMN, ClickHouse, DuckDB, MySQL, PostgreSQL, SQLite
 from .lines import HEADINGS, Line, duration, print_headings, print_row
 from .refreshes import Refresher
 from .rivals import window_query
@@ -22,7 +22,7 @@ from .stage import Stage, iso
 from .timing import run_command, seconds_of
 
 SMALL, LARGE = 2_000, 100_000
-FAMILIES = (PostgreSQL, MySQL, SQLite, DuckDB)
+FAMILIES = (PostgreSQL, MySQL, SQLite, DuckDB, ClickHouse)
 COMMANDS = ("once", "check", "init", "report", "backfill", "replay")
 
 
@@ -52,6 +52,25 @@ def _json_features(stage: Stage, data: Data, family) -> dict:
     return data.model(stage.database(family).url, table, features=features)
 
 
+def _forecasts(stage: Stage, data: Data, family) -> dict:
+    """Each row is for one of the next six hours, and shares its actual with those of its hour and level."""
+    rows = pa.concat_tables(data.tables()).to_pandas()
+    rows["due"] = (rows.ts.dt.floor("h") + (rows.id % 6).astype("timedelta64[h]")).astype("datetime64[us]")
+    actuals = rows.groupby(["c4", "due"], as_index=False).actual.first().rename(columns={"due": "ts"})
+
+    def stored(frame: pd.DataFrame, indexes: list[str]) -> str:
+        table = pa.Table.from_pandas(frame, preserve_index=False)
+        fields = [
+            one.with_type(pa.string()) if one.type == pa.large_string() else one for one in table.schema
+        ]
+        return stage.new_table([table.cast(pa.schema(fields))], family, indexes)
+
+    labels = {"table": stored(actuals, ["ts"]), "match": {"c4": "c4", "due": "ts"}, "actual": "actual"}
+    keys = {"actual": None, "labels": labels | {"missing": 0}, "quality_timestamp": "due"}
+    return data.model(stage.database(family).url, stored(rows, ["ts", "due"]), **keys)
+
+
+_PROMISES = {"weight": "x4", "tolerances": {"near": {"within": 5}}, "thresholds": {"p90": 9, "near": "80%"}}
 # By name: what differs in the rows, and how they are stored.
 SHAPES = {
     "plain": ({}, _one_table),
@@ -61,6 +80,8 @@ SHAPES = {
     "20 versions": ({"versions": 20}, _one_table),
     "labels table": ({}, _labels_table),
     "JSON features": ({}, _json_features),
+    "forecasts": ({}, _forecasts),
+    "weights and limits": ({}, partial(_one_table, **_PROMISES)),
     "moving reference": ({}, partial(_one_table, reference={"offset": "24h", "length": "7d"})),
 }
 
@@ -98,8 +119,8 @@ def _command(stage: Stage, command: str, model: dict) -> float:
 
 def _refresh(stage: Stage, model: dict) -> float:
     refresh = Refresher(*stage.parsed(model))
-    refresh(END - timedelta(minutes=1))
-    return seconds_of(refresh, END)
+    refresh(END)
+    return seconds_of(refresh, END + timedelta(minutes=1))
 
 
 def _api(data: Data, model: dict) -> float:

@@ -1,6 +1,6 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t regression-exporter:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t regression-exporter:0.2.0 .
 FROM python:3.11.13-slim-bookworm AS build
-ARG EXTRAS=mysql,duckdb,trino,estimate
+ARG EXTRAS=mysql,duckdb,clickhouse,trino,estimate
 WORKDIR /source
 COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY exporter exporter

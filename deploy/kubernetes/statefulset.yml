@@ -24,7 +24,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: exporter
-          image: regression-exporter:0.1.0
+          image: regression-exporter:0.2.0
           args:
             - run
             - --config.file=/config/config.yml

@@ -25,16 +25,19 @@ def test_every_config_key_is_documented():
     ] == []
 
 
-def test_the_configuration_page_is_one_valid_config(tmp_path, monkeypatch):
+def test_the_configuration_page_holds_valid_configs(tmp_path, monkeypatch):
     monkeypatch.setenv("DB_PASSWORD", "secret")
-    text = "".join(blocks("docs/configuration.md", "yaml")).replace("[city]", "[city, is_weekend]")
+    first, teams, *keys = blocks("docs/configuration.md", "yaml")
+    (tmp_path / "teams.yml").write_text(teams)
+    assert load_config(tmp_path / "teams.yml").models[1].tags == {"team": "routing", "tier": "gold"}
+    text = "".join([first, *keys]).replace("[city]", "[city, is_weekend]")
     (tmp_path / "config.yml").write_text(text)
     assert load_config(tmp_path / "config.yml").models[0].thresholds.mape.value == 0.15
 
 
 def test_the_python_example_runs():
     names = {}
-    exec(blocks("docs/python.md", "python")[0], names)
+    exec("".join(blocks("docs/python.md", "python")), names)
     assert "regression_mae{" in names["text"]
 
 

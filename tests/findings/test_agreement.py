@@ -94,7 +94,7 @@ def test_all_outputs_agree(tmp_path_factory, faults):
     [(status, _)] = refresh_once(load_config(config), AT)
     card, page = render_status([status], AT, Filter()), output("report", "--sections", "short").stdout
     assert (
-        re.search(r'<strong class="(\w+)"', card)[1] == re.search(r'"card verdict (\w+)"', page)[1] == state
+        re.search(r'<article class="(\w+)"', card)[1] == re.search(r'"card verdict (\w+)"', page)[1] == state
     )
     terminal, markdown = output("check").stdout, output("check", "--format", "markdown").stdout
     assert f"state: {state}." in terminal and f"**eta**: {state}" in markdown

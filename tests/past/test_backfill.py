@@ -17,7 +17,7 @@ from past.tables import (
 from support.command import cli, once
 from support.prometheus import Prometheus, promtool
 
-LIVE_ONLY = ("up", "last_success", "valid_until", "refresh", "rows_read", "exporter_")
+LIVE_ONLY = ("up", "stale", "last_success", "valid_until", "refresh", "rows_read", "exporter_")
 MODEL = {"name": "eta", **COLUMNS, "windows": ["1h"], "segments": ["city"], "detail": "summary"}
 
 

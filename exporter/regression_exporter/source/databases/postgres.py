@@ -21,6 +21,7 @@ from ...data.arrow import tables_of
 from ...errors import EvaluationError
 from .driver import (
     APPLICATION,
+    TEXT_KINDS,
     ColumnType,
     Driver,
     Expression,
@@ -246,6 +247,14 @@ class Postgres(Driver):
             column = sa.cast(column, sa.Numeric)  # money has no cast to a float
         # Enums and padded characters arrive as text, but do not compare or hash as text.
         return self.as_text(column) if kind == "text" else super().readable(column, kind)
+
+    def as_number(self, value: Expression, kind: Kind) -> Expression:
+        number = super().as_number(value, kind)
+        if kind not in TEXT_KINDS:
+            return number
+        # Most numbers are short and plain, and need none of the slow checks.
+        plain = (sa.func.octet_length(value) < 100) & self.matches(value, "^-?[0-9]+(?:[.][0-9]+)?$")
+        return sa.case((plain, self.as_double(value)), else_=number)
 
     def parsed_number(self, text: Expression) -> Expression:
         # A cast that overflows or underflows would fail the whole query.

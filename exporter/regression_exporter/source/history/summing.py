@@ -97,11 +97,14 @@ class _DatabaseCells:
         relation = self._relation
         rows, columns = self._population.measured(names)
         parsed = (relation.driver.as_number(columns[name], relation.kinds[name]) for name in names)
-        bounded = (sa.case((sa.func.abs(value) < double(_LARGEST), value)) for value in parsed)
+        each = self._population.computed_once(
+            sa.select(*(value.label(f"v{place}") for place, value in enumerate(parsed)), rows.c.hour)
+        )
+        bounded = (sa.case((sa.func.abs(value) < double(_LARGEST), value)) for value in list(each.c)[:-1])
         values = dict(zip(names, bounded, strict=True))
         sums = _sums_of(names)
         return self._converted(
-            self._population.scan(self._added({"hour": rows.c.hour}, values, sums)), sums, sums
+            self._population.scan(self._added({"hour": each.c.hour}, values, sums)), sums, sums
         )
 
     def of_requests(self) -> Rows:
