@@ -140,4 +140,4 @@ def _columns(table, timestamp, text, json):
 
 
 def _indexing(name, columns):
-    return [f"CREATE INDEX {name}_{column} ON {name} ({column})" for column in columns]
+    return [f"CREATE INDEX {name}_{place} ON {name} ({column})" for place, column in enumerate(columns)]

@@ -10,6 +10,7 @@ from http.client import HTTPConnection
 from multiprocessing import get_context
 from statistics import mean, median
 from typing import NamedTuple
+from urllib.request import urlopen
 
 import psutil
 from prometheus_client import generate_latest, start_http_server
@@ -218,6 +219,8 @@ def fleet(stage: Stage, rows: int, reference_rows: int):
             process.memory_info().rss,
             daemon.text(),
         )
+        pages = {"their status page": "", "one model's report": "report?model=m7"}
+        waits = {name: seconds_of(_fetch, daemon.port, path) for name, path in pages.items()}
     counts = [Metrics(text).by("refreshes_total", "model") for text in (before, after)]
     refreshed = sum(counts[1][name] > count for name, count in counts[0].items())
     series = sum(not line.startswith("#") for line in after.splitlines())
@@ -232,3 +235,9 @@ def fleet(stage: Stage, rows: int, reference_rows: int):
     yield Line("their memory", memory, "the limit", 700e6, at_most=1, unit=megabytes)
     yield Line("those not refreshed in 65 s", len(models) - refreshed, "one", 1, at_most=0.5, unit=whole)
     yield Line("the daemon's CPU in that time", seconds, "two cores", 130, at_most=1)
+    yield from (Line(name, wait, "the limit", 1, at_most=1) for name, wait in waits.items())
+
+
+def _fetch(port: int, path: str) -> None:
+    with urlopen(f"http://127.0.0.1:{port}/{path}") as answer:
+        answer.read()

@@ -65,7 +65,7 @@ def _forecasts(stage: Stage, data: Data, family) -> dict:
         ]
         return stage.new_table([table.cast(pa.schema(fields))], family, indexes)
 
-    labels = {"table": stored(actuals, ["ts"]), "match": {"c4": "c4", "due": "ts"}, "actual": "actual"}
+    labels = {"table": stored(actuals, ["ts, c4"]), "match": {"c4": "c4", "due": "ts"}, "actual": "actual"}
     keys = {"actual": None, "labels": labels | {"missing": 0}, "quality_timestamp": "due"}
     return data.model(stage.database(family).url, stored(rows, ["ts", "due"]), **keys)
 
