@@ -31,8 +31,15 @@ _TYPES = {
 
 class TrinoDatabase(databases.TestDatabase):
     def create(self, table, columns, rows=(), index=None):
+        self._write(table, {name: _TYPES.get(type, type) for name, type in columns.items()}, rows, new=True)
+
+    def insert(self, table, rows):
+        self._write(
+            table, {name: type for name, type, *_ in self.execute(f'DESCRIBE "{table}"')}, rows, new=False
+        )
+
+    def _write(self, table, types, rows, new):
         """The rows go as one JSON text, since Trino takes many seconds to plan a long VALUES."""
-        types = {name: _TYPES.get(type, type) for name, type in columns.items()}
         casts = ", ".join(
             f'json_parse(texts[{place}]) AS "{name}"'
             if type == "json"
@@ -43,7 +50,7 @@ class TrinoDatabase(databases.TestDatabase):
         for start in range(0, len(texts) or 1, 2000):
             chunk = databases.literal(json.dumps(texts[start : start + 2000]))
             source = f"UNNEST(CAST(json_parse({chunk}) AS array(array(varchar)))) AS given (texts)"
-            target = f'INSERT INTO "{table}"' if start else f'CREATE TABLE "{table}" AS'
+            target = f'INSERT INTO "{table}"' if start or not new else f'CREATE TABLE "{table}" AS'
             self.execute(f"{target} SELECT {casts} FROM {source}")
 
 
