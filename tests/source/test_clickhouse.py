@@ -66,10 +66,12 @@ def over_http(database):
             )
             given.append(options)
             try:
-                if b64decode(self.headers["Authorization"].split()[1]) != b"monitor:hunter2":
+                user, password = b64decode(self.headers["Authorization"].split()[1]).decode().split(":")
+                if password != "hunter2":
                     raise RuntimeError("Code: 516. DB::Exception: monitor: Authentication failed")
                 with closing(chdb.connect(database.server.path)) as connection:
                     connection.query(f"USE {database.name}")
+                    connection.query(f"SET readonly = {1 if user == 'strict' else 2}")
                     status, body = 200, connection.query(sql, "TabSeparated").bytes()
             except RuntimeError as error:
                 status, body = 500, str(error).encode()
@@ -90,11 +92,13 @@ def test_over_http(database, over_http):
     database.create("t", COLUMNS, [(RECENT, 5, 2)])
     url = f"clickhouse://monitor:hunter2@127.0.0.1:{port}/{database.name}"
     assert current(url, history="0s").errors.mae == 3
-    assert given[-1].items() >= {"join_use_nulls": "1", "readonly": "2", "max_execution_time": "60"}.items()
+    assert given[-1].items() >= {"join_use_nulls": "1", "max_execution_time": "60"}.items()
     with pytest.raises(EvaluationError, match="check the table's name"):
         evaluate(url, table="nothing")
     with pytest.raises(EvaluationError, match="check the user and the password") as caught:
         evaluate(url.replace("hunter2", "hunter3"))
     assert "hunter3" not in str(caught.value)
+    with pytest.raises(EvaluationError, match="give the user `readonly = 2`"):
+        evaluate(url.replace("monitor", "strict"))
     with pytest.raises(EvaluationError, match="read over HTTP"):
         evaluate(url.replace("clickhouse", "clickhouse+native"))

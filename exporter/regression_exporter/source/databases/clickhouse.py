@@ -65,6 +65,11 @@ class ClickHouse(Driver):
         if self.url.drivername.endswith("+native"):
             raise EvaluationError("ClickHouse is read over HTTP; write clickhouse://user@host:8123/name")
         self._client, self._comment = self._new_client(), f"{APPLICATION} {uuid4()}"
+        if self._client.server_settings["readonly"].value == "1":
+            raise EvaluationError(
+                "ClickHouse's `readonly = 1` forbids the settings that the results depend on; "
+                "give the user `readonly = 2`"
+            )
         self._settings = _STANDARD_SQL | {
             "readonly": 2,  # 1 would forbid the other settings
             "max_execution_time": math.ceil(self.timeout),
