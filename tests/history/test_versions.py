@@ -208,3 +208,12 @@ def alarmed(seed, rows_an_hour, factor, days):
 def test_the_challengers_alert_holds_up_under_a_month_of_looks(rows_an_hour):
     assert np.mean([alarmed(seed, rows_an_hour, 1, days=30) for seed in range(60)]) <= 0.05
     assert np.mean([alarmed(seed, rows_an_hour, 1.2, days=7) for seed in range(20)]) >= 0.8
+
+
+def test_a_new_version_beyond_a_limit_on_a_quantile_has_its_start(tmp_path):
+    stream = Stream(tmp_path)
+    stream.rows.loc[stream.later, "v"] = "v2"
+    stream.scale_errors(stream.later, 3)
+    [page, *_] = stream.at(2 * DAY, **KEYS, thresholds={"p95": 3}).verdict.findings
+    assert (page.finding, page.model_version) == ("quality_degraded", "v2")
+    assert abs(page.since - NOW) <= 3 * HOUR

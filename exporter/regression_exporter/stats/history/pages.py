@@ -122,7 +122,8 @@ class _Course:
         start = min(step_start(hourly[:until] - before, rows[:until], then - before), first)
         if self._version and not rows[:start].any() and self._hours.rows[:start].any():
             every = _Course(result, measure, self._hours, None)
-            if every._whole_history[start - 1] > self._trigger:  # the version took the fault over
+            # The version may have taken the fault over. A measure that no sums give has no history.
+            if (every._whole_history[start - 1 : start] > self._trigger).any():
                 return every._start()
         # At the very start of the history, it may have begun at any time before.
         return self._hours.time(start) if self._hours.rows[:start].any() else None
