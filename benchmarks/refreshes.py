@@ -203,14 +203,8 @@ def fleet(stage: Stage, rows: int, reference_rows: int):
     data = stage.data(rows, reference_rows, numeric=3, levels=(4, 8))
     models = [stage.model(data, name=f"m{number}") | {"windows": ["1h", "24h"]} for number in range(200)]
     with _Daemon(stage.config(*models)) as daemon:
-
-        def filled():
-            time.sleep(5)
-            return len(re.findall(r"^regression_history_seconds\S+ \d", daemon.text(), re.MULTILINE)) == len(
-                models
-            )
-
-        eventually(filled, timeout=900)
+        filled = re.compile(r"^regression_history_seconds\S+ \d", re.MULTILINE)
+        eventually(lambda: len(filled.findall(daemon.text())) == len(models), timeout=900, every=5)
         process, before = psutil.Process(daemon.process.pid), daemon.text()
         started = sum(process.cpu_times()[:2])
         time.sleep(65)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from regression_exporter.data.periods import Period, union
 from regression_exporter.outputs.alerts import ALERTS
 from support.command import cli, write_config
 
@@ -94,12 +95,8 @@ def _is_false(episode: Episode, series: Series) -> bool:
 
 def time_firing(episodes: list[Episode]) -> pd.Timedelta:
     """The time in which at least one of them fires."""
-    total, counted_until = pd.Timedelta(0), pd.Timestamp.min
-    for episode in sorted(episodes, key=lambda episode: episode.start):
-        start = max(episode.start, counted_until)
-        counted_until = max(episode.end, start)
-        total += counted_until - start
-    return total
+    merged = union(Period(one.start, one.end) for one in episodes)
+    return sum((end - start for start, end in merged), pd.Timedelta(0))
 
 
 def _delays(exporter: Exporter, onset: Onset) -> list[tuple[str, float]]:

@@ -152,7 +152,7 @@ def _hours_of(period: Period) -> Iterator[tuple[int, Period]]:
 
 def _fingerprints_by_hour(relations: list[ModelRelation], period: Period) -> dict[int, int] | None:
     by_hour: Counter[int] = Counter()
-    for relation in relations:
+    for relation in reversed(relations):  # the second clock may have none, which spares the first its scan
         if not (found := relation.fingerprints([period], _BUCKET_SECONDS)) or not relation.time_column:
             return None
         for bucket in found.buckets:

@@ -89,7 +89,7 @@ class _DatabaseCells:
             ahead = relation.made.instant(start) - self._clock.instant(start) - relation.model.label_delay
             shift = round(ahead.total_seconds()) - self._shift // 10**6
             relation = relation.made_by(sa.func.floor((made + shift) / double(3600)))
-        census = take_census(relation, period).values() if relation.ids else ()
+        census = take_census(relation, period, exact=False).values() if relation.ids else ()
         everything = Stratum((), 0, max((stratum.repeats for stratum in census), default=0))
         self._population = Population(relation, period, [everything], hour=hour)
 
@@ -220,7 +220,7 @@ class _RowCells:
     def of_levels(self, plans: Mapping[str, ByLevel]) -> Iterator[tuple[str, Rows]]:
         nothing = Categories(np.full(len(self._rows), MISSING), ())
         for name, (_, sums) in plans.items():
-            table = self._cells({sum.of: self._term(sum.of) for sum in sums}, sums)
+            table = self._cells({of: self._term(of) for of in {sum.of for sum in sums}}, sums)
             stored = self._model.version if name == VERSIONS else name
             table.categories[LEVEL] = self._rows.categories[stored] if stored else nothing
             yield name, table
@@ -233,7 +233,9 @@ class _RowCells:
     def _cells(self, values: Mapping[str, Floats], sums: Sequence[Sum]) -> Rows:
         assert self._rows.time is not None
         columns = {sum.name: _of_one_row(sum.aggregate, values[sum.of]) for sum in sums}
-        columns |= {sum.name: columns[sum.name] * self._term("weight") for sum in sums if sum.weighted}
+        if weighted := [sum.name for sum in sums if sum.weighted]:
+            weight = self._term("weight")
+            columns |= {name: columns[name] * weight for name in weighted}
         return Rows(
             {ROWS: np.ones(len(self._rows)), **columns}, time=self._rows.time // HOUR_MICROS * HOUR_MICROS
         )

@@ -45,12 +45,12 @@ def version_key(relation: ModelRelation, joined: Joined) -> Expression | None:
     return sa.func.coalesce(sa.func.nullif(driver.exactly(driver.as_text(version)), ""), DEFAULT_VERSION)
 
 
-def take_census(relation: ModelRelation, period: Period | None) -> dict[str, Stratum]:
-    """By the version's name, in order."""
+def take_census(relation: ModelRelation, period: Period | None, *, exact: bool = True) -> dict[str, Stratum]:
+    """By the version's name, in order. Unless it is `exact`, `repeats` tells only whether there are any."""
     version = relation.model.version or ""
     quick = len(relation.ids) == 1
     found = relation.snapshot.fetch(_query(relation, period, quick=quick))
-    if quick and (numbers(found["most"]) > 1).any():
+    if exact and quick and (numbers(found["most"]) > 1).any():
         found = relation.snapshot.fetch(_query(relation, period, quick=False))
     names: list[str | None] = [None] * found.num_rows
     keys = names
