@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from ..cached import cached
 from ..config import Settings
 from ..measures import Measure
 from ..moments import NAN, ratio
@@ -78,7 +79,7 @@ class WindowResult:
     worst_segments: ByColumn = field(default_factory=dict)
     """For a column with many, those with the largest parts of the error, named in `segments` or not."""
 
-    @property
+    @cached
     def measures(self) -> dict[str, Measure]:
         """Those that apply. Skill needs something to beat."""
         has_baseline = self.settings.baseline or self.reference

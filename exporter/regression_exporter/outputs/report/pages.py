@@ -95,7 +95,6 @@ def render_html(view: View, sections: Sequence[str] | None = None, place: Place 
         encoded=json_values(data if plotted else data | {"features": []}),
         verdict=view.verdict,
         why=_why(view),
-        cause_sentence=cause_sentence,
         other=OTHER,
         program_version=version("regression-exporter"),
     )
