@@ -364,3 +364,22 @@ def test_a_reference_without_timestamps_takes_its_dependence_from_the_history(tm
 
     assert drifted(range(1, 13)) == [False] * 9 + [True] * 3
     assert sum(drifted(range(1, 10), history="0s")) > 4
+
+
+def test_a_few_unlucky_rows_that_never_paged_hold_no_page(tmp_path):
+    """The limit is 1.0. A quiet day's 42 rows pass it by chance, and the next day is just within it."""
+    stream = Stream(tmp_path)
+    rows, quiet = stream.rows, stream.later & (stream.days < 1)
+    errors = np.where(quiet, 1.01, 0.97) * np.resize([1, 1, -1, -1, -1], len(rows))
+    rows["p"] = np.where(stream.later, rows.y + errors, rows.p)
+    stream.rows = rows[~quiet | (rows.index % 24 == 0)]
+    assert "quality_degraded" not in names(stream.episodes(2 * DAY, expect_every="6h"))
+
+
+def test_a_page_is_not_dated_by_the_last_rows_before_a_pause(tmp_path):
+    stream = Stream(tmp_path, after=1, per_day=200)
+    stream.scale_errors((stream.days > -3.2) & (stream.days < -3), 1.35)
+    stream.scale_errors(stream.later, 3)
+    stream.rows = stream.rows[(stream.days < -3) | stream.later]
+    for limit in ({"relative": 1.25}, 1):
+        assert abs(stream.at(DAY, thresholds={"mae": limit}).verdict.since - NOW) <= HOUR

@@ -106,7 +106,7 @@ def shown(result: WindowResult, audience: Audience) -> WindowResult:
         reference=result.reference and _summary(result.reference, audience, fewest, cell),
         # A relative limit is a multiple of the reference's measure.
         quality={
-            key: judgement._replace(threshold=NAN, trigger=NAN)
+            key: Judgement(degraded=judgement.degraded)
             if limits[key].relative and small_reference
             else judgement
             for key, judgement in _only_allowed(result.quality, enough).items()

@@ -164,7 +164,7 @@ def _against_a_constant(result: WindowResult, *, paged: bool) -> Remark | None:
 def standing(result: WindowResult, key: str) -> str:
     """A measure beside its reference and its limit."""
     measure, value = result.measures[key], result.current.errors[key]
-    threshold, degraded, _ = result.quality[key]
+    threshold, degraded, *_ = result.quality[key]
     sentence, limit = f"{measure.title} is {measure.text(value)}", measure.text(threshold)
     if result.reference:
         sentence += f" against {measure.text(result.reference.errors[key])} in the reference"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...cached import cached
-from ...data.rows import Floats
+from ...data.rows import Floats, Mask
 from ...data.sums import Errors
 from ...measures import Measure
 from ...moments import NAN, Moments
@@ -43,7 +43,6 @@ class _Course:
     def __init__(self, result: WindowResult, measure: Measure, hours: Hours, version: str | None) -> None:
         self._result, self._measure, self._hours, self._version = result, measure, hours, version
         self._judgement = result.quality[measure.key]
-        self._trigger = measure.badness(self._judgement.trigger)
 
     @cached
     def _whole_history(self) -> Floats:
@@ -62,16 +61,26 @@ class _Course:
         if degraded:
             return Page(key, self._start(), holds=True)
         badness = self._badness(WEEK)
-        if not (badness > self._trigger).any():
+        if not self._beyond(badness).any():
             return None
         now = self._measure.badness(self._result.current.errors[key])
         holds = degraded is not None and now > self._release and self._first_beyond(badness) is not None
         return Page(key, self._start() if holds else None, holds)
 
+    def _beyond(self, badness: Floats) -> Mask:
+        """Which of the last windows paged. Chance takes one with fewer rows than this one further."""
+        judgement, measure = self._judgement, self._measure
+        if not len(badness):
+            return np.empty(0, bool)
+        rows = trailing(self._sums(measure.terms[0])[0], self._hours.window)[-len(badness) :]
+        fewer = np.fmax(self._result.current.errors.rows_behind(measure) / rows, 1)
+        unlucky = judgement.base + judgement.chance * np.sqrt(fewer)
+        return badness > np.fmax(measure.badness(judgement.trigger), unlucky)
+
     def _first_beyond(self, badness: Floats) -> int | None:
-        """The first window beyond the limit since the last one that was well within it."""
-        released = np.flatnonzero(badness <= self._release).max(initial=0)
-        beyond = np.flatnonzero(badness[released:] > self._trigger)
+        """The first window that paged since the last that was well within the limit, or had no verdict."""
+        released = np.flatnonzero(~(badness > self._release)).max(initial=0)
+        beyond = np.flatnonzero(self._beyond(badness)[released:])
         return int(released + beyond[0]) if len(beyond) else None
 
     def _sums(self, term: str) -> Floats:
@@ -123,7 +132,7 @@ class _Course:
         if self._version and not rows[:start].any() and self._hours.rows[:start].any():
             every = _Course(result, measure, self._hours, None)
             # The version may have taken the fault over. A measure that no sums give has no history.
-            if (every._whole_history[start - 1 : start] > self._trigger).any():
+            if every._beyond(every._whole_history)[start - 1 : start].any():
                 return every._start()
         # At the very start of the history, it may have begun at any time before.
         return self._hours.time(start) if self._hours.rows[:start].any() else None

@@ -35,6 +35,10 @@ class Judgement(NamedTuple):
     """None where there is no verdict."""
     trigger: float = NAN
     """The limit, or the further value that chance alone would not reach."""
+    base: float = NAN
+    """For a relative limit, the badness that it is a multiple of."""
+    chance: float = NAN
+    """And how far above that chance alone may take these rows."""
 
 
 def unless_doubted(degraded: bool | None, doubt: Reason | None) -> bool | None:
@@ -158,8 +162,9 @@ def _judge(measure: Measure, limit: Limit, sides: Comparison) -> Judgement:
         return Judgement(
             threshold, value > threshold and tail_is_real(sides.scored, reference, base, n), threshold
         )
-    trigger = max(allowed, by_chance(measure, reference, n))
-    return Judgement(threshold, measure.badness(value) > trigger, measure.badness(trigger))
+    trigger = max(allowed, unlucky := by_chance(measure, reference, n))
+    degraded = measure.badness(value) > trigger
+    return Judgement(threshold, degraded, measure.badness(trigger), base, unlucky - base)
 
 
 def interval_verdict(sides: Comparison, doubt: Reason | None) -> tuple[Judgement | None, Reason | None]:
