@@ -8,7 +8,8 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from regression_exporter.config.times import format_duration
-from regression_exporter.outputs.alerts import ALERTS, FIELD, FORMATS, MINUTE, STILL, Alert
+from regression_exporter.data.periods import MINUTE
+from regression_exporter.outputs.alerts import ALERTS, FIELD, FORMATS, STILL, Alert
 from regression_exporter.stats.findings import kinds
 
 from . import links

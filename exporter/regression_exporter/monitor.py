@@ -10,7 +10,8 @@ from typing import Self
 
 from .config import Model
 from .data.dataset import Freshness
-from .data.hourly import HOUR, HourlySums, history_end
+from .data.hourly import HourlySums, history_end
+from .data.periods import HOUR
 from .errors import EvaluationError
 from .source.cache import RowBudget
 from .source.history import Progress, SumsKeeper

@@ -12,6 +12,7 @@ from regression_exporter.daemon.exporter import Shard
 from regression_exporter.daemon.web.server import bind
 from regression_exporter.errors import ConfigError
 from support.command import COMMAND, Metrics, cli, write_config
+from support.processes import eventually
 
 
 @pytest.fixture
@@ -46,6 +47,14 @@ def test_a_bad_reload_keeps_the_old_config_until_a_good_one_comes(tmp_path, url)
         assert later("exporter_config_last_reload_successful") == 1
         loaded = "exporter_config_last_reload_success_timestamp_seconds"
         assert later(loaded) > metrics(loaded)
+
+
+def test_a_new_bad_file_does_not_hide_that_the_others_were_reloaded(tmp_path, url):
+    with Daemon("run", "-c", write_config(tmp_path, model("a"), database=url).parent) as daemon:
+        write_config(tmp_path, model("a"), model("b"), database=url)
+        (tmp_path / "new.yml").write_text("modles: []")
+        assert "did you mean 'models'" in daemon.reload()["error"]
+        assert eventually(lambda: daemon.events("reloaded"))[0]["models"] == 2
 
 
 def test_sigterm_does_not_wait_for_a_silent_database(tmp_path):

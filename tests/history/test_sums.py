@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from regression_exporter import limits
-from regression_exporter.data.hourly import HOUR, LEVEL, POOLED, VERSIONS
-from regression_exporter.data.periods import Period
+from regression_exporter.data.hourly import LEVEL, POOLED, VERSIONS
+from regression_exporter.data.periods import HOUR, Period
 from regression_exporter.source import history
 from regression_exporter.source.history import SumsKeeper
 from regression_exporter.source.time_column import TimeColumn

@@ -235,6 +235,12 @@ def test_the_warning_on_a_constant_is_not_for_calm_windows_wild_rows_or_pages():
     assert "errors_changed" not in found(paged) and "worse than a constant" in paged.to_json()
 
 
+def test_hiding_a_quantile_does_not_make_one_wild_row_worse_than_a_constant():
+    rows = orders(200)
+    evaluation = evaluate(rows.assign(p=rows.p.mask(rows.index == 3, 1e6)), **COLUMNS, min_cell_rows=50)
+    assert not found(evaluation) and "worse than a constant" not in evaluation.to_json(rows=False)
+
+
 def test_the_warning_on_a_constant_notifies(tmp_path):
     stream = Stream(tmp_path, before=8, per_day=200)
     stream.rows["p"] = np.log(stream.rows.p)

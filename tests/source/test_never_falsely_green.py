@@ -188,7 +188,7 @@ def test_versions_past_the_limit_are_pooled_and_tiny_ones_publish_only_counts(
     assert all(
         map(
             math.isnan,
-            (tiny.current.errors.mae, tiny.current.median_absolute_error, tiny.challenge or math.nan),
+            (tiny.current.errors.mae, tiny.current.errors.median_absolute_error, tiny.challenge or math.nan),
         )
     )
 

@@ -13,12 +13,11 @@ import pyarrow as pa
 from ..config.times import parse_duration
 from ..data.arrow import plain
 from ..data.convert import to_numbers
-from ..data.periods import EARLIEST, Period, from_micros, to_micros
+from ..data.periods import DAY, EARLIEST, HOUR, Period, from_micros, to_micros
 from ..data.timestamps import Micros
 from ..source.relation import ModelRelation
 from .sampling import LABEL, SMALL_TABLE, must_scan, newest_rows, newest_times, oldest_time
 
-HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 _HOP, _HOPS = 3 * HOUR, 60  # over a week, so that a quiet weekend is among them
 _SHORTEST_CADENCE = 5 * HOUR  # more frequent batches serve as a stream
 _SMALLEST_BATCH = 10

@@ -1,6 +1,5 @@
 """Actuals that are often zero: labels that leave the zeros out, and the limit that such a model needs."""
 
-from datetime import timedelta
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,6 +7,7 @@ import pyarrow as pa
 
 from ..data.arrow import plain
 from ..data.convert import to_numbers
+from ..data.periods import HOUR_MICROS
 from ..data.rows import Floats
 from ..data.timestamps import Micros, to_instants
 from ..moments import ratio
@@ -15,7 +15,6 @@ from ..source.relation import ModelRelation
 from .sampling import LABEL
 
 _SOME, _FEWEST = 0.05, 10
-_DAY_MICROS = timedelta(days=1) // timedelta(microseconds=1)
 _LEAST_BIAS, _STEP, _STANDARD_ERRORS = 0.1, 0.05, 4
 
 
@@ -62,7 +61,7 @@ class Demand(NamedTuple):
     def bias_limit(self, window_rows: float) -> float:
         """A share of the mean actual, well beyond the bias that a window of such rows has by itself."""
         known = np.isfinite(self.actual)
-        days = np.unique(self.time[known] // _DAY_MICROS, return_inverse=True)[1]
+        days = np.unique(self.time[known] // (24 * HOUR_MICROS), return_inverse=True)[1]
         usual = np.abs(self.actual[known]).sum() / (days.max(initial=0) + 1)
         if not usual:
             return _LEAST_BIAS

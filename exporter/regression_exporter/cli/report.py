@@ -21,7 +21,10 @@ def command(
     window: Annotated[
         str | None, _text("--window", "WINDOW", "Default: the one that alerts look at.")
     ] = None,
-    version: Annotated[str | None, _text("--version", "VERSION", "Default: the one with most rows.")] = None,
+    version: Annotated[
+        str | None,
+        _text("--version", "VERSION", "Default: the one with a finding, or else all. For JSON, the largest."),
+    ] = None,
     at: At = None,
     segment: Annotated[
         str | None, _text("--segment", "COLUMN=VALUE", "Only these rows, on both sides.")
@@ -31,7 +34,7 @@ def command(
         _text(
             "--sections",
             "NAME,...",
-            "`short`, or any of time, causes, segments, metrics, comparisons, scatter, errors, "
+            "`short`, or any of timeline, time, causes, segments, metrics, comparisons, scatter, errors, "
             "target-drift, feature-drift, features, rows.",
         ),
     ] = None,

@@ -44,9 +44,9 @@ class ConfigFiles:
         self._in_use = configs
         return config, problems
 
-    def __len__(self) -> int:
-        """How many files are in use."""
-        return len(self._in_use)
+    @property
+    def in_use(self) -> set[Path]:
+        return set(self._in_use)
 
     def _files(self) -> list[Path]:
         """In the order of their names."""

@@ -103,5 +103,5 @@ def _reload(options: Options, files: ConfigFiles, exporter: Exporter, server: We
     else:
         for problem in problems.values():
             log.error("reload failed; keeping the previous config", extra={"error": problem})
-        if len(problems) < len(files):
+        if files.in_use - problems.keys():
             log.info("reloaded", extra={"models": len(exporter.jobs)})

@@ -118,8 +118,7 @@ def whole(rows: Rows, settings: Settings, period: Period | None = None) -> Datas
 
 def together(rows: Rows, settings: Settings, champion: str, period: Period | None = None) -> Dataset:
     """The same, where an id that versions share counts once: as the champion's."""
-    versions = _versions(rows.categories[settings.version or ""])
-    champions = np.array([name == champion for name in versions.levels])[versions.codes]
+    champions = is_version(rows.categories[settings.version or ""], champion)
     return _without_repeats(rows, settings, period, preferred=champions)
 
 
@@ -151,6 +150,12 @@ def by_version(
         name, own = versions.levels[code], rows.take(where(versions.codes == code))
         datasets[name] = (whole if name == OTHER else _without_repeats)(own, settings, period)
     return datasets
+
+
+def is_version(column: Categories, version: str) -> Mask:
+    named = np.array([(level or DEFAULT_VERSION) == version for level in (*column.levels, "")])
+    mask: Mask = named[column.codes]
+    return mask
 
 
 def _versions(column: Categories) -> Categories:

@@ -11,11 +11,9 @@ from ..config import Model, Settings
 from ..measures import Term
 from .convert import concat_rows, without_unused_levels
 from .dataset import Freshness
-from .periods import Period, from_micros, to_micros
+from .periods import DAY, HOUR, HOUR_MICROS, Period, from_micros, to_micros
 from .rows import Categories, Floats, Integers, Rows
 
-HOUR, DAY = timedelta(hours=1), timedelta(days=1)
-HOUR_MICROS = HOUR // timedelta(microseconds=1)
 _USUAL_LAG = timedelta(hours=4)  # of a table that a job loads, where the config does not say
 ROWS, LEVEL = "rows", "level"
 REQUESTS = "requests"

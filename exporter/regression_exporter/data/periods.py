@@ -4,19 +4,21 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+MICROSECOND, MINUTE = timedelta(microseconds=1), timedelta(minutes=1)
+HOUR, DAY = timedelta(hours=1), timedelta(days=1)
+HOUR_MICROS = HOUR // MICROSECOND
 EARLIEST = datetime(1700, 1, 1, tzinfo=UTC)
 NO_TIME = -(2**63)  # in microseconds: a time that is missing, or cannot be read
 JUST_AFTER = timedelta(milliseconds=1)  # past the newest row, where a window of batches ends
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
 
 
 def to_micros(instant: datetime) -> int:
-    return (instant - _EPOCH) // _MICROSECOND
+    return (instant - _EPOCH) // MICROSECOND
 
 
 def from_micros(micros: int) -> datetime:
-    return _EPOCH + int(micros) * _MICROSECOND
+    return _EPOCH + int(micros) * MICROSECOND
 
 
 class Period(NamedTuple):

@@ -15,7 +15,7 @@ from ..measures import MEASURES, Measure, tolerance_measure
 from ..moments import NAN, Moments, ratio
 from .rows import Floats, Mask, Rows, Selection
 
-_MANY_ZEROS = 0.1
+MANY_ZEROS = 0.1  # of the actuals
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Errors:
     @property
     def has_many_zeros(self) -> bool:
         """Whether MAPE leaves out so many rows that it misleads."""
-        return self.zero_actual_rows > _MANY_ZEROS * self.rows
+        return self.zero_actual_rows > MANY_ZEROS * self.rows
 
 
 def column_or_null(rows: Rows, name: str | None) -> Floats:
@@ -108,6 +108,10 @@ class ArrayColumns:
     def log1p(self, value: Floats) -> Floats:
         logarithm: Floats = np.log1p(np.where(value > -1, value, np.nan))
         return logarithm
+
+
+EXCLUSIONS = ("duplicate", "unlabelled", "missing_prediction", "invalid", "unreadable_time")
+"""The fields of `Counts` that say why rows are not scored."""
 
 
 class Counts(NamedTuple):

@@ -1,17 +1,17 @@
 """Which of a window's versions is the champion, and which still serve."""
 
 from collections.abc import Mapping
-from datetime import timedelta
 
 import numpy as np
 
 from ..config import Settings
-from .dataset import Dataset, WindowRows
-from .hourly import HOUR_MICROS, LEVEL, ROWS, VERSIONS, HourlySums
+from .dataset import Dataset, WindowRows, is_version
+from .hourly import LEVEL, ROWS, VERSIONS, HourlySums
 from .levels import OTHER
-from .rows import DEFAULT_VERSION, Floats, Integers
+from .periods import HOUR_MICROS
+from .rows import Floats, Integers
 
-_STILL_SERVES = timedelta(hours=6)
+_STILL_SERVES = 6 * HOUR_MICROS
 
 
 def champion_of(
@@ -45,8 +45,7 @@ def _arrivals(version: str, dataset: Dataset, sums: HourlySums | None) -> tuple[
         return times, rows
     hours = sums.quality.between(sums.period.start, dataset.period.start).levels[VERSIONS]
     assert hours.time is not None
-    column = hours.categories[LEVEL]
-    own = np.array([(level or DEFAULT_VERSION) == version for level in (*column.levels, "")])[column.codes]
+    own = is_version(hours.categories[LEVEL], version)
     return np.append(hours.time[own], times), np.append(hours.numbers[ROWS][own], rows)
 
 
@@ -55,8 +54,4 @@ def latest(datasets: Mapping[str, Dataset]) -> set[str]:
     ends = {
         name: one.rows.time[-1] for name, one in datasets.items() if one.rows.time is not None and one.size
     }
-    return {
-        name
-        for name, end in ends.items()
-        if max(ends.values()) - end < _STILL_SERVES / timedelta(microseconds=1)
-    }
+    return {name for name, end in ends.items() if max(ends.values()) - end < _STILL_SERVES}

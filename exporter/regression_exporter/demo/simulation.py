@@ -1,7 +1,7 @@
 """The demo's story: a food delivery service's orders and two models, as a function of time alone."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from importlib.resources import files
 from json import dumps
 from pathlib import Path
@@ -10,7 +10,7 @@ from string import Template
 import numpy as np
 import pandas as pd
 
-from ..data.periods import Period
+from ..data.periods import DAY, Period
 from ..data.rows import Floats
 from ..errors import ConfigError
 from ..files import replacing
@@ -21,7 +21,6 @@ LABELS = ("delivery_minutes", "prep_minutes", "delivered_at")
 DRIFTING_FEATURE = "distance_km"
 DEGRADED_CITY = "Lyon"
 
-_DAY = timedelta(days=1)
 _ORDERS_PER_DAY = 2_400
 _IDS_PER_DAY = 10_000
 _CITIES = {"Paris": 0.36, "Lyon": 0.24, "Marseille": 0.18, "Toulouse": 0.12, "Lille": 0.1}
@@ -39,19 +38,19 @@ class Simulation:
     @property
     def start(self) -> datetime:
         midnight = self.present.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-        return midnight - 42 * _DAY
+        return midnight - 42 * DAY
 
     @property
     def reference(self) -> Period:
-        return Period(self.start, self.start + 28 * _DAY)
+        return Period(self.start, self.start + 28 * DAY)
 
     @property
     def drift_start(self) -> datetime:
-        return self.present - 4 * _DAY
+        return self.present - 4 * DAY
 
     @property
     def degradation_start(self) -> datetime:
-        return self.present - 1.5 * _DAY
+        return self.present - 1.5 * DAY
 
     def config(self, database: str) -> str:
         """The YAML config that monitors the two models."""
@@ -62,8 +61,8 @@ class Simulation:
     def orders(self, until: datetime, since: datetime | None = None) -> pd.DataFrame:
         """The orders placed from `since` and before `until`, with the labels known by `until`."""
         since = max(since or self.start, self.start)
-        first = (since - self.start) // _DAY
-        last = max(first, (until - self.start) // _DAY)
+        first = (since - self.start) // DAY
+        last = max(first, (until - self.start) // DAY)
         orders = pd.concat([self._day(day) for day in range(first, last + 1)], ignore_index=True)
         orders.loc[~(orders["delivered_at"] < until), list(LABELS)] = None
         return orders[orders["created_at"].between(since, until, inclusive="left")].reset_index(drop=True)
@@ -75,7 +74,7 @@ class Simulation:
         minutes = np.arange(24 * 60)
         demand = _demand(minutes / 60)
         second = np.sort(60 * random.choice(minutes, rows, p=demand / demand.sum()) + random.choice(60, rows))
-        created = pd.Timestamp(self.start + day * _DAY) + pd.to_timedelta(second, unit="s")
+        created = pd.Timestamp(self.start + day * DAY) + pd.to_timedelta(second, unit="s")
 
         city, vehicle, cuisine = (
             random.choice(len(shares), rows, p=list(shares.values()))

@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from ..config.times import format_duration
+from ..data.periods import DAY, HOUR, MINUTE
 from ..stats.findings import kinds
 from ..stats.findings.kinds import Finding, Kind
 
-MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 FIELD = re.compile(r"\{(\w+)(?::(\w+))?\}")
 """A finding's field in a clause, as {subject}, or with a format, as {value:share}."""
 STILL = 20 * HOUR

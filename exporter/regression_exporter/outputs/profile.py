@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..config import Settings
-from ..data.sums import Errors
+from ..data.sums import EXCLUSIONS, Errors
 from ..measures import MEASURES, TERMS
 from ..moments import NAN, ratio
 from ..stats.findings.kinds import Finding, Remark
@@ -251,9 +251,7 @@ def _summary(summary: Summary, settings: Settings) -> dict[str, Any]:
         "quality_period": quality,
         "rows": summary.rows,
         "label_coverage": summary.counts.label_coverage,
-        "excluded_rows": _pick(
-            summary.counts, "duplicate", "unlabelled", "missing_prediction", "invalid", "unreadable_time"
-        ),
+        "excluded_rows": _pick(summary.counts, *EXCLUSIONS),
         **_errors(summary.errors, MEASURES, settings.tolerances),
         **_pick(summary, "standard_errors", "missing_ratios"),
         **_pick(summary, "skill", "interval", "quantiles", "custom"),

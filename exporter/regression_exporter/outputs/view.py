@@ -60,13 +60,12 @@ def view_of(evaluation: Evaluation, selection: Selection, *, single_rows: bool, 
         result = of_segment(whole, *segment, privacy.fewest_rows(whole.settings, audience))
         evaluation, version = Evaluation(evaluation.settings, evaluation.freshness, (result,)), None
     shown = evaluation.shown_to(audience) if audience else evaluation
-    visible = privacy.shown(result, audience) if audience else result
     return View(
         evaluation.at,
         segment,
         single_rows,
         shown.verdict_of(whole.window, version),
-        visible,
+        shown.result(whole.window, None if segment else opening),
         result,
         whole.sampled_ratio,
         history,

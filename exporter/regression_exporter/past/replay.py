@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ..config import Model
 from ..config.times import format_duration
 from ..data.levels import bounded
-from ..outputs.alerts import ALERTS, DAY, STILL, Alert
+from ..data.periods import DAY
+from ..outputs.alerts import ALERTS, STILL, Alert
 from ..stats.findings.kinds import NO_VERDICT, Finding, Verdict
 from ..words import printable
 

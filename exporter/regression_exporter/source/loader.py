@@ -12,9 +12,9 @@ import numpy as np
 
 from ..config import Model
 from ..data.arrays import where
-from ..data.dataset import Dataset, by_version, together, version_sizes, whole
+from ..data.dataset import Dataset, by_version, is_version, together, version_sizes, whole
 from ..data.periods import ALL_TIME, Period, to_micros, union, without
-from ..data.rows import DEFAULT_VERSION, MADE, Rows
+from ..data.rows import MADE, Rows
 from .cache import RowCache, RowCaches
 from .databases import Snapshot
 from .labels import as_known, with_missing
@@ -141,8 +141,6 @@ class InMemory:
     def whole(self, period: Period | None, version: str | None = None) -> Dataset:
         rows = self.rows(period)
         if version is not None and self._model.version:
-            column = rows.categories[self._model.version]
-            named = np.array([(level or DEFAULT_VERSION) == version for level in (*column.levels, "")])
-            rows = rows.take(np.flatnonzero(named[column.codes]))
+            rows = rows.take(np.flatnonzero(is_version(rows.categories[self._model.version], version)))
         dataset = whole(rows, self._model, period)
         return counted(dataset, of_version(self._strays(period), version)) if period else dataset

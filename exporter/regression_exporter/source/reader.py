@@ -20,7 +20,7 @@ class Reader:
 
     def __init__(self, model: Model, budget: RowBudget) -> None:
         self._model = model
-        self._database = Database(model.database.get_secret_value(), model.directory, model.query_timeout)
+        self._database = Database.of(model)
         self._caches = RowCaches(budget)
         self._references = References(model, budget)
         self._snapshot: Snapshot | None = None

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from ..config import Settings
 from ..data.arrow import NUMBER_PATTERN, is_text, plain
 from ..data.convert import to_numbers
-from ..data.periods import ALL_TIME, NO_TIME, Period, from_micros, to_micros, union, without
+from ..data.periods import ALL_TIME, MICROSECOND, NO_TIME, Period, from_micros, to_micros, union, without
 from ..data.rows import Mask
 from ..data.timestamps import (
     EPOCH_SECONDS,
@@ -33,7 +33,6 @@ from .table import Table
 _SAMPLE_ROWS = 20
 _NEWEST_ROWS, _NEWEST_MICROS = 1000, 7 * 86_400 * 10**6
 _LEAST_SHARE = 0.4  # of the newest rows, for the first form that was seen to stay the column's
-_MICROSECOND = timedelta(microseconds=1)
 WIDEST_OFFSET = timedelta(hours=14)
 _SORTABLE = re.compile(r"%Y(-?)%m\1%d")
 _EPOCHS = Period(datetime.fromtimestamp(EPOCH_SECONDS[0], UTC), ALL_TIME.end)
@@ -107,7 +106,7 @@ class TimeColumn:
 
     def bucket_period(self, bucket: int, width: int) -> Period:
         start, end = bucket * width * 10**6, (bucket + 1) * width * 10**6
-        return Period(self.instant(start) - self.slack, self.instant(end - 1) + _MICROSECOND + self.slack)
+        return Period(self.instant(start) - self.slack, self.instant(end - 1) + MICROSECOND + self.slack)
 
     def _from_wall_clock(self, micros: int) -> int:
         return int(from_wall_clock(np.array([micros]), self.settings.timezone)[0])
@@ -135,7 +134,7 @@ class _Native(TimeColumn):
             return self.driver.time_literal(instant.astimezone(UTC))
         wall = self._wall_clock(instant).replace(tzinfo=None)
         if self.form == "date":
-            return sa.cast((wall - _MICROSECOND).date() + timedelta(days=1), sa.Date)
+            return sa.cast((wall - MICROSECOND).date() + timedelta(days=1), sa.Date)
         return self.driver.time_literal(wall)
 
     def seconds(self) -> Expression:
@@ -153,7 +152,7 @@ class _Epoch(TimeColumn):
         super().__init__(table, name, settings)
         self._ticks, self._named = ticks, settings.timestamp_format in PER_SECOND
         self.form = f"epoch/{ticks}"
-        self.slack = _MICROSECOND * 2
+        self.slack = MICROSECOND * 2
         self.number = sample.number
         # Against a fraction, a database would convert every integer, and use no index.
         self._whole = pa.types.is_integer(sample.values.type) and not self.driver.loose_types

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..data.arrays import dot
 from ..data.dataset import Dataset
-from ..data.periods import to_micros
+from ..data.periods import HOUR_MICROS, to_micros
 from ..data.rows import Floats, Integers, Mask, Rows
 from ..moments import ratio
 
@@ -75,9 +75,9 @@ def span_of(window: Dataset) -> tuple[int, int] | None:
     time = window.rows.time
     if window.period:
         start, end = map(to_micros, window.period)
-    elif time is not None and len(time) > 1 and time[-1] - time[0] > 3_600 * 10**6:
+    elif time is not None and len(time) > 1 and time[-1] - time[0] > HOUR_MICROS:
         start = int(time[0])
-        end = start + round((time[-1] - start) * len(time) / (len(time) - 1) / 3.6e9) * 3_600 * 10**6
+        end = start + round((time[-1] - start) * len(time) / (len(time) - 1) / HOUR_MICROS) * HOUR_MICROS
     else:
         return None
     return end - start, round(start % (end - start) / (end - start) * _PHASES) % _PHASES

@@ -180,6 +180,7 @@ def _evaluate(
         causes=causes,
         estimate=model.estimate(data.fresh, scored) if model else Estimate() if settings.estimate else None,
         challenge=challenge,
+        limit_of_a_constant=verdicts.limit_of_a_constant(sides),
     )
 
 

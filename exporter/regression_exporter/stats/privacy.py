@@ -48,7 +48,7 @@ _ALLOWED: dict[type, _Allowed] = {
     WindowResult: _Allowed(
         "version window current reference drift quality interval unavailable segments degraded_segments "
         "estimate challenge serves",
-        "causes",
+        "causes limit_of_a_constant",
     ),
     Summary: _Allowed(
         "rows missing_ratios groups bias interval",

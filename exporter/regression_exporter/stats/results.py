@@ -78,6 +78,8 @@ class WindowResult:
     """Whether the version has rows in the model's latest hours, or stands in for one without labels."""
     worst_segments: ByColumn = field(default_factory=dict)
     """For a column with many, those with the largest parts of the error, named in `segments` or not."""
+    limit_of_a_constant: float | None = None
+    """The RMSE that it has passed, if it is far worse than a constant."""
 
     @cached
     def measures(self) -> dict[str, Measure]:

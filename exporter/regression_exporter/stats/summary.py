@@ -52,10 +52,6 @@ class Summary:
         return self.totals.errors
 
     @property
-    def median_absolute_error(self) -> float:
-        return self.errors.median_absolute_error
-
-    @property
     def skill(self) -> Skill:
         return Skill(self.errors.term("baseline").mean, self.errors.skill)
 

@@ -39,9 +39,7 @@ def advise(status: ModelStatus, interval: float) -> list[str]:
     assert evaluation is not None
     load = status_series(status).size, timedelta(seconds=round(interval, 3))
     try:
-        with Database(
-            model.database.get_secret_value(), model.directory, model.query_timeout
-        ).snapshot() as view:
+        with Database.of(model).snapshot() as view:
             context = Context(model, evaluation, ModelRelation(view, model), *load)
             return [advice for rule in _RULES for advice in rule(context)]
     except EvaluationError as error:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from ... import words
 from ...config.times import format_duration
+from ...data.periods import DAY
 from ...source.memory import most_rows
 from ...source.table import Table
-from ..arrivals import DAY
 from ..sampling import defeats_index, lacks_index
 from .context import Context
 

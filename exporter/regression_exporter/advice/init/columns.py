@@ -48,6 +48,22 @@ class Column:
         found = [float(value) for value in self.values if _is_number(value)]
         return found if self.kind != "boolean" and len(found) >= _MOSTLY * len(self.values) else None
 
+    @cached
+    def instants(self) -> Micros:
+        """Of a column that `holds_times`, as if in UTC."""
+        settings = Settings(prediction=self.name, timestamp_format=next(iter(self.patterns), "auto"))
+        texts = pa.array([None if cell is None else str(cell) for cell in self.cells], pa.string())
+        return to_instants(texts, self.name, settings)
+
+    @cached
+    def patterns(self) -> list[str]:
+        """Each `timestamp_format` that reads the most values, if nearly all. ISO and epochs need none."""
+        texts = [str(value) for value in self.values]
+        few = texts[:: len(texts) // 5 + 1]
+        likely = [pattern for pattern in _PATTERNS if any(_reads(pattern, text) for text in few)]
+        read = {pattern: sum(_reads(pattern, text) for text in texts) for pattern in likely}
+        return [pattern for pattern in likely if read[pattern] == max(read.values()) >= _MOSTLY * len(texts)]
+
     def may_be_numbers(self) -> bool:
         """Also with no value yet, unless it is declared as something else."""
         if self.kind in DURATION_KINDS:
@@ -132,27 +148,11 @@ def holds_times(column: Column) -> bool:
         return False
     if (numbers := column.numbers) is None:
         iso = sum(_reads("%Y-%m-%d", str(value)[:10]) for value in column.values)
-        return iso >= _MOSTLY * len(column.values) or bool(patterns_of(column))
+        return iso >= _MOSTLY * len(column.values) or bool(column.patterns)
     low, high = _EPOCH_SECONDS
     in_range = (sum(low < number / unit < high for number in numbers) for unit in (1, 1e3, 1e6, 1e9))
     epoch = max(in_range) >= _MOSTLY * len(numbers)
-    return bool(_TIME_WORDS & {*column.words}) and (epoch or bool(patterns_of(column)))
-
-
-def patterns_of(column: Column) -> list[str]:
-    """Each `timestamp_format` that reads the most values, if nearly all. ISO 8601 and epochs need none."""
-    texts = [str(value) for value in column.values]
-    few = texts[:: len(texts) // 5 + 1]
-    likely = [pattern for pattern in _PATTERNS if any(_reads(pattern, text) for text in few)]
-    read = {pattern: sum(_reads(pattern, text) for text in texts) for pattern in likely}
-    return [pattern for pattern in likely if read[pattern] == max(read.values()) >= _MOSTLY * len(texts)]
-
-
-def instants_of(column: Column) -> Micros:
-    """Of a column that `holds_times`, as if in UTC."""
-    settings = Settings(prediction=column.name, timestamp_format=next(iter(patterns_of(column)), "auto"))
-    texts = pa.array([None if cell is None else str(cell) for cell in column.cells], pa.string())
-    return to_instants(texts, column.name, settings)
+    return bool(_TIME_WORDS & {*column.words}) and (epoch or bool(column.patterns))
 
 
 def _reads(pattern: str, text: str) -> bool:

@@ -10,7 +10,7 @@ import yaml
 
 from ... import words
 from ...config.times import format_duration
-from ..arrivals import DAY
+from ...data.periods import DAY
 from ..sampling import SMALL_TABLE
 from .address import Address
 from .periods import ENOUGH_ROWS, REFERENCE_WINDOWS

@@ -6,9 +6,9 @@ import numpy as np
 
 from ... import limits
 from ...config import Model
-from ...data.periods import NO_TIME
+from ...data.periods import HOUR_MICROS, NO_TIME
 from ...source.databases.driver import TIME_KINDS
-from .columns import Column, holds_times, instants_of, named, patterns_of
+from .columns import Column, holds_times, named
 
 HORIZON = r"(forecast_)?(horizon|lead_time)(_\w+)?|\w+_ahead"
 _FORECAST = rf"{HORIZON}|(\w+_)?(forecast|y_?hat)(_\w+)?"
@@ -16,16 +16,15 @@ _TARGET_TIME = r"(target|valid|forecast|for)(_\w+)?|\w+_for|ds"
 _RECORDED = r"(\w+_)?(load|loaded|updated|modified|created|inserted|recorded|arrived|label|labell?ed)(_\w+)?"
 _SERIES = r"(sku|store|shop|item|product|series|unique|location|site|station)(_(id|nbr|code|name))?"
 _NO_SERIES = r"id|(is|has)_\w+|(\w+_)?(price|promo|promotion|discount|holiday)(_\w+)?"
-_HOUR = 3_600 * 10**6
 _MOSTLY = 0.9
 
 
 def _is_ahead(target: Column, made: Column) -> bool:
     """Whether one column holds round times, such as dates, that lie after the other's."""
-    if target.kind not in TIME_KINDS and patterns_of(target) != patterns_of(made):
+    if target.kind not in TIME_KINDS and target.patterns != made.patterns:
         return False  # one `timestamp_format` serves both
-    lead = instants_of(target) - instants_of(made).astype(np.float64)
-    return _is_round(target) and (lead > -24 * _HOUR).mean() >= _MOSTLY and bool((lead > 0).any())
+    lead = target.instants - made.instants.astype(np.float64)
+    return _is_round(target) and (lead > -24 * HOUR_MICROS).mean() >= _MOSTLY and bool((lead > 0).any())
 
 
 def find_target_time(
@@ -77,5 +76,5 @@ def _may_be_series(column: Column) -> bool:
 
 
 def _is_round(column: Column) -> bool:
-    times = instants_of(column)
-    return len(times) > 0 and bool(((times != NO_TIME) & (times % (_HOUR // 4) == 0)).mean() >= _MOSTLY)
+    times = column.instants
+    return len(times) > 0 and bool(((times != NO_TIME) & (times % (HOUR_MICROS // 4) == 0)).mean() >= _MOSTLY)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ...config import Model
-from ...data.periods import Period
-from ..arrivals import DAY, HOUR, Arrivals
+from ...data.periods import DAY, HOUR, Period
+from ..arrivals import Arrivals
 
 ENOUGH_ROWS = 100  # well over `min_rows`, so that a quiet day still gets a verdict
 REFERENCE_WINDOWS = 14

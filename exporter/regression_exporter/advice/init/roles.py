@@ -8,7 +8,7 @@ from typing import Any
 from ... import limits
 from ...errors import ConfigError
 from ...words import listed, shape, suggestion
-from .columns import Column, holds_times, named, patterns_of, unique_share
+from .columns import Column, holds_times, named, unique_share
 from .forecasts import HORIZON, find_match, find_target_time
 
 # Patterns of whole names, the most telling first.
@@ -81,7 +81,7 @@ def find_roles(
     target = choices.quality_timestamp or (None if choices.no_labels else targets.get(timestamp))
     keys: dict[str, Any] = {"timestamp": timestamp, "quality_timestamp": target, "timezone": choices.timezone}
     keys["timestamp_format"] = choices.timestamp_format
-    if timestamp and not choices.timestamp_format and (patterns := patterns_of(columns[timestamp])):
+    if timestamp and not choices.timestamp_format and (patterns := columns[timestamp].patterns):
         keys["timestamp_format"] = patterns[0]
         if len(patterns) > 1:
             flags = " or ".join(f"--timestamp-format '{pattern}'" for pattern in patterns)

@@ -10,14 +10,15 @@ import pyarrow as pa
 from ...config import Model, validate
 from ...config.model import Relation
 from ...data.arrow import concat_tables, plain
-from ...data.periods import EARLIEST, JUST_AFTER, NO_TIME, Period
+from ...data.periods import DAY, EARLIEST, JUST_AFTER, NO_TIME, Period
+from ...data.sums import MANY_ZEROS
 from ...data.timestamps import to_instants
 from ...errors import ConfigError, EvaluationError
 from ...source.databases import Snapshot
 from ...source.relation import ModelRelation
 from ...source.table import Table
 from .. import sampling
-from ..arrivals import DAY, Arrivals, Maturity, arrivals_from, arrivals_of, maturity_of, rows_by_age
+from ..arrivals import Arrivals, Maturity, arrivals_from, arrivals_of, maturity_of, rows_by_age
 from ..sampling import LABEL, LABEL_TIME, SMALL_TABLE
 from ..zeros import Demand
 from .address import model_name, source_of
@@ -35,7 +36,6 @@ from .periods import (
 from .roles import SURELY_REPEATED, Choices, find_id, find_roles, find_version
 
 _FIRST_ROWS, _GLANCED_ROWS = 1_000, 10_000
-_MANY_ZEROS = 0.1
 
 
 class SecondClock(NamedTuple):
@@ -217,7 +217,7 @@ def _leads(sample: pa.Table, column: str, model: Model) -> tuple[timedelta, time
 
 
 def _bias_limit(relation: ModelRelation, look: _Look, healthy: Period, window: timedelta) -> float | None:
-    if not look.zero_share >= _MANY_ZEROS:
+    if not look.zero_share >= MANY_ZEROS:
         return None
     due = sampling.by_due_time(relation)
     rows = sampling.newest_rows(due, healthy, [due.clock, due.model.prediction or "", LABEL], SMALL_TABLE)

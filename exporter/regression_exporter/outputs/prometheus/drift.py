@@ -45,9 +45,7 @@ DRIFT = [
         "How many independent rows the window's values are worth.",
         lambda d: d.evidence.effective_rows,
     ),
-    *_of_columns(
-        "detected", "Is 1 when the change is both large and real. Alerts use this.", lambda d: d.detected
-    ),
+    *_of_columns("detected", "Is 1 when the change is both large and real.", lambda d: d.detected),
     *of_window(
         "drift_share_ratio",
         "Share of columns with drift detected, among those with a verdict.",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from ...stats.plots import Layout, Plots
+from ...stats.plots import Drawing, Layout, Plots
 from ...stats.results import WindowResult
 from ...stats.summary import Summary
 
@@ -69,6 +69,10 @@ def side(result: WindowResult, twin: bool) -> Summary:
     return result.reference if twin and result.reference else result.current
 
 
+def plots_of(drawing: Drawing, twin: bool) -> Plots:
+    return drawing.reference if twin and drawing.reference else drawing.current
+
+
 def of_window(
     name: str, help: str, samples: Callable[[WindowResult], Samples], *labels: str, when: Condition = always
 ) -> list[Metric[WindowResult]]:
@@ -112,6 +116,6 @@ def of_plots(
     def drawn(result: WindowResult, twin: bool) -> Samples:
         if (drawing := result.drawing) is None:
             return ()
-        return samples(drawing.reference if twin and drawing.reference else drawing.current, drawing.layout)
+        return samples(plots_of(drawing, twin), drawing.layout)
 
     return twinned(name, help, drawn, *labels, when=when)

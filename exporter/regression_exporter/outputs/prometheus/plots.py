@@ -15,7 +15,7 @@ from ...stats.plots import Layout, Plots
 from ...stats.plots.gauges import ERROR_BAND_EDGES, PROBABILITIES
 from ...stats.plots.resolution import ERROR_BINS, QQ_POINTS
 from ...stats.results import WindowResult
-from .metric import always, of_plots, of_window, scores, side, twinned
+from .metric import always, of_plots, of_window, plots_of, scores, side, twinned
 
 _Samples = Iterator[tuple[Any, ...]]
 _EDGES = [np.format_float_positional(edge, trim="-") for edge in ERROR_BAND_EDGES]
@@ -72,10 +72,7 @@ def _error_bands(result: WindowResult) -> _Samples:
 
 def _qq(result: WindowResult, twin: bool) -> _Samples:
     if drawing := result.drawing:
-        qq, line = (
-            (drawing.reference if twin and drawing.reference else drawing.current).qq,
-            side(result, twin).normality,
-        )
+        qq, line = plots_of(drawing, twin).qq, side(result, twin).normality
         yield from _points(
             qq._asdict() | {"fitted": line.intercept + line.slope * qq.normal_score}, QQ_POINTS
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, get_args
 
-from ...data.sums import Errors
+from ...data.sums import EXCLUSIONS, Errors
 from ...measures import MEASURES, Measure, tolerance_measure
 from ...stats.comparison import Reason
 from ...stats.quality.scored import GROUPS
@@ -11,7 +11,6 @@ from ...stats.quality.segments import Segment
 from ...stats.results import WindowResult
 from .metric import Metric, always, of_summary, of_window, scores, side, twinned
 
-_EXCLUSIONS = ("unreadable_time", "duplicate", "unlabelled", "missing_prediction", "invalid")
 _REASONS = ", ".join(get_args(Reason))
 _GAUGES = {one.gauge: one for one in (*MEASURES.values(), tolerance_measure(""))}.values()
 """One measure of each gauge."""
@@ -77,7 +76,7 @@ ROWS = [
         "excluded_rows",
         "Rows of the quality window that are not scored, under the first reason that applies: "
         "unreadable_time, duplicate, unlabelled, missing_prediction, invalid.",
-        lambda s: ((reason, getattr(s.counts, reason)) for reason in _EXCLUSIONS),
+        lambda s: ((reason, getattr(s.counts, reason)) for reason in EXCLUSIONS),
         "reason",
     ),
     *of_window(

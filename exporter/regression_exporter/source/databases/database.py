@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from typing import Self
 from urllib.parse import unquote
 
 import sqlalchemy as sa
 
+from ...config import Model
 from ...errors import EvaluationError
 from .driver import Driver
 from .failures import SECRET_OPTION
@@ -48,6 +50,10 @@ class Database:
 
     def __init__(self, url: str, directory: Path = Path(), timeout: timedelta = timedelta(minutes=1)) -> None:
         self._url, self._directory, self._timeout = url, directory, timeout
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        return cls(model.database.get_secret_value(), model.directory, model.query_timeout)
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:

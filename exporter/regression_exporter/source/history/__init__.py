@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from ...config import Model
-from ...data.hourly import DAY, HOUR, ROWS, HourlySums, floor_to, hour_number
-from ...data.periods import Period, union
+from ...data.hourly import ROWS, HourlySums, floor_to, hour_number
+from ...data.periods import DAY, HOUR, Period, union
 from ...errors import EvaluationError
 from ..databases import Database, Snapshot
 from ..relation import ModelRelation
@@ -33,7 +33,7 @@ class SumsKeeper:
     def __init__(self, model: Model, sums: HourlySums | None = None) -> None:
         self.sums = sums
         self._model = model
-        self._database = Database(model.database.get_secret_value(), model.directory, model.query_timeout)
+        self._database = Database.of(model)
         self._snapshot: Snapshot | None = None
         self._cancelled = False
         self._most_rows = _SLICE_VALUES // max(len(model.columns), 20)

@@ -12,7 +12,6 @@ from ...data.arrow import from_numpy, plain
 from ...data.convert import concat_rows, to_categories
 from ...data.dataset import together, whole
 from ...data.hourly import (
-    HOUR_MICROS,
     LEVEL,
     OF_A_NUMBER,
     POOLED,
@@ -28,7 +27,7 @@ from ...data.hourly import (
     hourly_terms,
     summed_by,
 )
-from ...data.periods import Period, to_micros
+from ...data.periods import HOUR_MICROS, Period, to_micros
 from ...data.rows import MADE, MISSING, Categories, Floats, Rows
 from ...data.sums import ArrayColumns, usable
 from ..databases import Expression

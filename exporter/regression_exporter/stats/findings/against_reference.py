@@ -1,6 +1,5 @@
 """What a window shows by itself: against the reference, the limits and `expect_every`."""
 
-import math
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -10,6 +9,7 @@ from ...config import Model
 from ...data.dataset import Freshness
 from ...moments import NAN
 from ..history.recall import Subject
+from ..quality.verdicts import OF_A_CONSTANT
 from ..results import Cause, Check, WindowResult
 from .kinds import (
     CHALLENGER_WORSE,
@@ -31,7 +31,6 @@ from .kinds import (
 from .past import Past
 
 _AS_MUCH, _CLEAR_RISE = 0.8, 1.2  # of the model's rise in MAE; times the baseline's own in the reference
-_OF_A_CONSTANT = 1.5  # times its RMSE
 
 
 def cause_sentence(cause: Cause) -> str:
@@ -136,23 +135,14 @@ def _hard_for_the_baseline(result: WindowResult) -> str:
 
 
 def _against_a_constant(result: WindowResult, *, paged: bool) -> Remark | None:
-    """What a relative limit cannot see: a model that was as wrong in its reference, as in another unit."""
-    settings, errors = result.settings, result.current.errors
-    if errors.rows < settings.min_rows or "r2" in settings.thresholds.model_fields_set:
-        return None
-    variance = (actual := errors.term("actual")).variance
-    if result.reference and (then := result.reference.errors.term("actual")).size >= settings.min_rows:
-        # A calm window's own mean is hindsight, and beats any model.
-        shift = actual.mean - then.mean
-        variance = max(variance + shift * shift, then.variance)
-    limit = _OF_A_CONSTANT * (constant := math.sqrt(variance))
-    if not errors.rmse > limit > 0 or errors.p90 <= limit:  # a few wild rows are not the model's way
+    settings, errors, limit = result.settings, result.current.errors, result.limit_of_a_constant
+    if limit is None:
         return None
     title = "The model is far worse than a constant"
     whose = f"The RMSE of version {result.version}" if settings.version else "RMSE"
     detail = (
         f"{whose} is {words.number(errors.rmse)}, where always predicting the mean gives "
-        f"{words.number(constant)}. Check that predictions and actuals are on one scale"
+        f"{words.number(limit / OF_A_CONSTANT)}. Check that predictions and actuals are on one scale"
     )
     if paged:
         return Remark("warning", title, detail, "scatter")

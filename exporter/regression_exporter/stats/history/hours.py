@@ -6,18 +6,8 @@ import numpy as np
 
 from ...cached import cached
 from ...config import Model
-from ...data.hourly import (
-    HOUR,
-    HOUR_MICROS,
-    LEVEL,
-    POOLED,
-    ROWS,
-    VERSIONS,
-    HourlySums,
-    hour_number,
-    sums_of_term,
-)
-from ...data.periods import from_micros
+from ...data.hourly import LEVEL, POOLED, ROWS, VERSIONS, HourlySums, hour_number, sums_of_term
+from ...data.periods import HOUR, HOUR_MICROS, MICROSECOND, from_micros
 from ...data.rows import DEFAULT_VERSION, Floats, Integers, Mask, Rows
 from .stretches import trailing
 
@@ -58,9 +48,13 @@ class Hours:
         """The hours that touch a period under `ignore`."""
         inside = np.zeros(self.size, bool)
         for start, end in self.model.ignored:
-            first, last = hour_number(start), hour_number(end - HOUR / HOUR_MICROS) + 1
+            first, last = hour_number(start), hour_number(end - MICROSECOND) + 1
             inside[max(first - self.first, 0) : max(last - self.first, 0)] = True
         return inside
+
+    def touch_ignored(self, length: int) -> Mask:
+        """Whether the stretch of that length that ends with each hour holds an ignored one."""
+        return trailing(self.ignored.astype(np.float64), length) > 0
 
     def number(self, name: str, empty: float = 0) -> Floats:
         values = np.full(self.size, empty, np.float64)
@@ -85,8 +79,7 @@ class Hours:
         """Of the window that ends with each labelled hour. NaN for too few rows, or an ignored hour."""
         rows, total, _, weight = (trailing(sums, length) for sums in self.of_version(None, "absolute"))
         enough = rows >= max(self.model.min_rows, self.model.min_cell_rows)
-        ignored = trailing(self.ignored[: len(rows)].astype(np.float64), length) > 0
-        return np.where(enough & ~ignored, total / weight, np.nan)
+        return np.where(enough & ~self.touch_ignored(length)[: len(rows)], total / weight, np.nan)
 
     def of_version(self, version: str | None, term: str) -> Floats:
         """A term's count, sum, sum of squares and weight in each hour that has its labels. None is all."""

@@ -9,8 +9,9 @@ import numpy as np
 
 from ... import limits
 from ...cached import cached
-from ...data.hourly import HOUR, REQUESTS, ROWS, summed_numbers
+from ...data.hourly import REQUESTS, ROWS, summed_numbers
 from ...data.levels import names_a_calendar
+from ...data.periods import HOUR
 from ...data.rows import Floats, Mask
 from ...moments import NAN
 from .hours import Hours, Levels

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.hourly import HOUR, REQUESTS, ROWS, summed_numbers
+from ...data.hourly import REQUESTS, ROWS, summed_numbers
 from ...data.levels import MOST_LEVELS, label
+from ...data.periods import HOUR
 from ...data.rows import Floats
 from ...moments import NAN
 from .hours import Hours
@@ -61,7 +62,7 @@ def timeline(
     length, places = max(hours.length_of(window), step), np.arange(hours.size - 1, -1, -step)[::-1]
     ratios = [*_of_errors(hours, segments), *(one for name in columns for one in _of_column(hours, name))]
     values = np.array([_trailing(hours, ratio, length) for ratio in ratios])
-    usual = np.where(trailing(hours.ignored.astype(np.float64), length) > 0, NAN, values)
+    usual = np.where(hours.touch_ignored(length), NAN, values)
     low, high = np.full((2, *values.shape), NAN)
     for day in range(-hours.first % 24 + (FEWEST_DAYS - 1) * 24, hours.size, 24):
         before, rest = usual_before(usual, day), hours.size - day

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from ...config import Settings
 from ...data.arrays import dot, where
-from ...data.hourly import HOUR_MICROS
+from ...data.periods import HOUR_MICROS
 from ...data.rows import MISSING, Floats, Integers, Selection
 from ...moments import Moments
 from ..comparison import Comparison

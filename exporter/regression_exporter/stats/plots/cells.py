@@ -31,7 +31,7 @@ class Cells:
         fewest = self._fewest = resolution.fewest_rows
         chosen = sample_with_extremes([scored.error, scored.actual], resolution.cell_sample_rows, fewest)
         actual, prediction = scored.actual[chosen], scored.prediction[chosen]
-        group = group_signs(scored, chosen)
+        group = scored.signs_of(scored.error[chosen])
         starts = _groups(prediction - actual, group, fewest) if len(scored) >= min_rows else []
         if not starts:
             starts, group = [np.arange(len(chosen))], np.full(len(chosen), NAN)
@@ -77,11 +77,6 @@ def sample_with_extremes(columns: list[Floats], size: int, extremes: int) -> Int
 def row_positions(scored: Scored, chosen: Integers) -> Integers:
     """Where some of the scored rows lie among all rows."""
     return chosen if isinstance(scored.selection, slice) else scored.selection[chosen]
-
-
-def group_signs(scored: Scored, chosen: Integers) -> Floats:
-    """The error group of some of the scored rows: -1 under, 0 majority, 1 over."""
-    return scored.groups["over"][chosen].astype(np.float64) - scored.groups["under"][chosen]
 
 
 def _groups(error: Floats, group: Floats, fewest: int) -> list[Integers]:

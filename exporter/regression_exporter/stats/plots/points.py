@@ -55,9 +55,8 @@ def scored_points(side: PlottedRows, features: Sequence[str], size: int) -> Poin
         )
         scored = Scored(rows, side.settings)
         chosen = np.arange(len(scored))
-    groups = side.scored.groups_of(scored.error[chosen])
     points = _rows(side, scored.rows, row_positions(scored, chosen), features)
-    return points._replace(group=groups["over"].astype(np.float64) - groups["under"])
+    return points._replace(group=side.scored.signs_of(scored.error[chosen]))
 
 
 def _largest(scored: Scored) -> Integers:

@@ -39,6 +39,11 @@ class Scored(ArrayColumns):
         under, over = (error < low, error > high) if low == high else (error <= low, error >= high)
         return {"under": under, "majority": ~(under | over | np.isnan(error)), "over": over}
 
+    def signs_of(self, error: Floats) -> Floats:
+        """The same groups as numbers: -1 under, 0 majority, 1 over."""
+        groups = self.groups_of(error)
+        return groups["over"].astype(np.float64) - groups["under"]
+
     @cached
     def members(self) -> dict[Group, Integers]:
         """Each group's positions in `rows`."""

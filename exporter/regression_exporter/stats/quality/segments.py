@@ -9,8 +9,8 @@ from scipy.special import fdtrc, ndtr
 
 from ... import limits
 from ...data.arrays import holm
-from ...data.hourly import HOUR_MICROS
 from ...data.levels import OTHER, label
+from ...data.periods import HOUR_MICROS
 from ...data.rows import MADE, Floats, Selection
 from ...data.sums import Errors, SegmentTable
 from ...moments import NAN, Moments, ratio

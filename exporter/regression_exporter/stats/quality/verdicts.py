@@ -25,6 +25,7 @@ _DROPPED_SHARE, _MOST_REPEATS = 0.2, 2 / 3
 _TOO_SMALL, _MORE_EXACT = 0.1, 0.25  # of the reference's error; more of the rows than in the reference
 _ROUNDING = 1e-5  # of the actuals' spread: an error this small is a copy's, stored in another type
 _MISS_FACTOR = 1.5  # an interval may miss this many times as often as it promises
+OF_A_CONSTANT = 1.5  # times its RMSE
 
 
 class Judgement(NamedTuple):
@@ -165,6 +166,23 @@ def _judge(measure: Measure, limit: Limit, sides: Comparison) -> Judgement:
     trigger = max(allowed, unlucky := by_chance(measure, reference, n))
     degraded = measure.badness(value) > trigger
     return Judgement(threshold, degraded, measure.badness(trigger), base, unlucky - base)
+
+
+def limit_of_a_constant(sides: Comparison) -> float | None:
+    """The RMSE that the window has passed, if it is far worse than always predicting the mean.
+
+    A relative limit cannot see that where the model was as wrong in its reference, as in another unit.
+    """
+    settings, errors = sides.settings, sides.current.errors
+    if errors.rows < settings.min_rows or "r2" in settings.thresholds.model_fields_set:
+        return None
+    variance = (actual := errors.term("actual")).variance
+    if sides.reference and (then := sides.reference.summary.errors.term("actual")).size >= settings.min_rows:
+        # A calm window's own mean is hindsight, and beats any model.
+        shift = actual.mean - then.mean
+        variance = max(variance + shift * shift, then.variance)
+    limit = OF_A_CONSTANT * math.sqrt(variance)
+    return limit if min(errors.rmse, errors.p90) > limit > 0 else None  # a few wild rows are not its way
 
 
 def interval_verdict(sides: Comparison, doubt: Reason | None) -> tuple[Judgement | None, Reason | None]:
