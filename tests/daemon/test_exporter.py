@@ -196,12 +196,12 @@ def test_too_many_series_fail_the_refresh(start, configured, monkeypatch):
 
 
 def test_results_that_cannot_be_rendered_are_a_failure_that_repeats_no_secret(start, configured, monkeypatch):
-    def unless_results(series, render=publication.Block.of):
+    def unless_results(block, series, render=publication.Block.followed_by):
         if "regression_mae" in series:
             raise ValueError("hunter2")
-        return render(series)
+        return render(block, series)
 
-    monkeypatch.setattr(publication.Block, "of", unless_results)
+    monkeypatch.setattr(publication.Block, "followed_by", unless_results)
     exporter = start(configured(model("a")))
     metrics = when(exporter, lambda m: m("up") == 0)
     assert metrics("refreshes_total") == metrics("refresh_failures_total")

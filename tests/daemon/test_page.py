@@ -40,6 +40,13 @@ def test_blanking_changes_every_value_and_no_label(series):
     assert MetricsPage((Block.of(series).blanked,)).text == rendered_whole([undefined])
 
 
+@given(model_series("a"), model_series("a"), st.data())
+def test_a_block_is_the_same_whatever_it_follows(before, others, data):
+    same_labels = {name: {labels: data.draw(st.floats()) for labels in one} for name, one in before.items()}
+    series = same_labels | others
+    assert MetricsPage((Block.of(before).followed_by(series),)).text == rendered_whole([series])
+
+
 def test_a_tombstone_lasts_five_minutes_unless_its_series_returns():
     tombstones = Tombstones()
 

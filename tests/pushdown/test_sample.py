@@ -79,7 +79,8 @@ def test_neither_queries_nor_rows_sent_grow_with_the_window(database, monkeypatc
         with Monitor(model(database, history="0s", **keys)) as monitor:
             evaluation = monitor.evaluate(NOW)
         assert sum(result.current.rows for result in evaluation.results) == size
-        assert len(queries) == 8  # a count, three scans, two for all versions, and the two newest rows
+        assert len(queries) == 9  # a count, three scans, three for all versions, and the two newest rows
+        assert not any("order0" in str(query) for query in queries), "no id repeats, so none is ranked"
         assert evaluation.cost.rows_read < 4 * (500 + 100 + 60)
 
 

@@ -8,9 +8,11 @@ import re
 import struct
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
+
+from prometheus_client.utils import floatToGoString
 
 from ..cached import cached
 from ..outputs.prometheus.catalogue import CATALOGUE
@@ -32,11 +34,22 @@ class Block:
     """Samples, without their HELP and TYPE lines."""
 
     pieces: dict[str, _Piece]
+    series: Series = field(default_factory=dict)
 
     @classmethod
-    def of(cls, series: Series) -> Self:
-        lines = ((name, render({name: values}).split(b"\n", 2)[2]) for name, values in series.items())
-        return cls(_compressed(lines))
+    def of(cls, series: Series) -> "Block":
+        return cls({}).followed_by(series)
+
+    def followed_by(self, series: Series) -> "Block":
+        """Rendering labels takes far longer than rendering values, and most metrics keep theirs."""
+
+        def lines(name: str) -> bytes:
+            if list(series[name]) != list(self.series.get(name, ())):
+                return render({name: series[name]}).split(b"\n", 2)[2]
+            values = map(floatToGoString, series[name].values())
+            return _VALUE.sub(lambda _: f" {next(values)}\n".encode(), self.pieces[name].text)
+
+        return Block(_compressed((name, lines(name)) for name in series), series)
 
     @cached
     def blanked(self) -> "Block":

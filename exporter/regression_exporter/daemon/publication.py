@@ -65,7 +65,11 @@ class Publication:
         last = self._edition
         status = refresh.status(replace(last.status, model=model), self.clock.now(), interval)
         if refresh.evaluation:
-            self._swap(status, Block.of(status.results), self.clock.steady() + refresh.lifetime(interval))
+            self._swap(
+                status,
+                last.results.followed_by(status.results),
+                self.clock.steady() + refresh.lifetime(interval),
+            )
         else:
             self._swap(status, last.results, last.expiry)
 
@@ -73,7 +77,7 @@ class Publication:
         """The last successful refresh, with newer findings. It expires when it would have."""
         last = self._edition
         status = replace(last.status, evaluation=refresh.evaluation, results=refresh.results)
-        self._swap(status, Block.of(status.results), last.expiry)
+        self._swap(status, last.results.followed_by(status.results), last.expiry)
 
     def withdraw(self) -> None:
         """The model has left the config: only tombstones remain."""

@@ -33,7 +33,7 @@ from ...data.sums import ArrayColumns, usable
 from ..databases import Expression
 from ..databases.driver import Select
 from ..labels import with_missing
-from ..pushdown.census import Stratum, numbers, take_census
+from ..pushdown.census import Stratum, any_id_repeats, numbers, take_census
 from ..pushdown.population import Population, double
 from ..pushdown.sums_query import OVERFLOW, SqlColumns, by_each_level, sum_of_powers
 from ..relation import ModelRelation
@@ -88,9 +88,10 @@ class _DatabaseCells:
             ahead = relation.made.instant(start) - self._clock.instant(start) - relation.model.label_delay
             shift = round(ahead.total_seconds()) - self._shift // 10**6
             relation = relation.made_by(sa.func.floor((made + shift) / double(3600)))
-        census = take_census(relation, period, exact=False).values() if relation.ids else ()
-        everything = Stratum((), 0, max((stratum.repeats for stratum in census), default=0))
-        self._population = Population(relation, period, [everything], hour=hour)
+        self._shares_ids = repeats = any_id_repeats(relation, period)
+        if repeats and relation.model.version:  # a shadow shares ids, and need not repeat its own
+            repeats = any(stratum.repeats for stratum in take_census(relation, period).values())
+        self._population = Population(relation, period, [Stratum((), 0, repeats)], hour=hour)
 
     def of_numbers(self, names: Sequence[str]) -> Rows:
         relation = self._relation
@@ -107,7 +108,9 @@ class _DatabaseCells:
         )
 
     def of_requests(self) -> Rows:
-        rows, _ = replace(self._population, strata=[Stratum((), 0, repeats=1)], preferred=()).measured(())
+        rows, _ = replace(self._population, strata=[Stratum((), 0, self._shares_ids)], preferred=()).measured(
+            ()
+        )
         return self._converted(self._population.scan(self._added({"hour": rows.c.hour}, {}, ())), (), ())
 
     def of_levels(self, plans: Mapping[str, ByLevel]) -> Iterator[tuple[str, Rows]]:

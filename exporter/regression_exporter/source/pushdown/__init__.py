@@ -10,7 +10,7 @@ from ...data.levels import OTHER
 from ...data.periods import Period
 from ..relation import ModelRelation
 from ..strays import counted, of_version, strays_during, with_strays
-from .census import Stratum, take_census
+from .census import Stratum, any_id_repeats, take_census
 from .population import Population
 from .sample import draw_samples
 from .totals import add_up
@@ -41,9 +41,9 @@ class InDatabase:
         if not (census := self._census(period)):
             return self.whole(period)
         stratum = Stratum.of_all(list(census.values()))._replace(versions=())
-        stratum = stratum._replace(
-            repeats=stratum.repeats or int(bool(self._relation.ids and len(census) > 1))
-        )
+        if self._relation.ids and not stratum.repeats:
+            stratum = stratum._replace(repeats=any_id_repeats(self._relation, period))
+            self._scanned += stratum.rows
         preferred = census[champion].versions if champion in census else ()
         [dataset] = self._datasets(
             Population(self._relation, period, [stratum], prediction, preferred=preferred)

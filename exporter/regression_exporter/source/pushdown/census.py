@@ -45,13 +45,21 @@ def version_key(relation: ModelRelation, joined: Joined) -> Expression | None:
     return sa.func.coalesce(sa.func.nullif(driver.exactly(driver.as_text(version)), ""), DEFAULT_VERSION)
 
 
-def take_census(relation: ModelRelation, period: Period | None, *, exact: bool = True) -> dict[str, Stratum]:
-    """By the version's name, in order. Unless it is `exact`, `repeats` tells only whether there are any."""
+def any_id_repeats(relation: ModelRelation, period: Period) -> bool:
+    """Within a version or across versions. Asking costs far less than ranking the rows in case one does."""
+    if not relation.ids:
+        return False
+    found = relation.snapshot.fetch(_query(relation, period, None, quick=len(relation.ids) == 1))
+    return bool((numbers(found["most"]) > 1).any())
+
+
+def take_census(relation: ModelRelation, period: Period | None) -> dict[str, Stratum]:
+    """By the version's name, in order."""
     version = relation.model.version or ""
     quick = len(relation.ids) == 1
-    found = relation.snapshot.fetch(_query(relation, period, quick=quick))
-    if exact and quick and (numbers(found["most"]) > 1).any():
-        found = relation.snapshot.fetch(_query(relation, period, quick=False))
+    found = relation.snapshot.fetch(_query(relation, period, version, quick=quick))
+    if quick and (numbers(found["most"]) > 1).any():
+        found = relation.snapshot.fetch(_query(relation, period, version, quick=False))
     names: list[str | None] = [None] * found.num_rows
     keys = names
     if "spelling" in found.column_names:
@@ -72,13 +80,12 @@ def take_census(relation: ModelRelation, period: Period | None, *, exact: bool =
     }
 
 
-def _query(relation: ModelRelation, period: Period | None, *, quick: bool) -> Select:
+def _query(relation: ModelRelation, period: Period | None, version: str | None, *, quick: bool) -> Select:
     """A `quick` one tells only whether an id repeats: its `most` may be too large."""
-    model = relation.model
-    joined = relation.joined(period, [model.version, *relation.ids])
+    joined = relation.joined(period, [version, *relation.ids])
     versions = []
     if (key := version_key(relation, joined)) is not None:
-        versions = [key.label("spelling"), joined.columns[model.version or ""].label("stored")]
+        versions = [key.label("spelling"), joined.columns[version or ""].label("stored")]
     ids = [
         relation.exactly(name, joined.columns[name]).label(f"id{at}") for at, name in enumerate(relation.ids)
     ]

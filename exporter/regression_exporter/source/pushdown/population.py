@@ -29,8 +29,8 @@ def one_if(condition: Expression) -> Expression:
 
 class Measured(NamedTuple):
     source: sa.CTE
-    """Has `stratum` (its number), `version` and `hour`; `p` and `y`, NULL unless finite; `error`, NULL unless
-    the row is scored; `unlabelled` and `unpredicted`, which are 0 or 1; and any `baseline` and `weight`."""
+    """Has `stratum` (its number), `version` and `hour`; `y`, NULL unless finite; `unlabelled` and
+    `unpredicted`, which are 0 or 1; and the `Columns` of terms, which are NULL unless the row is scored."""
     columns: dict[str, Expression]
     """Those that were asked for, as they are stored."""
 
@@ -63,22 +63,22 @@ class Population:
         stage = sa.Select.cte if used_once else self.computed_once
         repeats = any(stratum.repeats for stratum in self.strata)
         rows = self._without_repeats(names) if repeats else stage(self._parsed(names))
-        carried = [rows.c[f"c{place}"] for place in range(len(names))]
-        measures: list[Expression] = [
-            rows.c[name] for name in ("stratum", "version", "hour", "p", "y", "unlabelled", "unpredicted")
-        ]
+        carried: list[Expression] = [rows.c[f"c{place}"] for place in range(len(names))]
+        carried += rows.c["stratum", "version", "hour", "y", "unlabelled", "unpredicted"]
         error: Expression = rows.c.p - rows.c.y
+        scored = rows.c.p.is_not(None) & rows.c.y.is_not(None)
+        values: dict[str, Expression] = {"prediction": rows.c.p, "actual": rows.c.y}
         if "baseline" in rows.c:
-            measures.append(rows.c.baseline)
+            values["baseline"] = rows.c.baseline
         if "weight" in rows.c:
-            error = sa.case((rows.c.weight.between(0, double(limits.WEIGHT)), error))
+            valid = rows.c.weight.between(0, double(limits.WEIGHT))
+            error, scored = sa.case((valid, error)), scored & valid
             # So that no product underflows, for which some databases fail the whole query.
-            measures.append(
-                sa.case((rows.c.weight > double(1 / limits.WEIGHT), rows.c.weight), else_=double(0)).label(
-                    "weight"
-                )
+            values["weight"] = sa.case(
+                (rows.c.weight > double(1 / limits.WEIGHT), rows.c.weight), else_=double(0)
             )
-        source = stage(sa.select(*carried, *measures, error.label("error")))
+        of_scored = (sa.case((scored, value)).label(name) for name, value in values.items())
+        source = stage(sa.select(*carried, *of_scored, error.label("error")))
         return Measured(source, dict(zip(names, source.c, strict=False)))
 
     def _parsed(self, names: Sequence[str]) -> Select:

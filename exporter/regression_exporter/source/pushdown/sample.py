@@ -100,7 +100,8 @@ def _drawn(population: Population, *, numbered: bool, with_columns: bool) -> sa.
         )
         draw = population.relation.driver.uniform_hash([draw, twin])
     absolute = sa.func.coalesce(sa.func.abs(source.c.error), -1).label("absolute")
-    return population.computed_once(sa.select(*stored, source.c.stratum, absolute, draw.label("draw")))
+    # Left open to the planner, so that it fetches the columns of just the rows that pass.
+    return sa.select(*stored, source.c.stratum, absolute, draw.label("draw")).cte()
 
 
 def _bars(population: Population, sums: Sequence[Sums], *, numbered: bool) -> list[_Bar]:

@@ -24,11 +24,8 @@ class SqlColumns:
     """The `Columns` that terms are written for, as SQL. A row that is not scored is NULL in each."""
 
     def __init__(self, rows: sa.CTE) -> None:
-        self.error = rows.c.error
-        self.prediction, self.actual, self.baseline, self.weight = (
-            sa.case((self.error.is_not(None), rows.c.get(name, sa.null())))
-            for name in ("p", "y", "baseline", "weight")
-        )
+        self.error, self.prediction, self.actual = rows.c["error", "prediction", "actual"]
+        self.baseline, self.weight = (rows.c.get(name, sa.null()) for name in ("baseline", "weight"))
 
     def number(self, value: float) -> Expression:
         return double(value)
@@ -50,9 +47,10 @@ class SqlColumns:
 
     def log1p(self, value: Expression) -> Expression:
         # Near 0, adding 1 would lose the digits; two terms of the series keep them.
-        series = value * (1 - value * double(0.5))
+        logarithm, series = sa.func.ln(1 + value), value * (1 - value * double(0.5))
         return sa.case(
-            (self.abs(value) >= double(1e-5), sa.case((value > -1, sa.func.ln(1 + value)))),
+            (value >= double(1e-5), logarithm),
+            (value <= double(-1e-5), sa.case((value > -1, logarithm))),
             (self.abs(value) > double(1e-140), series),
             (value.is_not(None), double(0)),  # so that no square underflows
         )
