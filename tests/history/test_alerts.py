@@ -261,6 +261,12 @@ def test_a_page_tells_its_whole_incident(tmp_path):
     assert page.text.endswith("It began at 2026-09-21 15:00 UTC, as did version v2 and missing values in x.")
 
 
+def test_a_page_names_its_cause_though_that_is_no_segment(tmp_path):
+    put("p", lambda rows: rows.p - 12, "Lyon")(stream := Stream(tmp_path))
+    page = stream.at(2 * DAY, segments=[]).verdict.findings[0]
+    assert page.text.endswith("Leading cause: city = Lyon.")
+
+
 def test_a_segment_that_takes_the_whole_past_its_limit_is_yellow_and_then_one_page(tmp_path):
     put("p", lambda rows: rows.p - 3, "Lyon")(stream := Stream(tmp_path))
     assert found(stream.at(5 * HOUR)) == ["quality_degrading"]

@@ -286,5 +286,6 @@ def _fact(change: Change) -> str:
     }[aspect]
     if aspect == "spread" and change.broken:
         return said
-    fact = "" if aspect == "mae" else plain_fact(name, change.bias, abs(change.value))
+    bias = change.value if aspect == "bias" else change.bias
+    fact = "" if aspect == "mae" else plain_fact(name, bias, abs(change.value))
     return words.sentences(f"{said}, against a usual {usual}", fact)

@@ -95,6 +95,12 @@ class Finding(Remark):
         return cls(kind.state, title, detail, section, kind=kind)
 
     @property
+    def text(self) -> str:
+        """With the cause of a page, which a report tells apart from its `detail`."""
+        untold = self.kind is QUALITY_DEGRADED and self.cause.lower() not in self.detail.lower()
+        return sentences(self.title, self.detail, f"Leading cause: {self.cause}" * untold)
+
+    @property
     def since_timestamp_seconds(self) -> float:
         return self.since.timestamp() if self.since else NAN
 
