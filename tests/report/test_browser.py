@@ -36,9 +36,9 @@ def test_every_section_is_drawn_when_it_is_reached(show, degraded):
     assert tab.drawn("[data-chart=featureError]").locator(".xtitle").text_content() == "km"
     assert tab.draw_all() == []
 
-    tab.page.locator("#time .switch").get_by_text("Reference").click()
-    reference = tab.drawn("[data-chart=absoluteInTime]")
+    reference = tab.drawn("[data-chart=absoluteInTime][data-side=reference]")
     assert reference.evaluate("box => box.layout.xaxis.range[1]").startswith("2026-03-02T00:59")
+    assert len({box.evaluate("box => box.layout.yaxis.range.join()") for box in (first, reference)}) == 1
     tab.page.locator("#theme").click()
     assert tab.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(15, 17, 22)"
 
@@ -178,6 +178,13 @@ def test_one_extreme_row_leaves_the_axes_to_the_others_and_is_marked(show, rows)
         box = tab.drawn(f"[data-chart={chart}]")
         assert max(map(abs, box.evaluate(f"box => box.layout.{axis}axis.range"))) < 100
         assert box.evaluate("box => box.data.at(-1).name") == "Off the scale"
+
+
+def test_a_mean_that_one_row_has_raised_does_not_flatten_the_rows(show, rows):
+    tab = show(against_reference(rows.assign(y=rows.y.mask(rows.index == 7, 5_000))).to_html())
+    for chart in ("outputInTime", "outputByFeature"):
+        box = tab.drawn(f"[data-chart={chart}][data-role=target]")
+        assert box.evaluate("box => box.layout.yaxis.range[1]") < 1.2 * rows.y.max()
 
 
 def test_the_keyboard_selects_rows_and_the_count_says_when_it_is_not_whole(show):

@@ -35,14 +35,17 @@ function extent(...columns) {
   return [Math.min(...values), Math.max(...values)];
 }
 
-/** The extent without values so far out that they would flatten all the others. */
-function bulk(...columns) {
-  const values = columns.flat().filter(Number.isFinite).sort((a, b) => a - b);
+/** Without the values so far out that they would flatten all the others. */
+function inliers(column) {
+  const values = column.filter(Number.isFinite).sort((a, b) => a - b);
   const tail = values.length < 8 ? 0 : Math.ceil(values.length * 0.02);
   const [low, high] = [values[tail], values.at(-1 - tail)];
   const reach = 8 * (high - low) || Infinity;
-  return extent(values.filter((value) => value >= low - reach && value <= high + reach));
+  return values.filter((value) => value >= low - reach && value <= high + reach);
 }
+
+/** The extent of those. Each column is also judged alone: a mean may be wild among means, and not among rows. */
+const bulk = (...columns) => extent(inliers(columns.flatMap(inliers)));
 
 /** Makes an element. Children that are strings stay text. */
 function element(tag, properties, ...children) {

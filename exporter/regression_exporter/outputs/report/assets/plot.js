@@ -3,7 +3,7 @@
 /** By name: (side, role) => {traces, x, y, ...layout}, or a text that says why there is nothing to draw. */
 const charts = {};
 /** What the page's controls are set to. */
-const choices = { period: "current" };
+const choices = {};
 const nearScreen = new Set();
 const touch = matchMedia("(pointer: coarse)").matches;
 
@@ -36,8 +36,8 @@ function fitted(traces, layout) {
   for (const axis of ["x", "y"]) {
     const values = marks.flatMap((trace) => trace[axis]);
     // An outlier tilts a fitted line, which must not widen the axes in its turn.
-    const shaping = marks.filter((trace) => !trace.meta?.fitted).flatMap((trace) => trace[axis]);
-    const [[low, high], [least, most]] = [bulk(shaping), extent(values)];
+    const shaping = marks.filter((trace) => !trace.meta?.fitted).map((trace) => trace[axis]);
+    const [[low, high], [least, most]] = [bulk(...shaping), extent(values)];
     if (!(low < high)) continue;
     const digits = 4 + Math.max(0, Math.ceil(Math.log10(Math.max(-low, high) / (high - low))));
     const own = (layout[axis] = { hoverformat: `,.${Math.min(digits, 16)}~r`, ...layout[axis] });
@@ -60,6 +60,7 @@ function fitted(traces, layout) {
     y: beyond.map(({ atY }) => atY),
     text: beyond.map(({ x, y }) => [x, y].filter(Number.isFinite).map(formatNumber).join(", ")),
     mode: "markers",
+    cliponaxis: false,
     marker: { symbol: "diamond-open", size: 9, color: colour("bad"), line: { width: 1.5 } },
     hovertemplate: "Off the scale: %{text}<extra></extra>",
   };
