@@ -78,10 +78,11 @@ def test_on_call_puts_the_worst_first_and_lists_their_findings(view):
 def test_the_first_screen_says_what_is_wrong_since_when_how_much_and_why(view, site):
     page = view(Uid.PERFORMANCE)
     assert page["State"].text.state.tolist() == ["bad"]
-    finding = page["Findings"].table.set_index(["Finding", "Version"]).loc["quality_degraded", "v2"]
+    degraded = page["Findings"].table.set_index(["Finding", "Version"]).loc["quality_degraded"]
+    finding = degraded.loc["v2"]
     assert (finding.Value, finding.Cause) == (approx(view.rows("v2").error.abs().mean()), f"{CITY} = Lyon")
     assert abs(finding.Since / 1000 - site.data.current.ts.min().timestamp()) <= 3600
-    assert finding.Since / 1000 in page.marks("Findings")["quality_degraded began"]
+    assert degraded.Since.min() / 1000 in page.marks("Findings")["quality_degraded began"]
     open_panels = [panel for panel in page.board["panels"] if panel["type"] != "row"]
     assert max(panel["gridPos"]["y"] + panel["gridPos"]["h"] for panel in open_panels) <= 20
 

@@ -241,6 +241,13 @@ def test_hiding_a_quantile_does_not_make_one_wild_row_worse_than_a_constant():
     assert not found(evaluation) and "worse than a constant" not in evaluation.to_json(rows=False)
 
 
+def test_the_warning_on_a_constant_rests_on_no_rows_that_are_too_few_to_show():
+    rows = orders(200).assign(p=lambda rows: 100 * rows.y)
+    evaluation = evaluate(rows, orders(40).assign(y=lambda rows: rows.y + 99), **COLUMNS, min_cell_rows=50)
+    assert evaluation.result().limit_of_a_constant == approx(1.5 * rows.y.std(ddof=0))
+    assert not found(evaluate(rows[:40], **COLUMNS, min_cell_rows=50))
+
+
 def test_the_warning_on_a_constant_notifies(tmp_path):
     stream = Stream(tmp_path, before=8, per_day=200)
     stream.rows["p"] = np.log(stream.rows.p)

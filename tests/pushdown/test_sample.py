@@ -65,6 +65,13 @@ def test_shadow_versions_are_compared_on_the_same_ids(database):
     assert (new.challenge.paired, new.challenge.rows) == (True, 200)
 
 
+def test_the_version_may_be_part_of_the_id(database):
+    database.load("t", deliveries(600).assign(id=lambda rows: rows.id // 2, version=["new", "old"] * 300))
+    evaluation = evaluate(database, id=["id", "version"], version="version", max_rows=200, history="1d")
+    assert [one.current.rows for one in (*evaluation.results, *evaluation.overall)] == [300, 300, 600]
+    assert evaluation.history.period
+
+
 @only("duckdb")
 def test_neither_queries_nor_rows_sent_grow_with_the_window(database, monkeypatch):
     queries, batches = [], Snapshot.batches

@@ -15,7 +15,6 @@ from .promql import (
     call,
     column,
     last,
-    line,
     most,
     series,
     snapshot,
@@ -85,9 +84,9 @@ def findings_in_time() -> Lines:
     return {"{{finding}} {{model_version}}": f"{timeline(series('finding'), 'finding', 'model_version')} > 0"}
 
 
-def starts(name: str, *by: str) -> str:
-    """The times that a gauge has held, in the milliseconds that Grafana's annotations take."""
-    return f"1000 * {line(series(name), *by)} > 0"
+def starts(name: str, by: str) -> str:
+    """The earliest time that a gauge has held, in the milliseconds that Grafana's annotations take."""
+    return f"1000 * {call(f'min by ({by}) ', last(series(name), STEP))} > 0"
 
 
 def _of_each(name: str, **matchers: str) -> Series:

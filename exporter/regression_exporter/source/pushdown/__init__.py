@@ -41,7 +41,7 @@ class InDatabase:
         if not (census := self._census(period)):
             return self.whole(period)
         stratum = Stratum.of_all(list(census.values()))._replace(versions=())
-        if self._relation.ids and not stratum.repeats:
+        if self._relation.ids and len(census) > 1 and not stratum.repeats:
             stratum = stratum._replace(repeats=any_id_repeats(self._relation, period))
             self._scanned += stratum.rows
         preferred = census[champion].versions if champion in census else ()

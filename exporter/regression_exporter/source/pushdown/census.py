@@ -84,8 +84,8 @@ def _query(relation: ModelRelation, period: Period | None, version: str | None, 
     """A `quick` one tells only whether an id repeats: its `most` may be too large."""
     joined = relation.joined(period, [version, *relation.ids])
     versions = []
-    if (key := version_key(relation, joined)) is not None:
-        versions = [key.label("spelling"), joined.columns[version or ""].label("stored")]
+    if version and (key := version_key(relation, joined)) is not None:
+        versions = [key.label("spelling"), joined.columns[version].label("stored")]
     ids = [
         relation.exactly(name, joined.columns[name]).label(f"id{at}") for at, name in enumerate(relation.ids)
     ]

@@ -9,6 +9,7 @@ from ...config import Model, Settings
 from ...moments import NAN, ratio
 from ..history.pages import Page
 from ..history.recall import Change, Subject
+from ..history.usual import NEW_USUAL
 from ..results import WindowResult
 from .against_reference import of_version, plain_fact
 from .kinds import (
@@ -219,7 +220,7 @@ def _finding(kind: Kind, changes: Sequence[Change], settings: Settings) -> Findi
     if worst.subject == Subject("rows") and not worst.value:
         finding = finding.saying("If rows are loaded late or in batches, set `expect_every`")
     elif not worst.broken:
-        finding = finding.saying("If it lasts, it becomes the new usual after a week")
+        finding = finding.saying(f"If it lasts, it becomes the new usual after {NEW_USUAL // 24} days")
     if settings.weight and kind in (ERRORS_CHANGED, SEGMENT_DEGRADED):
         finding = finding.saying("These figures are not weighted")
     return replace(

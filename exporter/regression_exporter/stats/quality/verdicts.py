@@ -174,10 +174,11 @@ def limit_of_a_constant(sides: Comparison) -> float | None:
     A relative limit cannot see that where the model was as wrong in its reference, as in another unit.
     """
     settings, errors = sides.settings, sides.current.errors
-    if errors.rows < settings.min_rows or "r2" in settings.thresholds.model_fields_set:
+    fewest = max(settings.min_rows, settings.min_cell_rows)  # the limit gives away both sides' means
+    if errors.rows < fewest or "r2" in settings.thresholds.model_fields_set:
         return None
     variance = (actual := errors.term("actual")).variance
-    if sides.reference and (then := sides.reference.summary.errors.term("actual")).size >= settings.min_rows:
+    if sides.reference and (then := sides.reference.summary.errors.term("actual")).size >= fewest:
         # A calm window's own mean is hindsight, and beats any model.
         shift = actual.mean - then.mean
         variance = max(variance + shift * shift, then.variance)
