@@ -18,6 +18,8 @@ LEFT_OUT = {
     "trino": {
         # These update rows, which the memory catalog cannot, or watch sessions: see test_trino.py.
         *("test_guest.py", "test_refresh.py", "test_windows_are_half_open"),
+        "test_a_small_fixed_reference_is_checked_at_every_refresh",
+        *("test_a_refresh_equals_a_cold_run", "test_labels_have_stopped_by_their_own_clock"),
         "test_awkward_names",  # it folds every name to lower case
     },
 }
