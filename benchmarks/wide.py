@@ -180,4 +180,19 @@ def _read(model, data: Data) -> None:
         assert len(ModelRelation(snapshot, model).read([period]).between(period)) == data.rows
 
 
-PARTS = {"start-up": start_up, "shapes": shapes, "databases": databases, "reads": reads}
+def pages(stage: Stage) -> None:
+    """The size of a report file, and the best of three times to make it from an evaluation."""
+    print_headings("Report of a window, reference", "Features", "Page", "`short`", "Making the page")
+    for rows, reference_rows, features in (
+        (1_000_000, 100_000, 20),
+        (100_000, 50_000, 300),
+        (20_000, 20_000, 1_000),
+    ):
+        data = stage.data(rows, reference_rows, numeric=features - 5)
+        evaluation = evaluate(data.current(), data.reference(), **data.settings)
+        sizes = (f"{len(evaluation.to_html(sections=one).encode()) / 1e6:.2f} MB" for one in (None, "short"))
+        seconds = min(seconds_of(evaluation.to_html) for _ in range(3))
+        print_row(f"{data.rows:,}, {data.reference_rows:,} rows", f"{features:,}", *sizes, duration(seconds))
+
+
+PARTS = {"start-up": start_up, "shapes": shapes, "databases": databases, "reads": reads, "pages": pages}

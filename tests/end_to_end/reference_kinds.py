@@ -65,6 +65,7 @@ def verdicts(directory, kind, instants):
     keys = {"name": kind, "database": "duckdb://", "timestamp": "ts", "prediction": "p", "actual": "y"}
     keys |= {"features": {"numeric": NUMERIC, "categorical": CATEGORICAL}, "segments": ["city"]}
     keys |= {"query": "SELECT * FROM 'rows.parquet'", "windows": ["24h"], "detail": "summary"}
+    keys |= {"history": "0s"}  # these verdicts do not use it
     if kind == "version":
         keys |= {"query": "SELECT * FROM 'ab.parquet'", "version": "version"}
     with Monitor(validate(Model, keys | {"reference": KINDS[kind]}, directory / "config.yml")) as monitor:
