@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
 
+# Without bytecode, every process that the tests start would compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint install lock test-tools test-warehouse benchmark soak
 
 demo: $(BIN)/uv

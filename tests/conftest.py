@@ -1,3 +1,4 @@
+import gc
 from contextlib import closing
 
 import pytest
@@ -15,10 +16,18 @@ def pytest_addoption(parser):
     parser.addoption("--update-golden", action="store_true", help="Record the files in tests/golden anew.")
 
 
+def pytest_collection_finish():
+    """Walking the libraries and the collected tests again and again would take a twelfth of the run."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture(scope="session")
 def postgres():
     """Shared: a test makes a database of its own in it, and never stops it."""
     with Postgres() as server:
+        # Or it would visit each of hundreds of finished databases every minute.
+        server.execute("ALTER SYSTEM SET autovacuum = off", "SELECT pg_reload_conf()")
         yield server
 
 

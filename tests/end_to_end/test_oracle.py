@@ -57,6 +57,9 @@ class Run:
         model = self.case.model(self.window, table="rows", min_rows=1, min_cell_rows=1, **keys)
         return once(write_config(self.directory, model, database=self.url), self.window["end"])
 
+    def drift_scores(self, **drift):
+        return self.once(drift=drift, detail="summary", history="0s").by("drift_score", "column")
+
     def sides(self):
         """The prefix of our names, Evidently's name for the side, and its labelled rows with their errors."""
         for prefix, side, rows in (("", "current", self.now), ("reference_", "reference", self.before)):
@@ -159,9 +162,9 @@ def test_evidentlys_drift(run):
         if test != TESTS[theirs["stattest_name"]]:
             # It chooses from both sides' values, and we from the reference's. Told to, we agree.
             assert before.nunique() < len({*before, *now})
-            forced = run.once(drift={"columns": {name: {"test": TESTS[theirs["stattest_name"]]}}})
+            forced = run.drift_scores(columns={name: {"test": TESTS[theirs["stattest_name"]]}})
             if theirs["stattest_name"] != "chi-square p_value":
-                assert forced("drift_score", column=name) == same(theirs["drift_score"])
+                assert forced[name] == same(theirs["drift_score"])
         if test in ("chisquare", "z"):
             table = [[(side == level).sum() for level in {*before, *now}] for side in (before, now)]
             if test == "z" and len(table[0]) > 2:
@@ -178,7 +181,7 @@ def test_evidentlys_drift(run):
 
 @pytest.mark.parametrize("test", ["ks", "wasserstein"])
 def test_scipy(run, test):
-    scores = run.once(drift={"test": test}).by("drift_score", "column")
+    scores = run.drift_scores(test=test)
     for name, theirs in run.window["scipy"].items():
         normalised = theirs["wasserstein"] / (run.before[name].std(ddof=0) or 0.001)
         assert scores[name] == same(theirs["ks_pvalue"] if test == "ks" else normalised), name
@@ -186,7 +189,7 @@ def test_scipy(run, test):
 
 @pytest.mark.parametrize("test", ["psi", "kl_div", "jensenshannon"])
 def test_evidentlys_other_tests_where_a_cell_is_a_value(run, test):
-    scores = run.once(drift={"test": test}).by("drift_score", "column")
+    scores = run.drift_scores(test=test)
     expected = {
         name: theirs[test]
         for name, theirs in run.window["extra"]["evidently_forced_tests"].items()

@@ -81,9 +81,8 @@ class MariaDB(DatabaseServer):
         return f"mysql://root@127.0.0.1:{self.port}/{database or ''}"
 
     def connect(self, database=None, autocommit=True):
-        return pymysql.connect(
-            host="127.0.0.1", port=self.port, user="root", database=database, autocommit=autocommit
-        )
+        address = {"host": "127.0.0.1", "port": self.port, "ssl_disabled": True}  # TLS is slow to set up
+        return pymysql.connect(**address, user="root", database=database, autocommit=autocommit)
 
 
 class ClickHouse:
