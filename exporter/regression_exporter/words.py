@@ -63,7 +63,7 @@ def percent(share: float, decimals: int = 1) -> str:
         return f">{100 - step:g}%"
     if abs(share) >= 10:
         return f"{number(share * 100)}%"
-    return f"{share * 100:.{decimals if share % 1 else 0}f}%".replace("-", MINUS)
+    return f"{share * 100:z.{decimals if share % 1 else 0}f}%".replace("-", MINUS)
 
 
 def p_value(value: float) -> str:

@@ -217,3 +217,13 @@ def test_a_new_version_beyond_a_limit_on_a_quantile_has_its_start(tmp_path):
     [page, *_] = stream.at(2 * DAY, **KEYS, thresholds={"p95": 3}).verdict.findings
     assert (page.finding, page.model_version) == ("quality_degraded", "v2")
     assert abs(page.since - NOW) <= 3 * HOUR
+
+
+def test_a_segment_that_no_versions_window_shows_as_degraded_blames_none(tmp_path):
+    stream = Stream(tmp_path)
+    stream.rows["v"] = stream.random.choice(["v1", "v2"], len(stream.rows))
+    stream.scale_errors(stream.later & (stream.rows.city == "Lyon") & (stream.rows.v == "v2"), 4)
+    verdict = stream.at(12 * HOUR, version="v", min_rows=200, thresholds={"mae": 5}).verdict
+    assert [one.title for one in verdict.findings if one.finding == "segment_degraded"] == [
+        "1 segment has degraded"
+    ]

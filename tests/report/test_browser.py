@@ -205,3 +205,15 @@ def test_null_is_a_level_and_names_that_differ_at_the_end_stay_apart(show, rows)
     tab = show(evaluate(rows.assign(city=rows.city.map(names)), **KEYS).to_html(sections=["features"]))
     ticks = tab.drawn("[data-chart=featureDistribution]").locator(".xtick").all_text_contents()
     assert sorted(tick[-3:] for tick in ticks) == ["Air", "Sea", "ng)"]
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_remarks_on_long_versions_keep_to_their_place_with_the_gravest_first(show, width):
+    def served(rows):
+        return rows.assign(v=f"runs:/{'8f3a' * 10}/model-" + (rows.index % 2).astype(str))
+
+    window = served(orders(lyon=9).assign(load=np.nan))
+    page = show(evaluate(window, orders(1_500, seed=0), **KEYS, version="v").to_html(), width=width).page
+    remarks = page.locator(".verdict li")
+    assert remarks.count() > 1 and remarks.first.locator(".icon.bad").count() == 1
+    assert not any(remarks.evaluate_all("all => all.map(one => one.scrollWidth > one.clientWidth)"))

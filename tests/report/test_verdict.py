@@ -92,6 +92,7 @@ def test_comparisons_and_custom_metrics_show_the_result_s_numbers():
         (words.percent(0.0001), "<0.1%"),
         (words.percent(0.999, 0), ">99%"),
         (words.percent(1.0), "100%"),
+        (words.percent(-0.0001), "0.0%"),
         (words.change(1, 0), ""),
         (words.shape("Émile 01/02"), "'Aaaaa 99/99'"),
         (words.listed(list("abcde")), "a, b, c and 2 more"),

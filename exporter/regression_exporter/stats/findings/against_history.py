@@ -77,8 +77,7 @@ def of_history(results: Sequence[WindowResult], past: Past, shown: Sequence[Rema
                 said = words.sentences(_facts(news), "If it lasts, the whole window passes its limit")
                 yield replace(finding, kind=QUALITY_DEGRADING, title="Quality is degrading", detail=said)
                 continue
-            versions = _versions_with(news[0], results) if kind.about == "version" else []
-            yield from [of_version(finding, result, len(results) > 1) for result in versions] or [finding]
+            yield from _by_version(finding, news[0], results) if kind.about == "version" else [finding]
         elif changes := [change for change in changes if not change.fading]:
             yield Remark("warning", _title(kind, changes, settings), _facts(changes), _SECTIONS.get(kind))
     if past.history.traffic < _LOWER_TRAFFIC and all(change.subject.aspect != "rows" for change in lasting):
@@ -206,12 +205,15 @@ def _depth(change: Change) -> int:
     return order.index(change.subject.aspect) if change.subject.aspect in order else len(order)
 
 
-def _versions_with(change: Change, results: Sequence[WindowResult]) -> list[WindowResult]:
-    """The versions in which a segment has degraded. Until the window shows it, a main one stands in."""
+def _by_version(finding: Finding, change: Change, results: Sequence[WindowResult]) -> list[Remark]:
+    """For each version in which a segment has degraded. Until a window shows it, a main one stands in."""
     _, column, level = change.subject
     degraded = [one for one in results if (segment := one.segments[column].get(level)) and segment.degraded]
+    if degraded:
+        return [of_version(finding, result, len(results) > 1) for result in degraded]
     rows = sum(result.current.rows for result in results)
-    return degraded or [min(results, key=lambda one: (one.current.rows < _MAIN_SHARE * rows, one.version))]
+    main = min(results, key=lambda one: (one.current.rows < _MAIN_SHARE * rows, one.version))
+    return [of_version(finding, main, among_others=False)]  # the title must not blame it
 
 
 def _finding(kind: Kind, changes: Sequence[Change], settings: Settings) -> Finding:

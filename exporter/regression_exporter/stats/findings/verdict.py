@@ -48,7 +48,7 @@ def judge(results: Sequence[WindowResult], freshness: Freshness, history: Histor
         lead.title,
         lead.detail,
         findings=tuple(findings),
-        remarks=tuple(remarks),
+        remarks=tuple(sorted(remarks, key=lambda remark: remark.state != "bad")),
         overdue=overdue,
         undecided=NEEDING_HISTORY if history and not history.period else frozenset(),
     )
