@@ -32,6 +32,7 @@ from .stage import Stage, iso
 from .timing import run_command, seconds_of
 
 _MINUTE = timedelta(minutes=1)
+_ONE_QUERY = "one query for ME, MAE, RMSE and MAPE"
 
 
 class Refresher:
@@ -54,6 +55,7 @@ class Refresher:
 class _Turn(NamedTuple):
     seconds: float
     database_cpu: float
+    one_query_cpu: float
     rows_moved: int
 
 
@@ -75,7 +77,9 @@ def _turns(stage: Stage, data: Data, count: int, **keys) -> list[_Turn]:
             f"WHERE ts >= '{iso(at - 60 * _MINUTE)}' AND random() < 0.02"
         )
         cpu = database.cpu_seconds_of(work, at)
-        turns.append(_Turn(times[-1], cpu, refresh.last.evaluation.cost.rows_read))
+        turns.append(
+            _Turn(times[-1], cpu, _one_query_cpu(stage, data), refresh.last.evaluation.cost.rows_read)
+        )
     with Monitor(model) as monitor:
         cold = refresh_once(monitor, at).evaluation
     assert repr(cold.published.results) == repr(refresh.last.evaluation.published.results), (
@@ -84,29 +88,29 @@ def _turns(stage: Stage, data: Data, count: int, **keys) -> list[_Turn]:
     return turns
 
 
-def _one_query(stage: Stage, data: Data) -> tuple[str, float]:
+def _one_query_cpu(stage: Stage, data: Data) -> float:
+    """Taken right after each refresh, since a shared machine's speed wanders from minute to minute."""
     error, database = "(prediction - actual)", stage.database()
     measures = f"avg{error}, avg(abs{error}), sqrt(avg({error} ^ 2)), avg(abs({error} / nullif(actual, 0)))"
     query = window_query(data, stage.table(data), measures)
-    cpu = median(database.cpu_seconds_of(database.server.execute, query) for _ in range(5))
-    return "one query for ME, MAE, RMSE and MAPE", cpu
+    return database.cpu_seconds_of(database.server.execute, query)
 
 
 def steady_refresh(stage: Stage):
     """Means over ten minutes, in which the hourly sums are renewed twice."""
     for data in stage.both_kinds(1_000_000):
-        seconds, cpu, moved = zip(*_turns(stage, data, 10), strict=True)
+        seconds, cpu, yardstick, moved = zip(*_turns(stage, data, 10), strict=True)
         work = f"steady refresh, {data.title}"
         yield from against_read_and_calculate(stage, data, work, mean(seconds), faster=20)
-        yield Line("its database CPU", mean(cpu), *stage.shared(_one_query, data), at_most=1.5)
+        yield Line("its database CPU", mean(cpu), _ONE_QUERY, mean(yardstick), at_most=1.5)
         yield Line("the most rows it moved", max(moved), "the window", data.rows, at_most=0.05, unit=whole)
 
 
 def pushdown(stage: Stage):
     for data in stage.both_kinds(1_000_000):
-        cpu = mean(turn.database_cpu for turn in _turns(stage, data, 5, max_rows=data.rows // 10))
+        _, cpu, yardstick, _ = zip(*_turns(stage, data, 5, max_rows=data.rows // 10), strict=True)
         work = f"database CPU under pushdown, {data.title}"
-        yield Line(work, cpu, *stage.shared(_one_query, data), at_most=6)
+        yield Line(work, mean(cpu), _ONE_QUERY, mean(yardstick), at_most=6)
 
 
 class _Daemon(Server):
